@@ -1,0 +1,160 @@
+//! A set of small numbers, one bit each. Words past the end count as zero, so sets need not agree on a size.
+
+/// Runs of 1, 2, 4, 8, 16 and 32 bits, with gaps as wide between them.
+const STRIPES: [u64; 6] =
+    [u64::MAX / 3, u64::MAX / 5, u64::MAX / 17, u64::MAX / 257, u64::MAX / 65_537, u32::MAX as u64];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Bits(Vec<u64>);
+
+impl Bits {
+    pub fn with_room(bits: usize) -> Self {
+        Self(vec![0; bits.div_ceil(64)])
+    }
+
+    pub fn from_words(words: Vec<u64>) -> Self {
+        Self(words)
+    }
+
+    /// The indexes of the chosen items.
+    pub fn pack<T: Copy>(items: &[T], is_chosen: impl Fn(T) -> bool) -> Self {
+        /// Multiplying by this moves the low bit of each of eight bytes into the top byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        let word = |items: &[T]| {
+            let mut flags = [0_u8; 64];
+            flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = is_chosen(item).into());
+            let bytes =
+                flags.as_chunks::<8>().0.iter().map(|&eight| u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56);
+            bytes.enumerate().fold(0, |word, (index, byte)| word | byte << (8 * index))
+        };
+        let (whole, rest) = items.as_chunks::<64>();
+        Self(whole.iter().map(|items| word(items)).chain([word(rest)]).collect())
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.0
+    }
+
+    #[inline]
+    pub fn word(&self, index: usize) -> u64 {
+        self.0.get(index).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn contains(&self, member: u32) -> bool {
+        self.word(member as usize / 64) >> (member % 64) & 1 == 1
+    }
+
+    /// Returns whether the member is new.
+    #[inline]
+    pub fn insert(&mut self, member: u32) -> bool {
+        let (index, bit) = (member as usize / 64, 1 << (member % 64));
+        if index >= self.0.len() {
+            self.0.resize(index + 1, 0);
+        }
+        let is_new = self.0[index] & bit == 0;
+        self.0[index] |= bit;
+        is_new
+    }
+
+    pub fn remove(&mut self, member: u32) {
+        if let Some(word) = self.0.get_mut(member as usize / 64) {
+            *word &= !(1 << (member % 64));
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    pub fn intersects(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    }
+
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.0.iter().enumerate().all(|(index, word)| word & !other.word(index) == 0)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.is_subset(other) && other.is_subset(self)
+    }
+
+    pub fn last(&self) -> Option<u32> {
+        let index = self.0.iter().rposition(|&word| word != 0)?;
+        Some(index as u32 * 64 + self.0[index].ilog2())
+    }
+
+    pub fn combine(&self, other: &Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        let length = self.0.len().max(other.0.len());
+        Self((0..length).map(|index| operation(self.word(index), other.word(index))).collect())
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        self.0.resize(self.0.len().max(other.0.len()), 0);
+        self.0.iter_mut().zip(&other.0).for_each(|(word, added)| *word |= added);
+    }
+
+    /// The numbers `n` for which `n + distance` is a member.
+    pub fn shifted_down(&self, distance: usize) -> Self {
+        let (words, bits) = (distance / 64, distance % 64);
+        let pair = |index: usize| u128::from(self.word(index + 1)) << 64 | u128::from(self.word(index));
+        Self((words..self.0.len()).map(|index| (pair(index) >> bits) as u64).collect())
+    }
+
+    /// The numbers `2 * member + odd`.
+    pub fn doubled(&self, odd: u32) -> Self {
+        let spread = |half: u64| (0..5).rev().fold(half, |bits, n| (bits | bits << (1 << n)) & STRIPES[n]) << odd;
+        Self(self.0.iter().flat_map(|word| [spread(word & 0xFFFF_FFFF), spread(word >> 32)]).collect())
+    }
+
+    /// The numbers `n` for which `2 * n + odd` is a member.
+    pub fn halved(&self, odd: u32) -> Self {
+        let gather =
+            |word: u64| (0..5).fold(word >> odd & STRIPES[0], |bits, n| (bits | bits >> (1 << n)) & STRIPES[n + 1]);
+        Self(
+            (0..self.0.len().div_ceil(2))
+                .map(|n| gather(self.word(2 * n)) | gather(self.word(2 * n + 1)) << 32)
+                .collect(),
+        )
+    }
+
+    /// The members in ascending order.
+    pub fn iter(&self) -> Members<'_> {
+        Members { words: &self.0, index: 0, rest: self.word(0) }
+    }
+}
+
+impl FromIterator<u32> for Bits {
+    fn from_iter<I: IntoIterator<Item = u32>>(members: I) -> Self {
+        let mut bits = Self::default();
+        for member in members {
+            bits.insert(member);
+        }
+        bits
+    }
+}
+
+pub(crate) struct Members<'a> {
+    words: &'a [u64],
+    index: usize,
+    rest: u64,
+}
+
+impl Iterator for Members<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        while self.rest == 0 {
+            self.index += 1;
+            self.rest = *self.words.get(self.index)?;
+        }
+        let bit = self.rest.trailing_zeros();
+        self.rest &= self.rest - 1;
+        Some(self.index as u32 * 64 + bit)
+    }
+}

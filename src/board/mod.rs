@@ -1,0 +1,190 @@
+//! Geometry: cells, directions and edges, and the symbols that stand on a board.
+//!
+//! A cell is an index into a frame that is one cell larger than the board on every side. Indexes ascend in reading
+//! order, and a step to a neighbour is one addition that at worst lands on that fence.
+
+mod bits;
+mod direction;
+mod edge;
+mod symbols;
+
+pub(crate) use bits::{Bits, Members};
+pub(crate) use direction::Direction;
+pub(crate) use edge::Edge;
+pub(crate) use symbols::{Symbol, SymbolIds, Symbols};
+
+/// The most cells that a board may have.
+pub(crate) const MAX_CELLS: u64 = 1 << 27;
+/// A very thin board is mostly frame. This keeps the index of every edge within 32 bits.
+const MAX_FRAME: u64 = 1 << 29;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Cell(pub u32);
+
+impl Cell {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a puzzle file says about its boards, whatever their size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub has_levels: bool,
+    pub has_outside: bool,
+    pub wraps: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Board {
+    pub shape: Shape,
+    /// Levels, rows and columns, without the outside.
+    pub sides: [u32; 3],
+    /// The thickness of the outside and the fence together, along each of `sides`.
+    margins: [u32; 3],
+    row_stride: u32,
+    level_stride: u32,
+    frame: u32,
+}
+
+/// A direction prepared for many steps on one board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stride {
+    pub direction: Direction,
+    /// What to add to an index, where the fence is enough to catch a step off the board.
+    offset: Option<i32>,
+}
+
+impl Board {
+    /// `None` if the board is too large.
+    pub fn new(shape: Shape, sides: [u64; 3]) -> Option<Self> {
+        let margin = 1 + u32::from(shape.has_outside);
+        let margins = [if shape.has_levels { margin } else { 0 }, margin, margin];
+        let framed = [0, 1, 2].map(|axis| sides[axis].saturating_add(2 * u64::from(margins[axis])));
+        let volume = |sides: [u64; 3]| sides.into_iter().fold(1, u64::saturating_mul);
+        (volume(sides) <= MAX_CELLS && volume(framed) <= MAX_FRAME).then(|| Self {
+            shape,
+            sides: sides.map(|side| side as u32),
+            margins,
+            row_stride: framed[2] as u32,
+            level_stride: (framed[1] * framed[2]) as u32,
+            frame: volume(framed) as u32,
+        })
+    }
+
+    /// The board of a puzzle that has no grid, or whose grid is still to be read.
+    pub fn empty() -> Self {
+        Self { shape: Shape::default(), sides: [1, 0, 0], margins: [0, 1, 1], row_stride: 2, level_stride: 4, frame: 4 }
+    }
+
+    /// The number of cell indexes, those of the fence included.
+    pub fn frame(&self) -> usize {
+        self.frame as usize
+    }
+
+    pub fn axes(&self) -> &'static [Direction] {
+        &Direction::AXES[..if self.shape.has_levels { 3 } else { 2 }]
+    }
+
+    /// The cell at a level, row and column, which may be in the outside.
+    #[inline]
+    pub fn cell(&self, position: [i64; 3]) -> Option<Cell> {
+        let is_on_board = (0..3).all(|axis| {
+            let outside = i64::from(self.margins[axis].saturating_sub(1));
+            (-outside..i64::from(self.sides[axis]) + outside).contains(&position[axis])
+        });
+        is_on_board.then(|| self.index(position))
+    }
+
+    #[inline]
+    fn index(&self, position: [i64; 3]) -> Cell {
+        let [level, row, col] = [0, 1, 2].map(|axis| (position[axis] + i64::from(self.margins[axis])) as u32);
+        Cell(level * self.level_stride + row * self.row_stride + col)
+    }
+
+    /// The level, row and column.
+    #[inline]
+    pub fn position(&self, cell: Cell) -> [i64; 3] {
+        let (level, rest) = match self.shape.has_levels {
+            true => (cell.0 / self.level_stride, cell.0 % self.level_stride),
+            false => (0, cell.0),
+        };
+        let framed = [level, rest / self.row_stride, rest % self.row_stride];
+        [0, 1, 2].map(|axis| i64::from(framed[axis]) - i64::from(self.margins[axis]))
+    }
+
+    /// Whether the position is on the grid proper, and not in the outside.
+    pub fn is_inside(&self, position: [i64; 3]) -> bool {
+        (0..3).all(|axis| (0..i64::from(self.sides[axis])).contains(&position[axis]))
+    }
+
+    #[inline]
+    pub fn step(&self, cell: Cell, direction: Direction) -> Option<Cell> {
+        let (from, by) = (self.position(cell), direction.parts());
+        let to = [0, 1, 2].map(|axis| from[axis] + by[axis]);
+        if self.shape.wraps && (self.shape.has_levels || direction.level == 0) {
+            return self.cell([0, 1, 2].map(|axis| to[axis].rem_euclid(i64::from(self.sides[axis].max(1)))));
+        }
+        self.cell(to)
+    }
+
+    pub fn direction(&self, from: Cell, to: Cell) -> Direction {
+        let (from, to) = (self.position(from), self.position(to));
+        let [level, row, col] = [0, 1, 2].map(|axis| (to[axis] - from[axis]) as i32);
+        Direction { level, row, col }
+    }
+
+    pub fn stride(&self, direction: Direction) -> Stride {
+        let reach = [i64::from(self.shape.has_levels), 1, 1];
+        let is_caught = !self.shape.wraps && (0..3).all(|axis| direction.parts()[axis].abs() <= reach[axis]);
+        Stride { direction, offset: is_caught.then(|| self.index_offset(direction)) }
+    }
+
+    fn index_offset(&self, direction: Direction) -> i32 {
+        direction.level * self.level_stride as i32 + direction.row * self.row_stride as i32 + direction.col
+    }
+
+    /// As [`Self::step`], but a step off the board gives a cell of the fence.
+    #[inline]
+    pub fn step_or_fence(&self, cell: Cell, stride: &Stride) -> Cell {
+        match stride.offset {
+            Some(offset) => Cell(cell.0.wrapping_add_signed(offset)),
+            None => self.far_step_or_fence(cell, stride.direction),
+        }
+    }
+
+    #[inline(never)]
+    fn far_step_or_fence(&self, cell: Cell, direction: Direction) -> Cell {
+        self.step(cell, direction).unwrap_or(Cell(0))
+    }
+
+    /// The index ranges of the grid's rows, in reading order; with `outside`, those of the whole board.
+    pub fn rows(&self, outside: bool) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+        let board = *self;
+        let [levels, rows, cols] = [0, 1, 2].map(|axis| {
+            let extra = if outside { i64::from(board.margins[axis].saturating_sub(1)) } else { 0 };
+            -extra..i64::from(board.sides[axis]) + extra
+        });
+        let (first, length) = (cols.start, (cols.end - cols.start) as usize);
+        levels
+            .flat_map(move |level| rows.clone().map(move |row| board.index([level, row, first]).index()))
+            .map(move |start| start..start + length)
+    }
+
+    /// The outermost cells of the grid.
+    pub fn border(&self) -> Vec<u32> {
+        let first_axis = usize::from(!self.shape.has_levels);
+        let mut cells = Vec::new();
+        for row in self.rows(false).filter(|row| !row.is_empty()) {
+            let (first, last) = (row.start as u32, row.end as u32 - 1);
+            let at = self.position(Cell(first));
+            if (first_axis..2).any(|axis| at[axis] == 0 || at[axis] == i64::from(self.sides[axis]) - 1) {
+                cells.extend(first..=last);
+            } else {
+                cells.extend([first, last]);
+            }
+        }
+        cells
+    }
+}

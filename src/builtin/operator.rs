@@ -1,0 +1,292 @@
+//! The operations that have syntax of their own. Each needs all of its operands.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::collections::store;
+use crate::board::{Board, Direction};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::value::{Layer, List, PlaceKind, Places, RouteField, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Negate,
+    /// On ints, and on the cells, directions and layers that they make sense for.
+    Arithmetic(Arithmetic),
+    Compare(Comparison),
+    Sets(SetOperation),
+    Subset,
+    /// `member in collection`.
+    In,
+    Range,
+    /// `list[index]` and `text[index]`.
+    Index,
+    /// `layer[place]`, with the place first, as for `In`.
+    ValueAt,
+    /// `layer(value)`.
+    Part,
+    /// A part of a tuple or a field of a record.
+    Item(usize),
+    Coordinate(Coordinate),
+    /// `edge.cells`.
+    Sides,
+    Route(RouteField),
+    MakeList,
+    MakeSet,
+    MakeTuple,
+    /// From a list of pairs of a place and a value.
+    MakeLayer,
+    /// The operands as they print, one after another.
+    MakeText,
+    /// A member, or a list of members, as a set. `none` stays.
+    ToSet,
+    DropValues,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SetOperation {
+    Union,
+    Intersection,
+    Difference,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coordinate {
+    Level,
+    Row,
+    Col,
+}
+
+impl Operator {
+    /// Whether it takes any number of operands, through [`Self::make`].
+    pub fn is_maker(self) -> bool {
+        matches!(self, Self::MakeList | Self::MakeSet | Self::MakeTuple | Self::MakeText)
+    }
+
+    pub fn make(self, context: &mut Context, operands: Vec<Value>) -> Result<Value> {
+        Ok(match self {
+            Self::MakeList => Value::list(operands),
+            Self::MakeSet => Value::set(operands),
+            Self::MakeTuple => Value::tuple(operands),
+            _ if operands.iter().any(Value::is_none) => Value::None,
+            _ => {
+                let mut text = String::new();
+                for operand in operands {
+                    operand.write(&mut text, &context.grid.board, &mut |bytes| context.meter.spend(1 + bytes))?;
+                }
+                Value::text(text)
+            }
+        })
+    }
+
+    #[inline]
+    pub fn unary(self, context: &mut Context, operand: &Value) -> Result<Value> {
+        let board = &context.grid.board;
+        Ok(match (self, operand) {
+            (Self::Negate, &Value::Int(int)) => int.checked_neg().ok_or_else(|| overflow(format!("-({int})")))?.into(),
+            (Self::Negate, Value::Direction(direction)) => direction.opposite().into(),
+            (Self::Item(index), Value::Tuple(items)) => items.get(index).cloned().into(),
+            (Self::Coordinate(axis), &Value::Cell(cell)) => board.position(cell)[axis as usize].into(),
+            (Self::Coordinate(axis), Value::Direction(direction)) => direction.parts()[axis as usize].into(),
+            (Self::Sides, &Value::Edge(edge)) => Value::tuple(board.sides(edge).map(Value::from).into()),
+            (Self::Route(field), Value::Routes(routes)) => match field {
+                RouteField::Cost => routes.cost.clone(),
+                RouteField::Count => routes.count.clone()?.into(),
+                RouteField::Cells => routes.cells.clone().into(),
+                RouteField::Path => routes.path.clone(),
+                RouteField::Moves => routes.moves.clone(),
+            },
+            (Self::MakeLayer, pairs) => make_layer(pairs),
+            (Self::ToSet, Value::List(_)) => Value::set(store(context, operand.items())?),
+            (Self::ToSet | Self::DropValues, Value::None | Value::Set(_)) => operand.clone(),
+            (Self::ToSet, Value::Layer(_)) => operand.clone(),
+            (Self::ToSet, member) => match member.place() {
+                Some((kind, place)) => Layer::plain(kind, Places::one(place)).into(),
+                None => Value::set(vec![member.clone()]),
+            },
+            (Self::DropValues, Value::Layer(layer)) => layer.without_values().into(),
+            _ => Value::None,
+        })
+    }
+
+    #[inline]
+    pub fn binary(self, context: &mut Context, a: &Value, b: &Value) -> Result<Value> {
+        Ok(match (self, a, b) {
+            (Self::Arithmetic(operation), &Value::Int(a), &Value::Int(b)) => operation.on_ints(a, b)?.into(),
+            (Self::Arithmetic(operation), ..) => operation.on_places(context, a, b)?,
+            (Self::Compare(comparison), ..) => comparison.holds(a, b).into(),
+            (Self::In, ..) => contains(context, b, a)?.into(),
+            (Self::ValueAt, _, Value::Layer(layer)) => a.place().map(|(_, place)| layer.get(place)).into(),
+            (Self::Sets(operation), ..) => {
+                context.meter.spend(if matches!(a, Value::Layer(_)) { context.grid.board.frame() / 64 } else { 1 })?;
+                operation.apply(a, b)
+            }
+            (Self::Subset, ..) => is_subset(a, b).into(),
+            (Self::Range, &Value::Int(first), &Value::Int(last)) => List::range(first, last).into(),
+            (Self::Index, Value::List(list), &Value::Int(index @ 0..)) => list.get(index as u64),
+            (Self::Index, Value::Text(text), &Value::Int(index @ 0..)) => {
+                text.chars().nth(index as usize).map(Value::text).into()
+            }
+            (Self::Part, _, Value::None) => Value::None,
+            (Self::Part, Value::Layer(layer), _) => layer.part(b).into(),
+            (Self::Part, Value::Set(_), _) => a.clone(),
+            _ => Value::None,
+        })
+    }
+}
+
+impl Arithmetic {
+    #[inline]
+    pub fn on_ints(self, a: i64, b: i64) -> Result<i64> {
+        let rounds_up = |remainder: i64| remainder != 0 && (remainder < 0) != (b < 0);
+        let result = match self {
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Divide => a.checked_div(b).map(|quotient| quotient - i64::from(rounds_up(a.wrapping_rem(b)))),
+            Self::Remainder if b == 0 => None,
+            Self::Remainder => Some(a.wrapping_rem(b)).map(|rest| if rounds_up(rest) { rest + b } else { rest }),
+        };
+        result.ok_or_else(|| self.failure(a, b))
+    }
+
+    #[cold]
+    fn failure(self, a: i64, b: i64) -> Diagnostic {
+        let sum = format!("{a} {} {b}", ["+", "-", "*", "/", "%"][self as usize]);
+        if b == 0 { Diagnostic::new(Code::DivisionByZero, format!("division by zero: {sum}")) } else { overflow(sum) }
+    }
+
+    fn on_places(self, context: &mut Context, a: &Value, b: &Value) -> Result<Value> {
+        let board: &Board = &context.grid.board;
+        let signed = |direction: Direction| if self == Self::Subtract { direction.opposite() } else { direction };
+        Ok(match (a, b) {
+            (&Value::Cell(cell), &Value::Direction(by)) | (&Value::Direction(by), &Value::Cell(cell)) => {
+                board.step(cell, signed(by)).into()
+            }
+            (&Value::Cell(to), &Value::Cell(from)) => board.direction(from, to).into(),
+            (Value::Direction(a), &Value::Direction(b)) => a.plus(signed(b)).ok_or_else(direction_overflow)?.into(),
+            (&Value::Int(factor), Value::Direction(direction)) | (Value::Direction(direction), &Value::Int(factor)) => {
+                direction.times(factor).ok_or_else(direction_overflow)?.into()
+            }
+            (Value::Layer(layer), &Value::Direction(by)) => {
+                context.meter.spend(layer.len())?;
+                layer.shifted(board, signed(by)).into()
+            }
+            (Value::Set(_), Value::Direction(_)) => a.clone(),
+            _ => Value::None,
+        })
+    }
+}
+
+impl Comparison {
+    #[inline]
+    pub fn holds(self, a: &Value, b: &Value) -> bool {
+        match self {
+            Self::Equal => a.same(b),
+            Self::NotEqual => !a.same(b),
+            Self::Less => a < b,
+            Self::AtMost => a <= b,
+            Self::Greater => a > b,
+            Self::AtLeast => a >= b,
+        }
+    }
+}
+
+impl SetOperation {
+    /// Takes `none` as empty.
+    pub fn apply(self, a: &Value, b: &Value) -> Value {
+        if let (Value::Layer(layer), _) | (_, Value::Layer(layer)) = (a, b) {
+            let (a, b) = (a.to_layer(layer.kind()), b.to_layer(layer.kind()));
+            return Value::Layer(match self {
+                Self::Union => a.union(&b),
+                Self::Intersection => a.intersection(&b),
+                Self::Difference => a.difference(&b),
+            });
+        }
+        let kept = |is_in_b: bool| a.items().filter(|member| set_contains(b, member) == is_in_b).collect();
+        match self {
+            Self::Union => Value::set(a.items().chain(b.items()).collect()),
+            Self::Intersection => Value::Set(Arc::new(kept(true))),
+            Self::Difference => Value::Set(Arc::new(kept(false))),
+        }
+    }
+}
+
+#[inline]
+fn set_contains(set: &Value, member: &Value) -> bool {
+    match set {
+        Value::Layer(layer) => member.place().is_some_and(|(_, place)| layer.contains(place)),
+        Value::Set(members) if matches!(member, Value::Layer(_)) => members.iter().any(|other| other.same(member)),
+        Value::Set(members) => members.binary_search(member).is_ok(),
+        _ => false,
+    }
+}
+
+#[inline]
+fn contains(context: &mut Context, collection: &Value, member: &Value) -> Result<bool> {
+    match (collection, member) {
+        (Value::Text(text), Value::Text(part)) => Ok(text.contains(part.as_str())),
+        (Value::List(list), _) => {
+            if let Some((first, last)) = list.bounds() {
+                return Ok(member.int().is_some_and(|int| (first..=last).contains(&int)));
+            }
+            for item in collection.items() {
+                context.meter.spend(1)?;
+                if item.same(member) {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        }
+        _ => Ok(set_contains(collection, member)),
+    }
+}
+
+fn is_subset(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::None, _) => false,
+        (Value::Layer(a), Value::Layer(b)) => a.places().is_subset(b.places()),
+        _ => a.items().all(|member| set_contains(b, &member)),
+    }
+}
+
+fn make_layer(pairs: &Value) -> Value {
+    let mut kind = PlaceKind::Cell;
+    let entry = |pair: Value| {
+        let mut parts = pair.items();
+        let place = parts.next()?.place()?;
+        kind = place.0;
+        Some((place.1, parts.next()?))
+    };
+    let entries: Vec<_> = pairs.items().filter_map(entry).collect();
+    if entries.is_empty() { Value::set(Vec::new()) } else { Layer::valued(kind, entries).into() }
+}
+
+#[cold]
+pub(crate) fn overflow(what: String) -> Diagnostic {
+    Diagnostic::new(Code::Overflow, format!("overflow: {what} does not fit in 64 bits"))
+}
+
+#[cold]
+pub(super) fn direction_overflow() -> Diagnostic {
+    Diagnostic::new(Code::Overflow, format!("overflow: a direction reaches at most {} cells along an axis", i32::MAX))
+}

@@ -1,0 +1,182 @@
+//! From the tree to a program: names, types and what may stand where.
+//!
+//! Declarations come in any order, so a formula or a rule set is checked when it is first needed. After a mistake
+//! the checker goes on with [`Type::Error`], which fits everywhere, so that each mistake is reported once.
+
+mod action;
+mod call;
+mod collection;
+mod convert;
+mod expr;
+mod formula;
+mod input;
+mod legend;
+mod names;
+mod operator;
+mod rules;
+mod search;
+mod size;
+mod trigger;
+
+use hashbrown::HashMap;
+
+use crate::board::Bits;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::program::{Expr, ExprKind, GlobalId, Program, Query, RouteDemand};
+use crate::syntax::tree::{self, BoardKind, File};
+use crate::value::Type;
+use formula::{Formula, Template};
+use names::{Declared, Scope};
+use rules::Instance;
+
+/// Checks the file with each setting in place of its `let`. The program is sound only if no error is reported.
+pub(crate) fn check<'t>(file: &'t File, settings: &[&'t tree::Setting]) -> (Program, Vec<Diagnostic>) {
+    let mut checker = Checker::new(file);
+    checker.board();
+    checker.legend();
+    checker.declare_fields();
+    let queries = checker.declare_formulas();
+    checker.apply_settings(settings);
+    checker.input();
+    checker.questions(&queries);
+    checker.what_is_unused();
+    checker.finish()
+}
+
+struct Checker<'t> {
+    file: &'t File,
+    program: Program,
+    diagnostics: Vec<Diagnostic>,
+    /// The names of the top level.
+    names: HashMap<&'t str, Declared>,
+    formulas: Vec<Formula<'t>>,
+    templates: Vec<Template<'t>>,
+    /// By `RulesId`.
+    instances: Vec<Instance<'t>>,
+    scope: Scope<'t>,
+    /// The declarations that are being checked, outermost first, each with the span that identifies it.
+    in_progress: Vec<(String, Span)>,
+    /// By `SearchId`.
+    demands: Vec<RouteDemand>,
+    /// What the sizes in the input depend on, and where each size is written.
+    sizes: Vec<(Bits, Span)>,
+    /// The name in each `with`.
+    what_ifs: Vec<(GlobalId, Span)>,
+    has_grid: bool,
+    first_use_of_grid: Option<Span>,
+    size: size::Size,
+}
+
+impl<'t> Checker<'t> {
+    fn new(file: &'t File) -> Self {
+        Self {
+            file,
+            program: Program::default(),
+            diagnostics: Vec::new(),
+            names: HashMap::new(),
+            formulas: Vec::new(),
+            templates: Vec::new(),
+            instances: Vec::new(),
+            scope: Scope::default(),
+            in_progress: Vec::new(),
+            demands: Vec::new(),
+            sizes: Vec::new(),
+            what_ifs: Vec::new(),
+            has_grid: false,
+            first_use_of_grid: None,
+            size: size::Size::default(),
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Reports a mistake, and gives the expression that stands in for it.
+    fn fail(&mut self, diagnostic: Diagnostic) -> Expr {
+        let span = diagnostic.span().unwrap_or_default();
+        self.report(diagnostic);
+        Expr::error(span)
+    }
+
+    /// Reports what is missing, unless a declaration that did not parse may be that very thing.
+    fn report_missing(&mut self, diagnostic: Diagnostic) {
+        if !self.file.is_broken {
+            self.report(diagnostic);
+        }
+    }
+
+    /// Reports each declaration after the first, of a kind that a file has once.
+    fn only_once(&mut self, what: &str, hint: &str, mut spans: impl Iterator<Item = Span>) {
+        let Some(first) = spans.next() else { return };
+        for again in spans {
+            let error = Diagnostic::new(Code::Duplicate, format!("the file has a second {what}"));
+            self.report(error.at(again).label(first, "the first").hint(hint));
+        }
+    }
+
+    fn board(&mut self) {
+        let boards = &self.file.boards;
+        self.only_once("`board`", "a board has an outside or wraps, not both", boards.iter().map(|board| board.1));
+        self.program.shape.has_outside = boards.iter().any(|board| board.0 == BoardKind::Outside);
+        self.program.shape.wraps = boards.iter().any(|board| board.0 == BoardKind::Wraps);
+    }
+
+    /// `named` has the formula of each query that has a name.
+    fn questions(&mut self, named: &[Option<usize>]) {
+        for (query, formula) in self.file.queries.iter().zip(named) {
+            let value = match formula {
+                Some(formula) => self.use_formula(*formula, query.value.span),
+                None => self.root(&query.value),
+            };
+            let value = self.printable(value);
+            self.program.queries.push(Query { name: query.name.as_ref().map(|name| name.text.clone()), value });
+        }
+        for promise in &self.file.expects {
+            let promise = self.root(promise);
+            let promise = self.as_condition(promise);
+            self.program.expects.push(promise);
+        }
+        if self.file.queries.is_empty() {
+            let end = Span { start: usize::MAX, end: usize::MAX, ..Span::default() };
+            let error = Diagnostic::new(Code::Missing, "the file has no `query`, so there is nothing to answer");
+            self.report_missing(error.at(end).hint("add one, such as `query shortest from top_left to bottom_right`"));
+        }
+    }
+
+    /// Mistakes count even where nothing leads to them.
+    fn what_is_unused(&mut self) {
+        for index in 0..self.formulas.len() {
+            self.force(index, Span::default());
+        }
+        self.unused_rule_sets();
+        self.unused_templates();
+        for setting in self.file.tests.iter().flat_map(|test| &test.settings) {
+            self.test_setting(setting);
+        }
+    }
+
+    fn finish(mut self) -> (Program, Vec<Diagnostic>) {
+        self.what_ifs_leave_sizes_alone();
+        self.grid_is_there_if_used();
+        let demands = &self.demands;
+        let mut note_demand = |expr: &mut Expr| {
+            if let ExprKind::Search(search) = &mut expr.kind {
+                search.demand = demands[search.id.0 as usize];
+            }
+        };
+        self.program.for_each_root(&mut |root| root.transform(&mut note_demand));
+        (self.program, self.diagnostics)
+    }
+
+    fn global(&mut self, id: GlobalId, span: Span) -> Expr {
+        if self.program[id].reads.grid {
+            self.first_use_of_grid.get_or_insert(span);
+        }
+        Expr::new(ExprKind::Global(id), self.program[id].ty.clone(), span)
+    }
+}
+
+fn is_error(expr: &Expr) -> bool {
+    expr.ty == Type::Error
+}

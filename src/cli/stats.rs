@@ -1,0 +1,59 @@
+//! `--stats`: how each search was answered.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use super::watch::size;
+use crate::diagnostic::{Position, Sources, Span, brief, plural};
+use crate::meter::Effort;
+
+#[derive(Default)]
+pub(super) struct Stats {
+    /// The searches that are under way: when each began, and the time spent in searches inside it.
+    open: Vec<(Instant, Duration)>,
+    totals: BTreeMap<(Span, &'static str), Totals>,
+}
+
+#[derive(Default)]
+struct Totals {
+    runs: usize,
+    states: u64,
+    time: Duration,
+    most_bytes: usize,
+}
+
+impl Stats {
+    pub fn begin(&mut self) {
+        self.open.push((Instant::now(), Duration::ZERO));
+    }
+
+    pub fn end(&mut self, search: Span, effort: Option<Effort>) {
+        let Some((began, inside)) = self.open.pop() else { return };
+        let elapsed = began.elapsed();
+        self.open.last_mut().into_iter().for_each(|outer| outer.1 += elapsed);
+        if let Some(effort) = effort {
+            let totals = self.totals.entry((search, effort.plan)).or_default();
+            totals.runs += 1;
+            totals.states += effort.states;
+            totals.time += elapsed.saturating_sub(inside);
+            totals.most_bytes = totals.most_bytes.max(effort.bytes);
+        }
+    }
+
+    /// Two lines for each search and plan, in source order.
+    pub fn lines(&self, sources: Sources) -> Vec<String> {
+        let describe = |(&(span, plan), totals): (&(Span, &str), &Totals)| {
+            let source = sources.get(span.source)?;
+            let (Position { line, column }, text) =
+                (Position::of(&source.text, span.start), source.text.get(span.start..span.end)?);
+            let (runs, states) = (plural(totals.runs, "run"), plural(totals.states as usize, "state"));
+            let (time, memory) = (totals.time.as_secs_f64() * 1000.0, size(totals.most_bytes as u64));
+            Some(format!(
+                "{}:{line}:{column}: {}\n  {plan}: {runs}, {states}, {time:.1} ms, {memory}",
+                source.name,
+                brief(text)
+            ))
+        };
+        self.totals.iter().filter_map(describe).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! The limits on time and memory, and the progress line.
+
+use std::cell::{Cell, RefCell};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::console::Console;
+use super::stats::Stats;
+use crate::diagnostic::{Code, Diagnostic, Result, Source, Span};
+use crate::meter::{Effort, Monitor};
+
+/// Asking the system for the memory in use takes some microseconds, and the first time far longer.
+const CHECK_INTERVAL: Duration = Duration::from_millis(5);
+const QUIET_TIME: Duration = Duration::from_secs(1);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Limits {
+    /// Stop at this much memory, such as 512M or 2G
+    #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = parse_size)]
+    memory_limit: u64,
+    /// Stop after this long on one input [default: no limit]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    time_limit: Option<Duration>,
+}
+
+fn parse_size(text: &str) -> std::result::Result<u64, String> {
+    let upper = text.trim().to_ascii_uppercase();
+    let (number, unit) = upper.split_at(upper.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(upper.len()));
+    let power =
+        ["", "K", "M", "G", "T"].iter().position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes =
+        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
+    bytes
+        .filter(|&bytes| bytes >= 1.0)
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| "expected a size such as 512M or 2G".into())
+}
+
+fn parse_seconds(text: &str) -> std::result::Result<Duration, String> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds| seconds > 0.0);
+    seconds
+        .and_then(|it| Duration::try_from_secs_f64(it).ok())
+        .ok_or_else(|| "expected seconds, such as 2 or 0.5".into())
+}
+
+/// "12 KiB", "1.5 GiB".
+pub(super) fn size(bytes: u64) -> String {
+    let power = (bytes.max(1).ilog2() / 10).min(4);
+    let amount = format!("{:.1}", bytes as f64 / 1024_f64.powi(power as i32));
+    format!("{} {}", amount.trim_end_matches(".0"), ["B", "KiB", "MiB", "GiB", "TiB"][power as usize])
+}
+
+impl Limits {
+    pub fn read_input(self, path: &Path) -> Result<Source> {
+        let source = super::read(path, self.memory_limit)?;
+        if source.bytes_read as u64 >= self.memory_limit {
+            Err(self.out_of_memory().within("reading the input"))
+        } else {
+            Ok(source)
+        }
+    }
+
+    fn out_of_memory(self) -> Diagnostic {
+        Diagnostic::new(Code::MemoryLimit, format!("the memory limit of {} is reached", size(self.memory_limit)))
+            .hint("`--memory-limit` raises it")
+    }
+}
+
+/// Watches the run of one input.
+pub(super) struct Watch<'c> {
+    console: &'c Console,
+    limits: Limits,
+    started: Instant,
+    /// As times since the start.
+    next_check: Cell<Duration>,
+    next_progress: Cell<Duration>,
+    /// A limit that is reached stays so, even if giving up on some part of the work frees memory.
+    reached: RefCell<Option<Diagnostic>>,
+    pub stats: Option<RefCell<Stats>>,
+}
+
+impl<'c> Watch<'c> {
+    pub fn new(console: &'c Console, limits: Limits, keeps_stats: bool) -> Self {
+        Self {
+            console,
+            limits,
+            started: Instant::now(),
+            next_check: Cell::new(CHECK_INTERVAL),
+            next_progress: Cell::new(QUIET_TIME),
+            reached: RefCell::new(None),
+            stats: keeps_stats.then(RefCell::default),
+        }
+    }
+
+    fn check(&self, elapsed: Duration) -> Result<()> {
+        // So that Ctrl-C loses no answer.
+        self.console.flush()?;
+        let memory = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem as u64);
+        if memory > self.limits.memory_limit {
+            return Err(self.limits.out_of_memory());
+        }
+        if let Some(limit) = self.limits.time_limit.filter(|&limit| elapsed > limit) {
+            let message = format!("the time limit of {} s is reached", limit.as_secs_f64());
+            return Err(Diagnostic::new(Code::TimeLimit, message).hint("`--time-limit` raises it"));
+        }
+        if elapsed >= self.next_progress.get() {
+            self.next_progress.set(elapsed + PROGRESS_INTERVAL);
+            self.console.progress(&format!(
+                "working: {} s, {}; Ctrl-C keeps the answers so far ",
+                elapsed.as_secs(),
+                size(memory)
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Monitor for Watch<'_> {
+    fn poll(&self) -> Result<()> {
+        let (elapsed, mut reached) = (self.started.elapsed(), self.reached.borrow_mut());
+        if reached.is_none() && elapsed >= self.next_check.get() {
+            self.next_check.set(elapsed + CHECK_INTERVAL);
+            *reached = self.check(elapsed).err();
+        }
+        reached.clone().map_or(Ok(()), Err)
+    }
+
+    fn search_begins(&self) {
+        self.stats.iter().for_each(|stats| stats.borrow_mut().begin());
+    }
+
+    fn search_ends(&self, search: Span, effort: Option<Effort>) {
+        self.stats.iter().for_each(|stats| stats.borrow_mut().end(search, effort));
+    }
+}
+
+impl Drop for Watch<'_> {
+    fn drop(&mut self) {
+        self.console.clear_progress();
+    }
+}

@@ -1,0 +1,91 @@
+//! Errors and warnings as data, and their rendering. Nothing here knows which phase found them.
+
+mod code;
+mod excerpt;
+mod report;
+mod source;
+mod wording;
+
+pub(crate) use code::{Code, Failure};
+pub(crate) use excerpt::Position;
+pub use report::Report;
+pub(crate) use source::{Source, SourceId, Sources, Span};
+pub(crate) use wording::{brief, did_you_mean, listed, nearest, plural, printable};
+
+/// The error is boxed so that a `Result` of a value stays two words wide.
+pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A mistake or a warning, with the places that it is about.
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Details {
+    pub code: Code,
+    pub is_error: bool,
+    pub message: String,
+    /// The first label is the place of the diagnostic itself.
+    pub labels: Vec<Label>,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Diagnostic {
+    #[cold]
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        let is_error = !code.is_warning();
+        Self(Box::new(Details { code, is_error, message: message.into(), labels: Vec::new(), hint: None }))
+    }
+
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.0.labels.push(Label { span, text: text.into() });
+        self
+    }
+
+    /// Gives a place to a diagnostic that has none yet.
+    pub fn at(self, span: Span) -> Self {
+        if self.labels.is_empty() { self.label(span, "") } else { self }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        self.maybe_hint(Some(hint.into()))
+    }
+
+    /// Replaces the hint if there is a new one.
+    pub fn maybe_hint(mut self, hint: Option<String>) -> Self {
+        self.0.hint = hint.or(self.0.hint.take());
+        self
+    }
+
+    /// Adds to the message, as in "division by zero, in case 3".
+    pub fn within(mut self, context: &str) -> Self {
+        self.0.message = format!("{}, in {context}", self.message);
+        self
+    }
+
+    pub fn into_error(mut self) -> Self {
+        self.0.is_error = true;
+        self
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.labels.first().map(|label| label.span)
+    }
+
+    pub fn is_limit(&self) -> bool {
+        self.code.failure() == Failure::Limit
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}

@@ -1,0 +1,153 @@
+//! The texts that diagnostics point into, decoded and tidied once so that no later phase meets a CR or a BOM.
+
+use super::{Code, Diagnostic};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum SourceId {
+    #[default]
+    Puzzle,
+    /// The text of one `--set`.
+    Setting(u32),
+    Input,
+}
+
+/// A range of bytes in a source's tidied text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub source: SourceId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(source: SourceId, start: usize, end: usize) -> Self {
+        Self { source, start, end }
+    }
+
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+    /// The size before it was decoded and tidied.
+    pub bytes_read: usize,
+    /// Where the first bytes were that are not text; they have been replaced.
+    undecodable: Option<usize>,
+}
+
+impl Source {
+    /// Reads UTF-8, or UTF-16 with a BOM.
+    pub fn decode(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        let bytes_read = bytes.len();
+        let (text, is_sound) = match bytes.as_slice() {
+            [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+            [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+            _ => match String::from_utf8(bytes) {
+                Ok(text) => (text, true),
+                Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), false),
+            },
+        };
+        let text = tidy(text);
+        // UTF-16 without its BOM is valid UTF-8, with a NUL beside every letter.
+        let nul = || text.bytes().take(4).position(|byte| byte == 0);
+        let undecodable = if is_sound { nul() } else { text.find(char::REPLACEMENT_CHARACTER) };
+        Self { name: name.into(), text, bytes_read, undecodable }
+    }
+
+    pub fn undecodable(&self) -> Option<usize> {
+        self.undecodable
+    }
+
+    pub fn encoding_error(&self, id: SourceId) -> Option<Diagnostic> {
+        let at = self.undecodable?;
+        let code = if id == SourceId::Input { Code::InputEncoding } else { Code::PuzzleEncoding };
+        let cause = if self.text[at..].starts_with('\0') {
+            "a zero byte, as in UTF-16 without a BOM"
+        } else {
+            "these bytes are in another encoding"
+        };
+        let error = Diagnostic::new(code, "the file is not UTF-8 text").label(Span::new(id, at, at + 1), cause);
+        Some(error.hint("save the file as UTF-8"))
+    }
+}
+
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    // Half a unit at the end becomes a lone surrogate, which does not decode.
+    let units: Vec<u16> = pairs.iter().copied().map(unit).chain(odd_byte.iter().map(|_| 0xD800)).collect();
+    match String::from_utf16(&units) {
+        Ok(text) => (text, true),
+        Err(_) => (String::from_utf16_lossy(&units), false),
+    }
+}
+
+/// Ends lines in LF, makes every kind of space a plain one, and drops what cannot be seen.
+fn tidy(mut text: String) -> String {
+    // One pass without an early exit, which the compiler can vectorise: most inputs need nothing more.
+    let is_untidy = text.bytes().fold(false, |found, byte| found | (byte == b'\r') | (byte >= 0x80));
+    if is_untidy {
+        let mut tidied = String::with_capacity(text.len());
+        let mut after_cr = false;
+        for c in text.chars() {
+            match c {
+                '\n' if after_cr => {}
+                '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => tidied.push('\n'),
+                '\u{FEFF}' | '\u{200B}' | '\u{2060}' | '\u{200E}' | '\u{200F}' => {}
+                _ if !c.is_ascii() && c.is_whitespace() => tidied.push(' '),
+                _ => tidied.push(c),
+            }
+            after_cr = c == '\r';
+        }
+        text = tidied;
+    }
+    if let Some(before) = text.trim_end().strip_suffix('\u{1A}') {
+        text.truncate(before.len());
+    }
+    text
+}
+
+/// Every text that the diagnostics of one run can point into.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sources<'a> {
+    pub puzzle: Option<&'a Source>,
+    pub settings: &'a [Source],
+    pub input: Option<&'a Source>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn get(&self, id: SourceId) -> Option<&'a Source> {
+        match id {
+            SourceId::Puzzle => self.puzzle,
+            SourceId::Setting(index) => self.settings.get(index as usize),
+            SourceId::Input => self.input,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_ends_and_invisible_characters_are_tidied() {
+        let source = Source::decode("x", "\u{FEFF}a\r\nb\rc\u{200B}\u{A0}d\n\u{1A}".into());
+        assert_eq!(source.text, "a\nb\nc d\n");
+        assert_eq!(source.undecodable(), None);
+    }
+
+    #[test]
+    fn utf16_is_read_in_both_byte_orders() {
+        assert_eq!(Source::decode("x", vec![0xFF, 0xFE, b'a', 0, 0x16, 0x4E]).text, "a世");
+        assert_eq!(Source::decode("x", vec![0xFE, 0xFF, 0, b'a', 0x4E, 0x16]).text, "a世");
+    }
+
+    #[test]
+    fn other_encodings_are_noticed() {
+        assert_eq!(Source::decode("x", b"caf\xE9".to_vec()).undecodable(), Some(3));
+        assert_eq!(Source::decode("x", b"1\0\n\0".to_vec()).undecodable(), Some(1));
+    }
+}

@@ -1,0 +1,150 @@
+//! The states that wait to be expanded.
+
+use std::collections::BTreeMap;
+
+use super::Frontier;
+
+/// A stack on which a push can be called off without a branch.
+struct Pile<S> {
+    slots: Vec<S>,
+    length: usize,
+}
+
+impl<S> Default for Pile<S> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), length: 0 }
+    }
+}
+
+impl<S: Copy> Pile<S> {
+    #[inline(always)]
+    fn push_if(&mut self, is_wanted: bool, state: S) {
+        match self.slots.get_mut(self.length) {
+            Some(slot) => *slot = state,
+            None => self.grow(state),
+        }
+        self.length += usize::from(is_wanted);
+    }
+
+    #[cold]
+    fn grow(&mut self, state: S) {
+        self.slots.resize(self.length + 64, state);
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<S> {
+        self.length = self.length.checked_sub(1)?;
+        Some(self.slots[self.length])
+    }
+}
+
+/// Breadth first: for moves that all cost 1, or whose cost does not matter. It ignores the costs that it is given.
+pub(crate) struct Levels<S> {
+    now: Pile<S>,
+    later: Pile<S>,
+    level: i64,
+}
+
+impl<S> Default for Levels<S> {
+    fn default() -> Self {
+        Self { now: Pile::default(), later: Pile::default(), level: -1 }
+    }
+}
+
+impl<S: Copy> Frontier<S> for Levels<S> {
+    #[inline(always)]
+    fn push_if(&mut self, is_wanted: bool, state: S, _: i64) {
+        self.later.push_if(is_wanted, state);
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<(S, i64)> {
+        if self.now.length == 0 {
+            std::mem::swap(&mut self.now, &mut self.later);
+            self.level += 1;
+        }
+        self.now.pop().map(|state| (state, self.level))
+    }
+}
+
+/// How far ahead of the current cost there is a bucket ready.
+const RING: usize = 64;
+
+/// Cheapest first, for any costs: a ring of buckets for those that are near, and a sorted map for the rest.
+pub(crate) struct Buckets<S> {
+    ring: Box<[Pile<S>; RING]>,
+    far: BTreeMap<i64, Vec<S>>,
+    cost: i64,
+}
+
+impl<S> Default for Buckets<S> {
+    fn default() -> Self {
+        Self { ring: Box::new(std::array::from_fn(|_| Pile::default())), far: BTreeMap::new(), cost: 0 }
+    }
+}
+
+impl<S: Copy> Buckets<S> {
+    /// Moves on to the next cost that has states, if there is one.
+    #[inline(never)]
+    fn advance(&mut self) -> Option<()> {
+        let has_states = |cost: &i64| self.ring[*cost as usize % RING].length > 0;
+        let near = (1..RING as i64).filter_map(|ahead| self.cost.checked_add(ahead)).find(has_states);
+        let next = near.into_iter().chain(self.far.keys().next().copied()).min()?;
+        // The emptied bucket's memory is wanted again soon just ahead, rather than a whole turn of the ring later.
+        let emptied = std::mem::take(&mut self.ring[self.cost as usize % RING]);
+        let ahead = (1..RING).map(|ahead| (next as usize + ahead) % RING).find(|&it| self.ring[it].slots.is_empty());
+        self.ring[ahead.unwrap_or(self.cost as usize % RING)] = emptied;
+        self.cost = next;
+        for state in self.far.remove(&next).into_iter().flatten() {
+            self.ring[next as usize % RING].push_if(true, state);
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn push_far(&mut self, state: S, cost: i64) {
+        self.far.entry(cost).or_default().push(state);
+    }
+}
+
+impl<S: Copy> Frontier<S> for Buckets<S> {
+    #[inline(always)]
+    fn push_if(&mut self, is_wanted: bool, state: S, cost: i64) {
+        if (cost.wrapping_sub(self.cost) as u64) < RING as u64 {
+            self.ring[cost as usize % RING].push_if(is_wanted, state);
+        } else if is_wanted {
+            self.push_far(state, cost);
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<(S, i64)> {
+        if self.ring[self.cost as usize % RING].length == 0 {
+            self.advance()?;
+        }
+        self.ring[self.cost as usize % RING].pop().map(|state| (state, self.cost))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buckets_give_the_cheapest_first_however_far_apart_the_costs_are() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut buckets, mut expected) = (Buckets::default(), std::collections::BinaryHeap::new());
+        let mut now = 0;
+        for _ in 0..5000 {
+            for _ in 0..rng.usize(..3) {
+                let cost = now + [rng.i64(0..3), rng.i64(0..200), rng.i64(0..1 << 40)][rng.usize(..3)];
+                buckets.push_if(true, cost, cost);
+                buckets.push_if(false, -1, cost);
+                expected.push(-cost);
+            }
+            let cheapest = expected.pop().map(|cost| (-cost, -cost));
+            assert_eq!(buckets.pop(), cheapest);
+            now = cheapest.map_or(now, |(_, cost)| cost);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The values of globals, as the input gives them and as `with` changes them.
+
+use std::sync::OnceLock;
+
+use super::Shortcut;
+use crate::program::{Definition, GlobalId, Program};
+use crate::value::Value;
+
+type Site = OnceLock<Option<Box<dyn Shortcut>>>;
+
+/// A case, or a `with` inside another environment. Each keeps the values that are its own.
+pub(crate) struct Env<'e> {
+    /// The environment around this one, and the global that differs from it.
+    change: Option<(&'e Env<'e>, GlobalId)>,
+    /// By global.
+    values: Vec<OnceLock<Value>>,
+    /// By [`crate::program::With::site`].
+    sites: OnceLock<Vec<Site>>,
+}
+
+impl<'e> Env<'e> {
+    pub fn new(program: &Program, known: impl IntoIterator<Item = (GlobalId, Value)>) -> Self {
+        let mut values = vec![OnceLock::new(); program.globals.len()];
+        known.into_iter().for_each(|(id, value)| values[id.index()] = value.into());
+        Self { change: None, values, sites: OnceLock::new() }
+    }
+
+    /// This environment with one global changed, and perhaps some of the consequences known already.
+    pub fn with(&'e self, program: &Program, change: (GlobalId, Value), known: Vec<(GlobalId, Value)>) -> Self {
+        Self { change: Some((self, change.0)), ..Self::new(program, known.into_iter().chain([change])) }
+    }
+
+    /// Whether a `with` has replaced this global, so that it no longer follows its formula.
+    pub fn replaces(&self, id: GlobalId) -> bool {
+        self.change.is_some_and(|(outer, target)| target == id || outer.replaces(id))
+    }
+
+    /// The environment that keeps this global's value: the outermost in which the value is the same.
+    /// Without `shares`, every formula is worked out again under every `with`.
+    #[inline]
+    pub(super) fn keeper(&self, program: &Program, id: GlobalId, shares: bool) -> &Self {
+        let (mut env, mut affected) = (self, None);
+        while let Some((outer, target)) = env.change {
+            if target == id {
+                return env;
+            }
+            let global = &program[id];
+            if global.reads.global(target) || !shares && matches!(global.definition, Definition::Formula(_)) {
+                affected = affected.or(Some(env));
+            }
+            env = outer;
+        }
+        affected.unwrap_or(env)
+    }
+
+    #[inline]
+    pub(super) fn value(&self, id: GlobalId) -> &OnceLock<Value> {
+        &self.values[id.index()]
+    }
+
+    #[inline]
+    pub(super) fn site(&self, program: &Program, site: usize) -> &Site {
+        &self.sites.get_or_init(|| (0..program.sites).map(|_| OnceLock::new()).collect())[site]
+    }
+}

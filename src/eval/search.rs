@@ -1,0 +1,60 @@
+//! Hands searches to an engine.
+
+use super::{Env, Evaluator, Scope, Shortcut};
+use crate::diagnostic::{Result, Span};
+use crate::meter::Effort;
+use crate::program::{Expr, GlobalId, Search, With};
+use crate::value::{Layer, PlaceKind, Value};
+
+/// An engine. Rules hold expressions and expressions hold searches; this trait cuts that cycle.
+pub(crate) trait Searcher {
+    fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<(Value, Effort)>;
+
+    /// Whether a formula that a `with` does not touch may keep its value.
+    fn shares_between_trials(&self) -> bool;
+
+    /// Asked once for each environment, at the first trial.
+    fn shortcut(&self, _: &mut Evaluator, _: &With, _: &Scope) -> Result<Option<Box<dyn Shortcut>>> {
+        Ok(None)
+    }
+}
+
+/// A search with its start and its goal worked out.
+pub(crate) struct Request<'r> {
+    pub search: &'r Search,
+    pub span: Span,
+    pub start: Option<Layer>,
+    pub goal: Option<Layer>,
+    pub env: &'r Env<'r>,
+    pub overlay: Vec<(GlobalId, Value)>,
+}
+
+impl Evaluator<'_> {
+    #[inline(never)]
+    pub(super) fn search(&mut self, search: &Search, span: Span, scope: &Scope) -> Result<Value> {
+        let request = self.request(search, span, scope)?;
+        let monitor = self.context.meter.monitor;
+        self.context.meter.spend(64 + self.context.grid.board.frame() / 16)?;
+        monitor.search_begins();
+        let answer = self.searcher.search(self, request);
+        monitor.search_ends(span, answer.as_ref().ok().map(|(_, effort)| *effort));
+        answer.map(|(value, _)| value)
+    }
+
+    pub fn request<'r>(&mut self, search: &'r Search, span: Span, scope: &Scope<'r>) -> Result<Request<'r>> {
+        let mut overlay = scope.overlay.to_vec();
+        for (global, layer) in &search.layers {
+            overlay.push((*global, self.eval(layer, scope)?));
+        }
+        for (local, value) in &search.captures {
+            let value = self.eval(value, scope)?;
+            self.set_local(*local, value);
+        }
+        let inner = Scope { overlay: &overlay, ..*scope };
+        let mut cells = |expr: &Option<Expr>| {
+            expr.as_ref().map(|expr| Ok(self.eval(expr, &inner)?.to_layer(PlaceKind::Cell))).transpose()
+        };
+        let (start, goal) = (cells(&search.start)?, cells(&search.goal)?);
+        Ok(Request { search, span, start, goal, env: scope.env, overlay })
+    }
+}

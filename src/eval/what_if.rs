@@ -1,0 +1,62 @@
+//! `with`.
+
+use super::{Evaluator, Scope};
+use crate::builtin::SetOperation;
+use crate::diagnostic::Result;
+use crate::program::{GlobalId, Update, With};
+use crate::value::Value;
+
+/// A way to answer the trials of one `with` from what is known without it.
+pub(crate) trait Shortcut: Send + Sync {
+    fn trial(&self, evaluator: &mut Evaluator, with: &With, scope: &Scope) -> Result<Trial>;
+}
+
+pub(crate) enum Trial {
+    Answered(Value),
+    /// The values of some memos, or of none, as they are under the `with`.
+    Knows(Vec<(GlobalId, Value)>),
+}
+
+impl Evaluator<'_> {
+    #[inline]
+    pub(super) fn what_if(&mut self, with: &With, scope: &Scope) -> Result<Value> {
+        let is_in_rules = scope.situation.is_some() || !scope.overlay.is_empty();
+        let Some(site) = with.site.filter(|_| !is_in_rules) else { return self.try_out(with, Vec::new(), scope) };
+        let site = scope.env.site(self.program, site);
+        let shortcut = match site.get() {
+            Some(shortcut) => shortcut,
+            None => {
+                let shortcut = self.searcher.shortcut(self, with, scope)?;
+                site.get_or_init(|| shortcut)
+            }
+        };
+        match shortcut.as_ref().map_or(Ok(Trial::Knows(Vec::new())), |shortcut| shortcut.trial(self, with, scope))? {
+            Trial::Answered(value) => Ok(value),
+            Trial::Knows(known) => self.try_out(with, known, scope),
+        }
+    }
+
+    #[inline(never)]
+    fn try_out(&mut self, with: &With, known: Vec<(GlobalId, Value)>, scope: &Scope) -> Result<Value> {
+        self.context.meter.spend(self.program.globals.len() + self.context.grid.board.frame() / 64)?;
+        let value = self.eval(&with.value, scope)?;
+        let value = match with.update {
+            Update::Set => value,
+            update => updated(&self.eval(&with.before, scope)?, update, value),
+        };
+        let mut overlay = Vec::new();
+        if scope.situation.is_some() || !scope.overlay.is_empty() {
+            overlay.extend(scope.overlay.iter().cloned().chain([(with.target, value.clone())]));
+        }
+        let env = scope.env.with(self.program, (with.target, value), known);
+        self.eval(&with.body, &Scope { env: &env, overlay: &overlay, situation: scope.situation })
+    }
+}
+
+pub(crate) fn updated(before: &Value, update: Update, value: Value) -> Value {
+    match update {
+        Update::Set => value,
+        Update::Add => SetOperation::Union.apply(before, &value),
+        Update::Remove => SetOperation::Difference.apply(before, &value),
+    }
+}

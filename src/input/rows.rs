@@ -1,0 +1,266 @@
+//! A grid written as lines of characters or of numbers.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::Reader;
+use super::cursor::{Cursor, NotAnInt, is_blank, span};
+use super::field::MISSING_COUNT;
+use super::grid::Filling;
+use crate::board::{Board, Symbol, SymbolIds};
+use crate::diagnostic::{Code, Diagnostic, Result, Span, plural};
+
+impl<'a> Reader<'a> {
+    pub(super) fn text_grid(&mut self, sides: Option<[u64; 3]>, declared: Span) -> Result<Filling<'a>> {
+        let (is_sized, is_numeric) = (sides.is_some(), self.program.legend.is_numeric);
+        let sides = sides.map_or_else(|| self.measure(declared), Ok)?;
+        let board = self.board(sides, declared)?;
+        let start = self.cursor;
+        // A board gets its memory only once there is text enough to fill it. Otherwise the rows are only checked.
+        let least_text = sides[0] * sides[1] * if self.spaces_count() { 1 } else { sides[2] };
+        let has_text = least_text <= self.cursor.rest().len() as u64 + 1;
+        let mut filling = self.filling(if has_text { board } else { Board::empty() }, declared);
+        for (index, cells) in board.rows(false).enumerate() {
+            let row = Row { index, cells, is_stored: has_text, total: (sides[0] * sides[1]) as usize };
+            let starts_level = board.shape.has_levels && index % sides[1] as usize == 0;
+            let read = match is_numeric {
+                true => self.number_row(&mut filling, &row, is_sized),
+                false => self.char_row(&mut filling, &row, starts_level),
+            };
+            read.map_err(|error| if is_sized { self.with_likely_cause(error, start, sides) } else { error })?;
+        }
+        if is_numeric && is_sized {
+            self.warn_if_sides_look_swapped(start, sides, declared);
+        }
+        Ok(filling)
+    }
+
+    fn spaces_count(&self) -> bool {
+        self.program.legend.has(' ')
+    }
+
+    /// The number of symbols or numbers on a line.
+    fn width(&self, line: &str) -> usize {
+        match self.program.legend.is_numeric {
+            true => line.split_ascii_whitespace().count(),
+            false => self.symbols_of(line).count(),
+        }
+    }
+
+    pub(super) fn symbols_of<'t>(&self, line: &'t str) -> impl Iterator<Item = (usize, char)> + use<'t> {
+        let spaces_count = self.spaces_count();
+        let counts = move |c: char| c != Symbol::EMOJI_STYLE && (spaces_count || !c.is_ascii() || !is_blank(c as u8));
+        line.char_indices().filter(move |&(_, c)| counts(c))
+    }
+
+    /// The lines from here up to a blank line, a comment or the end.
+    fn paragraph(mut cursor: Cursor<'a>) -> impl Iterator<Item = &'a str> {
+        cursor.skip_blank_lines();
+        std::iter::from_fn(move || {
+            let line = Some(cursor.line()).filter(|line| !line.is_empty() && !cursor.is_at_comment())?;
+            cursor.next_line();
+            Some(line)
+        })
+    }
+
+    /// Finds the size of a grid that states none.
+    fn measure(&mut self, declared: Span) -> Result<[u64; 3]> {
+        self.cursor.skip_blank_lines();
+        let lines = || Self::paragraph(self.cursor);
+        let measured = lines().take(if self.spaces_count() { usize::MAX } else { 1 });
+        match measured.map(|line| self.width(line)).max() {
+            Some(width) => Ok([1, lines().count() as u64, width as u64]),
+            None => Err(self.ended("the grid", declared)),
+        }
+    }
+
+    fn char_row(&mut self, filling: &mut Filling, row: &Row, starts_level: bool) -> Result<()> {
+        if starts_level || !self.spaces_count() {
+            self.cursor.skip_blank_lines();
+        } else if !self.cursor.is_at_line_start() && self.cursor.is_at_line_end() {
+            self.cursor.next_line();
+        }
+        while self.cursor.is_at_comment() {
+            self.cursor.next_line();
+        }
+        if self.cursor.is_at_end() {
+            return Err(self.ended(&row.name(), filling.declared));
+        }
+        let (start, line) = (self.cursor.at, self.cursor.line());
+        filling.row_starts.push(start);
+        if !(row.is_stored && copy_known_bytes(filling, line.as_bytes(), row.cells.clone())) {
+            let padding =
+                std::iter::repeat((line.len(), ' ')).take(if self.spaces_count() { row.cells.len() } else { 0 });
+            let width = self.width(line);
+            for (column, (offset, c)) in
+                self.symbols_of(line).chain(padding).take(width.max(row.cells.len())).enumerate()
+            {
+                row.store(filling, column, Symbol::Char(c), span(start + offset, start + offset + c.len_utf8()))?;
+            }
+            if width > row.cells.len() || width < row.cells.len() && !self.spaces_count() {
+                return Err(row.wrong_length(width, "symbol", span(start, start + line.len()), filling.declared));
+            }
+        }
+        self.cursor.at += line.len();
+        self.cursor.next_line();
+        Ok(())
+    }
+
+    /// Without `is_sized`, the row must be one whole line.
+    fn number_row(&mut self, filling: &mut Filling, row: &Row, is_sized: bool) -> Result<()> {
+        self.begin(&fmt::from_fn(|out| out.write_str(&row.name())), filling.declared)?;
+        let first = self.cursor;
+        filling.row_starts.push(first.at);
+        let mut column = 0;
+        while column < row.cells.len() {
+            if row.is_stored {
+                column += copy_known_numbers(filling, &mut self.cursor, row.cells.start + column..row.cells.end);
+            }
+            if column == row.cells.len() || !is_sized && self.cursor.is_at_line_end() {
+                break;
+            }
+            self.begin(&fmt::from_fn(|out| write!(out, "number {} of {}", column + 1, row.name())), filling.declared)?;
+            let start = self.cursor.at;
+            let number = self.grid_number(filling.declared)?;
+            row.store(filling, column, Symbol::Number(number), span(start, self.cursor.at))?;
+            column += 1;
+        }
+        if is_sized || column == row.cells.len() && self.cursor.is_at_line_end() {
+            return Ok(());
+        }
+        let line = first.line();
+        Err(row.wrong_length(self.width(line), "number", span(first.at, first.at + line.len()), filling.declared))
+    }
+
+    fn grid_number(&mut self, declared: Span) -> Result<i64> {
+        let (mut after, word) = (self.cursor, self.cursor.word());
+        let hint = match after.int() {
+            Ok(number) if !after.word().starts_with(|c: char| c.is_alphanumeric() || ".,;-+".contains(c)) => {
+                self.cursor = after;
+                return Ok(number);
+            }
+            _ if word.contains([',', ';']) => "separate the numbers with spaces, or put the grid in `[[ ]]` as JSON",
+            Err(NotAnInt::TooLarge) => "it does not fit in 64 bits; for a grid of digits, quote the legend's symbols",
+            _ => "the legend's symbols are numbers, so the grid holds whole numbers with spaces between them",
+        };
+        Err(self.unexpected("a number", declared).hint(hint))
+    }
+
+    /// Looks at the shape of the text for what may really be wrong with a sized grid.
+    fn with_likely_cause(&self, error: Diagnostic, start: Cursor<'a>, [_, rows, cols]: [u64; 3]) -> Diagnostic {
+        let widths = || Self::paragraph(start).map(|line| self.width(line) as u64);
+        let is_packed = self.program.legend.is_numeric
+            && cols > 1
+            && Self::paragraph(start).next().is_some_and(|line| {
+                line.trim().len() as u64 == cols && line.trim().bytes().all(|byte| byte.is_ascii_digit())
+            });
+        let is_one_short =
+            error.code != Code::InputEnded && widths().take_while(|&it| it == cols).count() as u64 + 1 == rows;
+        let cause = if rows != cols && widths().take_while(|&width| width == rows).count() as u64 >= cols {
+            format!("the text has {} of {rows}: are the height and the width swapped?", plural(cols as usize, "row"))
+        } else if is_packed {
+            "the digits stand side by side; to read them one by one, quote the legend's symbols, as in `'0'`".to_owned()
+        } else if self.number <= 1 && self.counts_cases() && self.first_line_has_several_numbers() {
+            MISSING_COUNT.to_owned()
+        } else if is_one_short && error.code == Code::UnknownSymbol && widths().nth(rows as usize - 1) != Some(cols) {
+            "this line does not look like a row; is one missing above it?".to_owned()
+        } else {
+            return error;
+        };
+        error.hint(cause)
+    }
+
+    fn first_line_has_several_numbers(&self) -> bool {
+        self.program.format.header.len() == 1
+            && self.cursor.text.trim_start().lines().next().is_some_and(|it| it.split_whitespace().count() > 1)
+    }
+
+    /// A number grid is read however its lines break, so swapped sides would otherwise give a wrong answer in silence.
+    fn warn_if_sides_look_swapped(&mut self, start: Cursor<'a>, [levels, rows, cols]: [u64; 3], declared: Span) {
+        let lines = || Self::paragraph(start).take(cols as usize);
+        let is_swapped = levels == 1 && rows != cols && rows > 1 && cols > 1;
+        if is_swapped && lines().take_while(|line| self.width(line) as u64 == rows).count() as u64 == cols {
+            let mut first = start;
+            first.skip_space();
+            let message = format!("the grid is {rows} by {cols}, but is written as {cols} lines of {rows} numbers");
+            let warning =
+                Diagnostic::new(Code::SidesSwapped, message).at(span(first.at, first.at + first.line().len()));
+            self.warnings
+                .push(warning.label(declared, "while reading this").hint("are the height and the width swapped?"));
+        }
+    }
+}
+
+pub(super) struct Row {
+    pub index: usize,
+    pub total: usize,
+    pub cells: Range<usize>,
+    pub is_stored: bool,
+}
+
+impl Row {
+    fn name(&self) -> String {
+        format!("row {} of {}", self.index + 1, self.total)
+    }
+
+    pub fn store(&self, filling: &mut Filling, column: usize, symbol: Symbol, at: Span) -> Result<()> {
+        let id = filling.alphabet.id(symbol).ok_or_else(|| filling.alphabet.unknown(symbol, at))?;
+        if self.is_stored && column < self.cells.len() {
+            filling.ids.set(self.cells.start + column, id);
+        }
+        Ok(())
+    }
+
+    pub fn wrong_length(&self, found: usize, unit: &str, at: Span, declared: Span) -> Diagnostic {
+        let message = format!("row {} has {}, expected {}", self.index + 1, plural(found, unit), self.cells.len());
+        let hint = if found < self.cells.len() {
+            "is something missing from this row, or a whole row above it?"
+        } else {
+            "every row has the same length"
+        };
+        Diagnostic::new(Code::RowLength, message).at(at).label(declared, "while reading this").hint(hint)
+    }
+}
+
+/// The fast path for a row of ASCII symbols with nothing between them. Returns whether it was one.
+fn copy_known_bytes(filling: &mut Filling, line: &[u8], cells: Range<usize>) -> bool {
+    let SymbolIds::Narrow(ids) = &mut filling.ids else { return false };
+    if line.len() != cells.len() {
+        return false;
+    }
+    let ids = &mut ids[cells];
+    ids.iter_mut().zip(line).for_each(|(id, &byte)| *id = filling.alphabet.by_byte[usize::from(byte)]);
+    let mut column = 0;
+    while let Some(offset) = ids[column..].contains(&0).then(|| ids[column..].iter().position(|&id| id == 0)).flatten()
+    {
+        column += offset;
+        let id = line[column].is_ascii().then(|| filling.alphabet.id(Symbol::Char(line[column].into()))).flatten();
+        match id.and_then(|id| u8::try_from(id).ok()) {
+            Some(id) => ids[column] = id,
+            None => return false,
+        }
+    }
+    true
+}
+
+/// The fast path for numbers of one or two digits that have been met before, with one space after each.
+/// Returns how many it read.
+fn copy_known_numbers(filling: &mut Filling, cursor: &mut Cursor, cells: Range<usize>) -> usize {
+    let SymbolIds::Narrow(ids) = &mut filling.ids else { return 0 };
+    cursor.skip_blanks();
+    let (bytes, mut at, mut read) = (cursor.text.as_bytes(), cursor.at, 0);
+    for cell in &mut ids[cells] {
+        let Some(&[first, second, third]) = bytes[at..].first_chunk() else { break };
+        // No branch on the number's length, which no processor could predict.
+        let (tens, ones) = (first.wrapping_sub(b'0'), second.wrapping_sub(b'0'));
+        let is_long = ones < 10;
+        let number = if is_long { tens.wrapping_mul(10).wrapping_add(ones) } else { tens };
+        let id = filling.alphabet.by_byte[usize::from(number)];
+        if (tens >= 10) | (id == 0) | (if is_long { third } else { second } != b' ') {
+            break;
+        }
+        (*cell, at, read) = (id, at + 2 + usize::from(is_long), read + 1);
+    }
+    cursor.at = at;
+    read
+}

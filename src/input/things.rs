@@ -1,0 +1,68 @@
+//! The layer of each legend thing.
+
+use crate::board::{Bits, Cell, Direction, Symbol};
+use crate::program::{Legend, LegendLine};
+use crate::value::{Carries, Grid, Layer, LayerValues, PlaceKind, Places, Value};
+
+/// Two neighbours, only one of which has a thing on the edge between them.
+pub(super) struct Disagreement {
+    pub with: Cell,
+    pub without: Cell,
+}
+
+pub(super) fn layer(legend: &Legend, thing: usize, grid: &Grid) -> (Layer, Option<Disagreement>) {
+    let with_line = |symbol: &Option<Symbol>| symbol.and_then(|symbol| Some((symbol, legend.line_of(symbol)?)));
+    let lines = grid.symbols.alphabet.iter().map(with_line);
+    if legend.things[thing].kind == PlaceKind::Edge {
+        return on_edges(
+            grid,
+            &lines.map(|found| found.map_or(0, |(symbol, line)| sides(thing, symbol, line))).collect::<Vec<_>>(),
+        );
+    }
+    let value = |(symbol, line): (Symbol, &LegendLine)| {
+        let (_, given) = line.things.iter().find(|(named, _)| *named == thing)?;
+        Some(given.clone().unwrap_or(Value::Int(symbol.value())))
+    };
+    let values: Vec<Value> = lines.map(|found| found.and_then(value).into()).collect();
+    let places = Places::of_symbols(grid.symbols.clone(), values.iter().map(|value| !value.is_none()).collect());
+    let is_valued = legend.things[thing].carries != Carries::Nothing;
+    (Layer::new(PlaceKind::Cell, places, is_valued.then(|| LayerValues::OfSymbols(grid.symbols.clone(), values))), None)
+}
+
+// What a symbol says about one axis, as four bits: the thing is ahead, is not ahead, is behind, is not behind.
+const AHEAD: u16 = 1;
+const NOT_AHEAD: u16 = 2;
+const BEHIND_SHIFT: usize = 2;
+const AXIS_SHIFT: usize = 4;
+
+fn sides(thing: usize, symbol: Symbol, line: &LegendLine) -> u16 {
+    let claims = line.edges.iter().filter(|claim| claim.thing == thing);
+    claims.fold(0, |sides, claim| {
+        let shift =
+            AXIS_SHIFT * claim.side.axis().unwrap_or(0) + if claim.side > Direction::STAY { 0 } else { BEHIND_SHIFT };
+        sides | if symbol.value() & claim.mask != 0 { AHEAD } else { NOT_AHEAD } << shift
+    })
+}
+
+/// Works a plane at a time: one for each thing that a symbol can say about a side.
+fn on_edges(grid: &Grid, sides: &[u16]) -> (Layer, Option<Disagreement>) {
+    let (board, mut disagreement) = (&grid.board, None::<Disagreement>);
+    let mut edges = Bits::default();
+    for (axis, &forward) in board.axes().iter().enumerate() {
+        let plane = |claim: u16| {
+            grid.symbols.plane(&sides.iter().map(|sides| sides >> (AXIS_SHIFT * axis) & claim != 0).collect::<Vec<_>>())
+        };
+        let [ahead, not_ahead] = [AHEAD, NOT_AHEAD].map(plane);
+        let [behind, not_behind] =
+            [AHEAD, NOT_AHEAD].map(|claim| board.cells_before(&plane(claim << BEHIND_SHIFT), forward));
+        edges.add_all(&board.edges_ahead(&ahead.combine(&behind, |a, b| a | b), forward));
+        let is_disputed =
+            ahead.combine(&not_behind, |a, b| a & b).combine(&behind.combine(&not_ahead, |a, b| a & b), |a, b| a | b);
+        let first = is_disputed.iter().next().map(Cell).and_then(|first| Some((first, board.step(first, forward)?)));
+        disagreement = disagreement.or(first.map(|(first, second)| match ahead.contains(first.0) {
+            true => Disagreement { with: first, without: second },
+            false => Disagreement { with: second, without: first },
+        }));
+    }
+    (Layer::plain(PlaceKind::Edge, edges.into()), disagreement)
+}

@@ -1,0 +1,61 @@
+//! Counts work, so that whoever runs the core can stop it without the core reading a clock.
+
+use crate::diagnostic::{Result, Span};
+
+/// Units of work between two polls. A unit is some nanoseconds, or some bytes of new memory.
+const POLL_INTERVAL: usize = 1 << 16;
+
+/// The outside world's view of a run.
+pub(crate) trait Monitor {
+    /// Called often during long work. An error ends the run.
+    fn poll(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn search_begins(&self) {}
+
+    /// Pairs with the latest unfinished [`Self::search_begins`]. A search that failed has no effort.
+    fn search_ends(&self, _search: Span, _effort: Option<Effort>) {}
+}
+
+/// How one search was answered.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effort {
+    pub plan: &'static str,
+    pub states: u64,
+    /// What the search's own tables held at their largest.
+    pub bytes: usize,
+}
+
+pub(crate) struct Meter<'a> {
+    pub monitor: &'a dyn Monitor,
+    until_poll: usize,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(monitor: &'a dyn Monitor) -> Self {
+        Self { monitor, until_poll: POLL_INTERVAL }
+    }
+
+    #[inline]
+    pub fn spend(&mut self, units: usize) -> Result<()> {
+        match self.until_poll.checked_sub(units) {
+            Some(rest) => {
+                self.until_poll = rest;
+                Ok(())
+            }
+            None => self.poll(),
+        }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<()> {
+        self.until_poll = POLL_INTERVAL;
+        self.monitor.poll()
+    }
+}
+
+/// For work that is small by its nature.
+pub(crate) struct Unwatched;
+
+impl Monitor for Unwatched {}

@@ -1,0 +1,118 @@
+//! The reached states and the moves between them, for the searches that look backwards from the goals.
+
+use hashbrown::HashMap;
+
+use super::memory::Packed;
+use super::space::StateSpace;
+use super::{General, Next};
+use crate::diagnostic::Result;
+use crate::engine::{Buckets, Costs, Flow, Interner, Offer, Search, Space};
+use crate::meter::Meter;
+use crate::step::Timing;
+
+pub(super) struct Graph {
+    /// Cheapest first, each at its least cost. Goals are not gone beyond.
+    pub states: Vec<(Packed, i64)>,
+    pub goals: Vec<u32>,
+    /// In the order of `from`.
+    pub links: Vec<Link>,
+    pub timings: Vec<Timing>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub from: u32,
+    pub to: u32,
+    pub timing: u32,
+}
+
+/// Which states and moves a graph is to have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    Whole,
+    /// Up to the cost of the cheapest goal.
+    Cheapest,
+    /// The same, with only the moves that reach their target at its least cost.
+    Tight,
+}
+
+impl General<'_, '_> {
+    pub(super) fn graph(&mut self, extent: Extent) -> Result<Graph> {
+        let (mut states, mut goals) = (Vec::<(Packed, i64)>::new(), Vec::<u32>::new());
+        self.explore(|space: &mut StateSpace, state, cost| {
+            if extent != Extent::Whole && goals.first().is_some_and(|&goal| cost > states[goal as usize].1) {
+                return Ok(Next::Stop);
+            }
+            let is_goal = space.is_goal(state)?;
+            goals.extend(is_goal.then_some(states.len() as u32));
+            states.push((state, cost));
+            Ok(if is_goal { Next::Skip } else { Next::Expand })
+        })?;
+        let (mut links, mut timings) = (Vec::new(), Interner::default());
+        if !goals.is_empty() {
+            let indexes: HashMap<Packed, u32> = states.iter().map(|(state, _)| *state).zip(0..).collect();
+            for (from, &(state, cost)) in (0..).zip(&states).filter(|(from, _)| goals.binary_search(from).is_err()) {
+                self.space.moves(state, &mut |target, timing: &Timing, is_open| {
+                    let total = timing.after(cost).filter(|&total| is_open && total <= timing.latest);
+                    if let Some((total, &to)) = total.and_then(|total| Some((total, indexes.get(&target)?)))
+                        && (extent != Extent::Tight || total == states[to as usize].1)
+                    {
+                        links.push(Link { from, to, timing: timings.id(*timing) });
+                    }
+                })?;
+            }
+            self.effort.bytes +=
+                indexes.allocation_size() + size_of_val(links.as_slice()) + size_of_val(states.as_slice());
+        }
+        Ok(Graph { states, goals, links, timings: timings.items })
+    }
+
+    pub(super) fn deadends(&mut self) -> Result<Vec<(Packed, i64)>> {
+        let graph = self.graph(Extent::Whole)?;
+        let latest = graph.latest(i64::MAX, &mut self.space.evaluator.context.meter)?;
+        Ok(graph
+            .states
+            .into_iter()
+            .zip(latest)
+            .filter(|(_, latest)| latest.is_none())
+            .map(|(state, _)| state)
+            .collect())
+    }
+}
+
+impl Graph {
+    /// For each state, the latest total from which a goal can still be reached by `horizon`; or `None` if that is
+    /// earlier than the state can be reached at all.
+    pub fn latest(&self, horizon: i64, meter: &mut Meter) -> Result<Vec<Option<i64>>> {
+        let mut arriving = self.links.clone();
+        arriving.sort_unstable_by_key(|link| link.to);
+        let mut search = Search::new(Costs::new(self.states.len()), Buckets::default());
+        self.goals.iter().for_each(|&goal| search.offer(goal, 0, true));
+        search.run(&mut Backwards { graph: self, arriving, horizon, meter })?;
+        Ok((0..self.states.len() as u32).map(|state| search.visited.get(state).map(|early| horizon - early)).collect())
+    }
+}
+
+/// The cost of a state here is how long before the horizon one must be in it.
+struct Backwards<'b, 'm> {
+    graph: &'b Graph,
+    /// In the order of `to`.
+    arriving: Vec<Link>,
+    horizon: i64,
+    meter: &'b mut Meter<'m>,
+}
+
+impl Space<u32> for Backwards<'_, '_> {
+    fn expand(&mut self, state: u32, early: i64, search: &mut impl Offer<u32>) -> Result<Flow> {
+        self.meter.spend(8)?;
+        let first = self.arriving.partition_point(|link| link.to < state);
+        for link in self.arriving[first..].iter().take_while(|link| link.to == state) {
+            let timing = self.graph.timings[link.timing as usize];
+            let arrival = timing.latest.min(self.horizon - early);
+            if arrival >= timing.earliest && arrival - timing.cost >= self.graph.states[link.from as usize].1 {
+                search.offer(link.from, self.horizon - (arrival - timing.cost), true);
+            }
+        }
+        Ok(Flow::GoOn)
+    }
+}

@@ -1,0 +1,214 @@
+//! The general search, which answers everything: the shared engine over packed states.
+
+mod graph;
+mod memory;
+mod regions;
+mod routes;
+mod seen;
+mod space;
+mod steps;
+mod tree;
+
+use std::sync::OnceLock;
+
+use super::Answer;
+use crate::board::Bits;
+use crate::diagnostic::{Code, Diagnostic, Result, listed, plural};
+use crate::engine::{Buckets, Flow, Frontier, Levels, Offer, OnOffer, OnSettle, Search, Space, Visited};
+use crate::eval::Evaluator;
+use crate::meter::Effort;
+use crate::program::{ActionKind, SearchKind, SlotId, SlotKind, StepName, Target, Walkers};
+use crate::step::{Game, State, Timing};
+use crate::table::Survey;
+use crate::value::{Layer, LayerValues, List, PlaceKind, Sequence, Value};
+use memory::{Memories, Packed};
+use seen::SeenStates;
+use space::StateSpace;
+
+pub(super) fn answer(evaluator: &mut Evaluator, game: &Game, survey: &Survey, question: SearchKind) -> Result<Answer> {
+    let space = StateSpace::new(evaluator, game, survey);
+    let mut general = General { space, effort: Effort { plan: "general search", states: 0, bytes: 0 } };
+    let found = match question {
+        SearchKind::Shortest => general.shortest().map(Found::Value),
+        SearchKind::Routes => general.routes().map(|routes| Found::Value(routes.into())),
+        SearchKind::Reachable => general.reachable().map(Found::Value),
+        SearchKind::Distances => general.distances().map(Found::Value),
+        SearchKind::States => general.states().map(Found::States),
+        SearchKind::Deadends => general.deadends().map(Found::States),
+        SearchKind::Regions => general.regions().map(Found::Value),
+    };
+    let found = found.map_err(|error| general.with_sizes(error))?;
+    let effort = Effort { bytes: general.effort.bytes + general.space.bytes(), ..general.effort };
+    let (memories, walkers) = (general.space.memories, game.rules.walkers);
+    Ok(match found {
+        Found::Value(value) => (value, effort),
+        Found::States(states) => {
+            (List::computed(States { memories, walkers, states, records: OnceLock::new() }).into(), effort)
+        }
+    })
+}
+
+enum Found {
+    Value(Value),
+    States(Vec<(Packed, i64)>),
+}
+
+struct General<'s, 'a> {
+    space: StateSpace<'s, 'a>,
+    effort: Effort,
+}
+
+/// What to do with a state that has been reached.
+enum Next {
+    Expand,
+    Skip,
+    Stop,
+}
+
+/// Is shown each state once, cheapest first, with its least cost.
+trait Visit: FnMut(&mut StateSpace, Packed, i64) -> Result<Next> {}
+
+impl<F: FnMut(&mut StateSpace, Packed, i64) -> Result<Next>> Visit for F {}
+
+impl General<'_, '_> {
+    fn shortest(&mut self) -> Result<Value> {
+        let mut least = None;
+        self.explore(|space: &mut StateSpace, state, cost| {
+            least = space.is_goal(state)?.then_some(cost);
+            Ok(if least.is_some() { Next::Stop } else { Next::Expand })
+        })?;
+        Ok(least.into())
+    }
+
+    fn reachable(&mut self) -> Result<Value> {
+        let mut cells = Bits::with_room(self.frame());
+        self.explore(|space: &mut StateSpace, state, _| {
+            space.memories.cells(state).for_each(|cell| _ = cells.insert(cell.0));
+            Ok(Next::Expand)
+        })?;
+        Ok(Layer::of_cells(cells).into())
+    }
+
+    fn distances(&mut self) -> Result<Value> {
+        let (mut cells, mut small, mut large) = (Bits::with_room(self.frame()), vec![0; self.frame()], Vec::new());
+        self.explore(|space: &mut StateSpace, state, cost| {
+            for cell in space.memories.cells(state).filter(|cell| cells.insert(cell.0)) {
+                match u32::try_from(cost) {
+                    Ok(cost) => small[cell.index()] = cost,
+                    Err(_) => large.push((cell.0, cost.into())),
+                }
+            }
+            Ok(Next::Expand)
+        })?;
+        let layer = Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Small(small)));
+        Ok(if large.is_empty() { layer } else { Layer::valued(PlaceKind::Cell, large).union(&layer) }.into())
+    }
+
+    fn states(&mut self) -> Result<Vec<(Packed, i64)>> {
+        let mut states = Vec::new();
+        self.explore(|_: &mut StateSpace, state, cost| {
+            states.push((state, cost));
+            Ok(Next::Expand)
+        })?;
+        Ok(states)
+    }
+
+    fn frame(&self) -> usize {
+        self.space.evaluator.context.grid.board.frame()
+    }
+
+    /// Picks the frontier from what the rules can do to the cost.
+    fn explore(&mut self, visit: impl Visit) -> Result<()> {
+        let (game, seen) = (self.space.game, SeenStates::new(&self.space.memories, self.frame()));
+        let sets_cost = |action: &ActionKind| {
+            matches!(action, ActionKind::WaitUntil(_) | ActionKind::Assign(Target::Step(StepName::Cost), ..))
+        };
+        let has_deadline = game.rules.has_action(|action| matches!(action, ActionKind::ArriveBefore(_)));
+        let cost_matters = game.search.kind != SearchKind::Reachable || has_deadline;
+        self.effort.bytes += match cost_matters && game.rules.has_action(sets_cost) {
+            true => self.run(Search::new(OnSettle(seen), Buckets::default()), visit)?.0.bytes(),
+            false => self.run(Search::new(OnOffer(seen), Levels::default()), visit)?.0.bytes(),
+        };
+        Ok(())
+    }
+
+    fn run<V: Visited<Packed>>(
+        &mut self,
+        mut search: Search<V, impl Frontier<Packed>>,
+        visit: impl Visit,
+    ) -> Result<V> {
+        self.space.starts().into_iter().for_each(|start| search.offer(start, 0, true));
+        let result = search.run(&mut Visiting { space: &mut self.space, visit });
+        self.effort.states += search.states;
+        result.map(|()| search.visited)
+    }
+
+    /// Says what multiplies the states of a search that has outgrown a limit.
+    fn with_sizes(&self, error: Diagnostic) -> Diagnostic {
+        /// Counting the values of a variable takes memory, which may be what has run out.
+        const MOST_COUNTED: usize = 1 << 18;
+        if !matches!(error.code, Code::MemoryLimit | Code::TimeLimit) || error.span().is_some() {
+            return error;
+        }
+        let (game, memories) = (self.space.game, &self.space.memories);
+        let slots = (0..).map(SlotId).zip(&game.rules.slots).map(|(id, slot)| {
+            let (variety, noun) = (
+                memories.variety(id, MOST_COUNTED),
+                if let SlotKind::Layer(_) = slot.kind { "arrangement" } else { "value" },
+            );
+            format!("`{}`: {}{}", slot.name, if variety == MOST_COUNTED { "over " } else { "" }, plural(variety, noun))
+        });
+        let cells = plural(self.space.evaluator.context.grid.cells.len(), "cell");
+        let walkers = match game.rules.walkers {
+            Walkers::None => None,
+            Walkers::One => Some(format!("the walker: {cells}")),
+            Walkers::Each => Some(format!("{}: {cells} each", plural(game.start.len(), "walker"))),
+        };
+        let factors = listed(walkers.into_iter().chain(slots), "times");
+        let reached = plural(self.effort.states as usize, "state");
+        let hint = format!("its states are {factors}\n{}", error.hint.as_deref().unwrap_or_default());
+        error.label(game.span, format!("this search had reached {reached}")).hint(hint)
+    }
+}
+
+struct Visiting<'v, 's, 'a, V> {
+    space: &'v mut StateSpace<'s, 'a>,
+    visit: V,
+}
+
+impl<V: Visit> Space<Packed> for Visiting<'_, '_, '_, V> {
+    #[inline(always)]
+    fn expand(&mut self, state: Packed, cost: i64, search: &mut impl Offer<Packed>) -> Result<Flow> {
+        match (self.visit)(self.space, state, cost)? {
+            Next::Expand => {}
+            Next::Skip => return Ok(Flow::GoOn),
+            Next::Stop => return Ok(Flow::Stop),
+        }
+        let mut overflows = false;
+        self.space.moves(state, &mut |target, timing: &Timing, is_open| match timing.after(cost) {
+            Some(total) => search.offer(target, total, is_open & (total <= timing.latest)),
+            None => overflows = true,
+        })?;
+        if overflows { Err(self.space.game.cost_overflow()) } else { Ok(Flow::GoOn) }
+    }
+}
+
+/// The result of `states` or `deadends`, which is often only counted.
+#[derive(Debug)]
+struct States {
+    memories: Memories,
+    walkers: Walkers,
+    states: Vec<(Packed, i64)>,
+    records: OnceLock<Vec<Value>>,
+}
+
+impl Sequence for States {
+    fn len(&self) -> u64 {
+        self.states.len() as u64
+    }
+
+    fn get(&self, index: u64) -> Value {
+        let unpacked = self.states.iter().map(|&(state, cost)| (self.memories.unpack(state), cost));
+        self.records.get_or_init(|| State::records(unpacked, self.walkers))[index as usize].clone()
+    }
+}

@@ -1,0 +1,62 @@
+//! The visited set of the general search.
+
+use hashbrown::HashMap;
+
+use super::memory::{Memories, Packed};
+use crate::engine::Seen;
+
+/// One bit for each cell of each memory: in one flat array for the first memories, and by hashing for the rest.
+pub(super) struct SeenStates {
+    cells: usize,
+    flat: Vec<u64>,
+    most_flat_words: usize,
+    hashed: HashMap<usize, u64>,
+}
+
+impl SeenStates {
+    pub fn new(memories: &Memories, frame: usize) -> Self {
+        const FLAT_WORDS: usize = 1 << 22;
+        let cells = if memories.has_own_cell { frame } else { 1 };
+        Self {
+            cells,
+            flat: vec![0; cells.div_ceil(64)],
+            most_flat_words: FLAT_WORDS.max(cells),
+            hashed: HashMap::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn word(&mut self, state: Packed) -> (&mut u64, usize) {
+        let index = state.memory as usize * self.cells + state.cell as usize;
+        (if index / 64 < self.flat.len() { &mut self.flat[index / 64] } else { self.rare_word(index / 64) }, index % 64)
+    }
+
+    #[inline(never)]
+    fn rare_word(&mut self, index: usize) -> &mut u64 {
+        if index >= self.most_flat_words {
+            return self.hashed.entry(index).or_insert(0);
+        }
+        self.flat.resize((index + 1 + self.cells / 64).min(self.most_flat_words), 0);
+        &mut self.flat[index]
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.flat.len() * size_of::<u64>() + self.hashed.allocation_size()
+    }
+}
+
+impl Seen<Packed> for SeenStates {
+    #[inline(always)]
+    fn has(&mut self, state: Packed) -> bool {
+        let (word, bit) = self.word(state);
+        *word >> bit & 1 == 1
+    }
+
+    #[inline(always)]
+    fn mark_if(&mut self, is_wanted: bool, state: Packed) -> bool {
+        let (word, bit) = self.word(state);
+        let added = u64::from(is_wanted) << bit & !*word;
+        *word |= added;
+        added != 0
+    }
+}

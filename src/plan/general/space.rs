@@ -1,0 +1,336 @@
+//! The moves from a packed state, by the quickest of three ways that applies:
+//!
+//! 1. a flat table by memory, move and class of `next`, for a step that looks at nothing else;
+//! 2. the decision trees of `steps.rs`, step by step through a slide;
+//! 3. `step/`, on the unpacked state.
+
+use std::rc::Rc;
+
+use super::memory::{Field, Memories, Packed};
+use super::steps::{Change, Outcome, Standpoint, Steps};
+use super::tree::{NodeId, Recorder, Trees};
+use crate::board::{Bits, Cell};
+use crate::diagnostic::Result;
+use crate::engine::Interner;
+use crate::eval::Evaluator;
+use crate::program::{StepName, Walkers};
+use crate::step::{Choice, Game, Move, Timing};
+use crate::table::{Classes, Cost, Probe, Survey, is_fixed};
+use crate::value::{Grid, Value};
+
+/// The most entries in the flat table. Later memories do without.
+const MOST_FLAT_ENTRIES: usize = 1 << 20;
+/// A longer slide is left to `step/`, which heeds the limits on time and memory.
+const MOST_SLIDE_STEPS: usize = 1 << 22;
+
+/// Is given each move: its target, its timing, and whether it is a move at all.
+pub(super) trait Emit: FnMut(Packed, &Timing, bool) {}
+
+impl<F: FnMut(Packed, &Timing, bool)> Emit for F {}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    memory: u32,
+    /// An index into `timings`, or one of the two below.
+    timing: u32,
+}
+
+const UNKNOWN: u32 = 0;
+const BLOCKED: u32 = 1;
+
+/// How far the trees got with a move.
+enum Walked {
+    Blocked,
+    Made(Packed, Timing),
+    NeedsLiteral,
+}
+
+pub(super) struct StateSpace<'s, 'a> {
+    pub evaluator: &'s mut Evaluator<'a>,
+    pub game: &'s Game<'s>,
+    pub memories: Memories,
+    grid: &'a Grid,
+    steps: Steps<'s>,
+    /// The `move` lines whose directions never change have the first kinds of step.
+    fixed_moves: usize,
+    /// The other lines, each with the root of its tree of kinds. A leaf of `None` leaves the line to `step/`.
+    varying_lines: Vec<(usize, NodeId)>,
+    line_trees: Trees<Option<Rc<[usize]>>>,
+    /// By memory, then class, then fixed move.
+    flat: Vec<Entry>,
+    flat_memories: usize,
+    timings: Interner<Timing>,
+    goal: Option<Bits>,
+    /// By memory, where `until` does not read the walker's cell.
+    until_holds: Option<Vec<Option<bool>>>,
+    literal_moves: Vec<Move>,
+}
+
+impl<'s, 'a> StateSpace<'s, 'a> {
+    pub fn new(evaluator: &'s mut Evaluator<'a>, game: &'s Game<'s>, survey: &'s Survey<'s>) -> Self {
+        let (grid, program) = (evaluator.context.grid, evaluator.program);
+        let until = game.search.until.as_ref().map(|until| program.reads(until)).unwrap_or_default();
+        let memories = Memories::new(game, grid.board.frame(), until.step(StepName::Walkers));
+        let (mut steps, mut varying_lines) = (Steps::new(evaluator, game, survey), Vec::new());
+        for (index, line) in game.rules.lines.iter().enumerate() {
+            let is_fixed = is_fixed(program, &line.targets) && !line.goes_to_cells;
+            match is_fixed.then(|| evaluator.eval(&line.targets, &game.fixed_scope()).ok()).flatten() {
+                Some(targets) if steps.has_room_for(targets.len()) => {
+                    targets
+                        .items()
+                        .for_each(|target| _ = target.direction().and_then(|it| steps.kind(grid, Some(index), it)));
+                }
+                _ => varying_lines.push((index, 0)),
+            }
+        }
+        let fixed_moves = steps.strides.len();
+        let is_flat = memories.has_own_cell && game.rules.layers().next().is_none();
+        let mut timings = Interner::default();
+        timings.items.extend([Timing::FREE; 2]);
+        let reads_cell = until.step(StepName::Here) || until.step(StepName::Walkers);
+        Self {
+            flat_memories: if is_flat { MOST_FLAT_ENTRIES / (fixed_moves * steps.classes).max(1) } else { 0 },
+            goal: game.goal.as_ref().map(|goal| goal.bits().into_owned()),
+            until_holds: (memories.has_own_cell && !reads_cell).then(Vec::new),
+            evaluator,
+            game,
+            memories,
+            grid,
+            steps,
+            fixed_moves,
+            varying_lines,
+            line_trees: Trees::new(),
+            flat: Vec::new(),
+            timings,
+            literal_moves: Vec::new(),
+        }
+    }
+
+    pub fn starts(&mut self) -> Vec<Packed> {
+        let starts = self.game.start.cells().map(|cell| cell.0);
+        match self.game.starts().next() {
+            // They all share one memory, and there may be millions.
+            Some(first) if self.memories.has_own_cell => {
+                let memory = self.memories.pack(&first).memory;
+                starts.map(|cell| Packed { memory, cell }).collect()
+            }
+            _ => self.game.starts().map(|start| self.memories.pack(&start)).collect(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_goal(&mut self, state: Packed) -> Result<bool> {
+        let has_arrived = self.goal.as_ref().is_none_or(|goal| match self.memories.has_own_cell {
+            true => goal.contains(state.cell),
+            false => self.memories.cells(state).all(|cell| goal.contains(cell.0)),
+        });
+        Ok(has_arrived && (self.game.search.until.is_none() || self.until_holds(state)?))
+    }
+
+    fn until_holds(&mut self, state: Packed) -> Result<bool> {
+        let memory = state.memory as usize;
+        if let Some(&Some(holds)) = self.until_holds.as_ref().and_then(|known| known.get(memory)) {
+            return Ok(holds);
+        }
+        let holds = self.game.until_holds(self.evaluator, &self.memories.unpack(state))?;
+        if let Some(known) = &mut self.until_holds {
+            known.resize(known.len().max(memory + 1), None);
+            known[memory] = Some(holds);
+        }
+        Ok(holds)
+    }
+
+    #[inline(always)]
+    pub fn moves(&mut self, state: Packed, emit: &mut impl Emit) -> Result<()> {
+        self.evaluator.context.meter.spend(1)?;
+        if state.memory as usize >= self.flat_memories {
+            return self.moves_by_trees(state, emit);
+        }
+        let row = state.memory as usize * self.steps.classes;
+        for kind in 0..self.fixed_moves {
+            let next = self.grid.board.step_or_fence(Cell(state.cell), &self.steps.strides[kind]);
+            let index = (row + usize::from(self.steps.class_of[next.index()])) * self.fixed_moves + kind;
+            match self.flat.get(index).copied().unwrap_or_default() {
+                Entry { timing: UNKNOWN, .. } => self.make_move(state, 0, kind, Some(index), emit)?,
+                Entry { memory, timing } => {
+                    emit(Packed { memory, cell: next.0 }, &self.timings.items[timing as usize], timing != BLOCKED)
+                }
+            }
+        }
+        if self.varying_lines.is_empty() { Ok(()) } else { self.varying_moves(state, 0, emit) }
+    }
+
+    #[inline(never)]
+    fn moves_by_trees(&mut self, state: Packed, emit: &mut impl Emit) -> Result<()> {
+        for mover in 0..self.memories.walkers.len().max(1) {
+            self.evaluator.context.meter.spend(8)?;
+            (0..self.fixed_moves).try_for_each(|kind| self.make_move(state, mover, kind, None, emit))?;
+            self.varying_moves(state, mover, emit)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn here(&self, state: Packed, mover: usize) -> Cell {
+        let in_memory = |field: &Field| self.memories.cell_of(field.get(self.memories.rows.row(state.memory)));
+        self.memories.walkers.get(mover).map_or(Cell(state.cell), in_memory)
+    }
+
+    #[inline(never)]
+    fn varying_moves(&mut self, state: Packed, mover: usize, emit: &mut impl Emit) -> Result<()> {
+        for index in 0..self.varying_lines.len() {
+            match self.kinds_of_line(state, mover, index) {
+                Some(kinds) => kinds.iter().try_for_each(|&kind| self.make_move(state, mover, kind, None, emit))?,
+                None => {
+                    let (line, unpacked) = (self.varying_lines[index].0, self.memories.unpack(state));
+                    let mover = (self.game.rules.walkers != Walkers::None).then_some(mover);
+                    self.game.moves_of_line(self.evaluator, &unpacked, mover, line, &mut self.literal_moves)?;
+                    self.emit_literal_moves(emit);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn kinds_of_line(&mut self, state: Packed, mover: usize, index: usize) -> Option<Rc<[usize]>> {
+        let (line, root) = self.varying_lines[index];
+        let at = Standpoint { words: self.memories.rows.row(state.memory), here: self.here(state, mover), mover };
+        let view = at.view(self.grid, &self.memories, &self.steps.facts);
+        if let Some((kinds, _)) = self.line_trees.find(root, &view) {
+            return kinds.clone();
+        }
+        (!self.line_trees.is_full()).then_some(())?;
+        let mut recorder = Recorder::new(&view, &|_| false);
+        let targets = Probe::new(self.game, self.steps.survey, &mut recorder).targets(self.evaluator, line);
+        let path = recorder.path;
+        // The cells of `move to` are no directions, so such a line is left to `step/` wherever it has any.
+        let kind = |target: Value| self.steps.kind(self.grid, Some(line), target.direction()?);
+        let kinds: Option<Rc<[usize]>> = targets.and_then(|targets| targets.items().map(kind).collect());
+        self.line_trees.add(&mut self.varying_lines[index].1, path, kinds.clone());
+        kinds
+    }
+
+    /// `flat_index` is where to note the move, if it turns out to depend on nothing else.
+    #[inline(never)]
+    fn make_move(
+        &mut self,
+        state: Packed,
+        mover: usize,
+        kind: usize,
+        flat_index: Option<usize>,
+        emit: &mut impl Emit,
+    ) -> Result<()> {
+        let mut is_flat = flat_index.is_some();
+        let entry = match self.walk(state, mover, kind, &mut is_flat) {
+            Walked::Blocked => Entry { memory: state.memory, timing: BLOCKED },
+            Walked::Made(target, timing) => {
+                emit(target, &timing, true);
+                Entry { memory: target.memory, timing: if is_flat { self.timings.id(timing) } else { UNKNOWN } }
+            }
+            Walked::NeedsLiteral => {
+                let mover = (self.game.rules.walkers != Walkers::None).then_some(mover);
+                let choice =
+                    Choice { mover, line: self.steps.line(kind), direction: self.steps.strides[kind].direction };
+                self.game.make_move(self.evaluator, &self.memories.unpack(state), choice, &mut self.literal_moves)?;
+                self.emit_literal_moves(emit);
+                return Ok(());
+            }
+        };
+        if let Some(index) = flat_index.filter(|_| is_flat) {
+            self.flat.resize(self.flat.len().max(index + 1), Entry::default());
+            self.flat[index] = entry;
+        }
+        Ok(())
+    }
+
+    fn emit_literal_moves(&mut self, emit: &mut impl Emit) {
+        for made in self.literal_moves.drain(..) {
+            emit(self.memories.pack(&made.state), &made.timing, true);
+        }
+    }
+
+    /// Follows a move through the trees. Clears `is_flat` unless it is one step that looks at no other place.
+    #[inline]
+    fn walk(&mut self, state: Packed, mover: usize, mut kind: usize, is_flat: &mut bool) -> Walked {
+        let has_walker = self.game.rules.walkers != Walkers::None;
+        let (mut words, mut here) = (self.memories.words(state.memory), self.here(state, mover));
+        let (mut timing, mut is_changed, mut steps_taken) = (Timing::FREE, false, 0_usize);
+        // Where the slide was at the last power of two of its steps: if it comes round, it comes round to there.
+        let mut milestone = None;
+        loop {
+            let next = if has_walker { self.grid.board.step_or_fence(here, &self.steps.strides[kind]) } else { here };
+            let class = self.steps.class_of[next.index()];
+            if has_walker && class == Classes::FENCE {
+                break;
+            }
+            let at = Standpoint { words: &words, here, mover };
+            let Some((outcome, is_placeless)) = self
+                .steps
+                .trees
+                .find(self.steps.root(kind, class), &at.view(self.grid, &self.memories, &self.steps.facts))
+            else {
+                if self.steps.learn(self.evaluator, self.game, &mut self.memories, at, kind, class) {
+                    continue;
+                }
+                return Walked::NeedsLiteral;
+            };
+            *is_flat &= is_placeless;
+            let taken = match outcome {
+                Outcome::Blocked => break,
+                Outcome::Literal => return Walked::NeedsLiteral,
+                Outcome::Taken(taken) => taken,
+            };
+            for change in &taken.changes {
+                match change {
+                    Change::Code { field, keep, add } => {
+                        let code = field.get(&words) & keep | add;
+                        field.set(&mut words, code);
+                    }
+                    Change::Place { slot, at, value } => {
+                        at.from(self.grid, here)
+                            .into_iter()
+                            .for_each(|place| self.memories.change_place(*slot, &mut words, place, value));
+                    }
+                }
+            }
+            let Some(cost) = (match taken.cost {
+                Cost::Becomes(cost) => Some(cost),
+                Cost::Grows(more) => timing.cost.checked_add(more),
+            }) else {
+                return Walked::NeedsLiteral;
+            };
+            timing = Timing {
+                cost,
+                earliest: timing.earliest.max(taken.timing.earliest),
+                latest: timing.latest.min(taken.timing.latest),
+            };
+            (here, is_changed, steps_taken) = (next, is_changed || !taken.changes.is_empty(), steps_taken + 1);
+            let Some(onward) = taken.slide else { break };
+            (kind, *is_flat) = (onward, false);
+            if milestone.as_ref().is_some_and(|(cell, by, memory)| (*cell, *by) == (here, kind) && *memory == words) {
+                return Walked::Blocked;
+            }
+            if steps_taken >= 8 && steps_taken.is_power_of_two() {
+                milestone = Some((here, kind, words.clone()));
+            }
+            if steps_taken > MOST_SLIDE_STEPS {
+                return Walked::NeedsLiteral;
+            }
+        }
+        match (steps_taken, timing.cost) {
+            (0, _) => return Walked::Blocked,
+            (_, ..0) => return Walked::NeedsLiteral,
+            _ => {}
+        }
+        if !self.memories.walkers.is_empty() {
+            self.memories.move_walker(&mut words, mover, here);
+            is_changed = true;
+        }
+        let memory = if is_changed { self.memories.rows.id(&words) } else { state.memory };
+        Walked::Made(Packed { memory, cell: if self.memories.has_own_cell { here.0 } else { 0 } }, timing)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.memories.rows.bytes() + self.steps.class_of.len() * size_of::<u16>() + self.flat.len() * size_of::<Entry>()
+    }
+}

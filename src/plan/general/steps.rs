@@ -1,0 +1,175 @@
+//! What each step does, looked up by its direction and the class of `next`, and probed when first met.
+
+use super::memory::{Field, Memories};
+use super::tree::{NodeId, Recorder, Target, Trees, View};
+use crate::board::{Cell, Direction, Stride};
+use crate::engine::Interner;
+use crate::eval::Evaluator;
+use crate::program::SlotId;
+use crate::step::{Game, Timing};
+use crate::table::{Classes, Column, Cost, Effect, Probe, Question, Source, Spot, Survey, Write};
+use crate::value::{Grid, Layer, PlaceKind, Value};
+
+/// The most roots: one for each kind of step and class.
+const MOST_ROOTS: usize = 1 << 22;
+
+pub(super) enum Outcome {
+    Blocked,
+    Taken(Taken),
+    /// More than a probe can tell.
+    Literal,
+}
+
+pub(super) struct Taken {
+    pub changes: Vec<Change>,
+    pub cost: Cost,
+    pub timing: Timing,
+    /// The kind of step that the slide goes on with.
+    pub slide: Option<usize>,
+}
+
+pub(super) enum Change {
+    /// The field's code becomes `code & keep | add`.
+    Code {
+        field: Field,
+        keep: u64,
+        add: u64,
+    },
+    Place {
+        slot: SlotId,
+        at: Target,
+        value: Value,
+    },
+}
+
+pub(super) struct Steps<'s> {
+    pub survey: &'s Survey<'s>,
+    /// By fact; `None` if working it out failed.
+    pub facts: Vec<Option<Layer>>,
+    /// By fact: whether the class of `next` tells what it has there.
+    is_in_class: Vec<bool>,
+    pub class_of: Vec<u16>,
+    pub classes: usize,
+    /// Each kind of step: its `move` line, or `None` in a slide, and its direction.
+    kinds: Interner<(Option<usize>, Direction)>,
+    /// By kind.
+    pub strides: Vec<Stride>,
+    /// By kind and then class.
+    roots: Vec<NodeId>,
+    pub trees: Trees<Outcome>,
+}
+
+impl<'s> Steps<'s> {
+    pub fn new(evaluator: &mut Evaluator, game: &Game, survey: &'s Survey<'s>) -> Self {
+        let layer = |expr| evaluator.eval(expr, &game.fixed_scope()).ok().map(|value| value.to_layer(PlaceKind::Cell));
+        let facts: Vec<Option<Layer>> = survey.facts.iter().map(|fact| fact.layer).map(layer).collect();
+        let mut chosen: Vec<usize> =
+            (0..facts.len()).filter(|&it| !survey.facts[it].is_on_edges() && facts[it].is_some()).collect();
+        let classes = loop {
+            let column =
+                |&it: &usize| Some(Column { layer: facts[it].clone()?, wants_value: survey.facts[it].wants_value });
+            match Classes::new(evaluator.context.grid, &chosen.iter().filter_map(column).collect::<Vec<_>>()) {
+                Ok(classes) => break classes,
+                Err(too_varied) => _ = chosen.remove(too_varied),
+            }
+        };
+        Self {
+            survey,
+            is_in_class: (0..facts.len()).map(|fact| chosen.contains(&fact)).collect(),
+            facts,
+            classes: classes.meanings.len(),
+            class_of: classes.into_cells(),
+            kinds: Interner::default(),
+            strides: Vec::new(),
+            roots: Vec::new(),
+            trees: Trees::new(),
+        }
+    }
+
+    pub fn has_room_for(&self, kinds: u64) -> bool {
+        self.roots.len() as u64 + kinds * self.classes as u64 <= MOST_ROOTS as u64
+    }
+
+    /// The number of a kind of step, unless there are too many.
+    pub fn kind(&mut self, grid: &Grid, line: Option<usize>, direction: Direction) -> Option<usize> {
+        let kind = self.kinds.id((line, direction)) as usize;
+        if kind == self.strides.len() && self.has_room_for(1) {
+            self.strides.push(grid.board.stride(direction));
+            self.roots.resize(self.roots.len() + self.classes, 0);
+        }
+        (kind < self.strides.len()).then_some(kind)
+    }
+
+    /// The `move` line of a kind of step that starts a move.
+    pub fn line(&self, kind: usize) -> usize {
+        self.kinds.items[kind].0.unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn root(&self, kind: usize, class: u16) -> NodeId {
+        self.roots[kind * self.classes + usize::from(class)]
+    }
+
+    /// Probes the step from this state, and adds the outcome to its tree. Returns false if the trees are full.
+    #[inline(never)]
+    pub fn learn(
+        &mut self,
+        evaluator: &mut Evaluator,
+        game: &Game,
+        memories: &mut Memories,
+        at: Standpoint,
+        kind: usize,
+        class: u16,
+    ) -> bool {
+        if self.trees.is_full() {
+            return false;
+        }
+        let (grid, (line, heading)) = (evaluator.context.grid, self.kinds.items[kind]);
+        let view = at.view(grid, memories, &self.facts);
+        let is_settled = |question: &Question| {
+            matches!(question, Question::Place { source: Source::Fact(fact), spot, .. }
+                if self.is_in_class[*fact] && *spot == Spot::Cell(heading))
+        };
+        let mut recorder = Recorder::new(&view, &is_settled);
+        let found = Probe::new(game, self.survey, &mut recorder).step(evaluator, line, heading);
+        let path = recorder.path;
+        let outcome = match found {
+            Some(Some(effect)) => self.taken(grid, memories, game, effect).map_or(Outcome::Literal, Outcome::Taken),
+            Some(None) => Outcome::Blocked,
+            None => Outcome::Literal,
+        };
+        self.trees.add(&mut self.roots[kind * self.classes + usize::from(class)], path, outcome);
+        true
+    }
+
+    fn taken(&mut self, grid: &Grid, memories: &mut Memories, game: &Game, effect: Effect) -> Option<Taken> {
+        // An int may leave its range during a step, but its last value has been found to be inside.
+        let is_storable =
+            |write: &Write| !matches!(write, Write::Variable(slot, value) if !game.is_in_range(slot.index(), value));
+        let change = |write: Write| match write {
+            Write::Variable(slot, value) => {
+                Change::Code { field: memories.field(slot), keep: 0, add: memories.code(slot, &value) }
+            }
+            Write::Members { slot, keep, add } => Change::Code { field: memories.field(slot), keep, add },
+            Write::Place { slot, spot, value } => Change::Place { slot, at: Target::new(grid, spot), value },
+        };
+        let slide = effect.slide.map_or(Some(None), |direction| self.kind(grid, None, direction).map(Some))?;
+        let changes = effect.writes.into_iter().filter(is_storable).map(change).collect();
+        Some(Taken { changes, cost: effect.cost, timing: effect.timing, slide })
+    }
+}
+
+/// The part of a [`View`] that changes from step to step.
+#[derive(Clone, Copy)]
+pub(super) struct Standpoint<'w> {
+    pub words: &'w [u64],
+    pub here: Cell,
+    pub mover: usize,
+}
+
+impl<'w> Standpoint<'w> {
+    #[inline]
+    pub fn view(self, grid: &'w Grid, memories: &'w Memories, facts: &'w [Option<Layer>]) -> View<'w> {
+        View { grid, memories, facts, words: self.words, here: self.here, mover: self.mover }
+    }
+}

@@ -1,0 +1,235 @@
+//! Remembers what probes found, as decision trees that grow as states need them.
+//!
+//! A step asks the same questions for as long as it gets the same answers. So the questions of one probe are a path
+//! from a root, and any state that answers them alike has the same outcome, without the rules being run again.
+
+use hashbrown::HashMap;
+
+use super::memory::{Field, Memories};
+use crate::board::{Cell, Direction, Stride};
+use crate::table::{Oracle, Question, Source, Spot};
+use crate::value::{Grid, Layer, Value};
+
+/// Past this many nodes the trees are evidently not being reused, and stop growing.
+const MOST_NODES: usize = 1 << 19;
+
+/// A node's index. An empty root or branch is 0.
+pub(super) type NodeId = u32;
+
+/// A walker in a packed state: all that questions are answered from.
+pub(super) struct View<'v> {
+    pub grid: &'v Grid,
+    pub memories: &'v Memories,
+    /// By fact; `None` if working it out failed.
+    pub facts: &'v [Option<Layer>],
+    pub words: &'v [u64],
+    pub here: Cell,
+    /// Which of the memory's walkers it is. Its cell there is out of date during a slide.
+    pub mover: usize,
+}
+
+/// A question, made quick to answer on one board.
+enum Test {
+    Field(Field),
+    Bit(Field, u8),
+    Place { source: Source, at: Target, wants_value: bool },
+}
+
+/// A [`Spot`], made quick to find.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Cell(Stride),
+    Side(Direction),
+}
+
+impl Target {
+    pub fn new(grid: &Grid, spot: Spot) -> Self {
+        match spot {
+            Spot::Cell(offset) => Self::Cell(grid.board.stride(offset)),
+            Spot::Side(side) => Self::Side(side),
+        }
+    }
+
+    #[inline]
+    pub fn from(&self, grid: &Grid, here: Cell) -> Option<u32> {
+        match self {
+            Self::Cell(stride) => {
+                Some(grid.board.step_or_fence(here, stride)).filter(|&it| !grid.is_fence(it)).map(|it| it.0)
+            }
+            Self::Side(side) => grid.board.edge(here, *side).map(|edge| edge.0),
+        }
+    }
+}
+
+/// Small answers pick a branch directly, and others through a hash table.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Answer {
+    Small(u8),
+    Large(Value),
+}
+
+const BRANCHES: usize = 4;
+
+impl Answer {
+    #[inline]
+    fn of_code(code: u64) -> Self {
+        if code < BRANCHES as u64 { Self::Small(code as u8) } else { Self::Large(Value::Int(code as i64)) }
+    }
+}
+
+impl View<'_> {
+    #[inline]
+    fn answer(&self, test: &Test) -> Answer {
+        match test {
+            Test::Field(field) => Answer::of_code(field.get(self.words)),
+            Test::Bit(field, bit) => Answer::Small((field.get(self.words) >> bit & 1) as u8),
+            Test::Place { source, at, wants_value: false } => Answer::Small(self.has(source, at).into()),
+            Test::Place { source, at, .. } => match self.value(source, at) {
+                Value::None => Answer::Small(0),
+                value => Answer::Large(value),
+            },
+        }
+    }
+
+    #[inline]
+    fn layer<'s>(&'s self, source: &'s Source) -> Option<&'s Layer> {
+        match source {
+            Source::Fact(fact) => self.facts[*fact].as_ref(),
+            Source::Layer(layer) => Some(layer),
+            Source::Slot(slot) => self.memories.layer(*slot, self.words),
+            Source::Walkers | Source::Others | Source::Board => None,
+        }
+    }
+
+    #[inline]
+    fn has(&self, source: &Source, at: &Target) -> bool {
+        at.from(self.grid, self.here).is_some_and(|place| match self.layer(source) {
+            Some(layer) => layer.contains(place),
+            None => matches!(source, Source::Board) || self.walker_at(source, Cell(place)).is_some(),
+        })
+    }
+
+    fn value(&self, source: &Source, at: &Target) -> Value {
+        let value = |place: u32| match self.layer(source) {
+            Some(layer) => layer.get(place),
+            None => self.walker_at(source, Cell(place)).map(|rank| self.memories.carried[rank].clone()).into(),
+        };
+        at.from(self.grid, self.here).map(value).into()
+    }
+
+    /// The rank of the value of the walker on a cell: the mover's if it counts and is there, or else the least.
+    #[inline]
+    fn walker_at(&self, source: &Source, cell: Cell) -> Option<usize> {
+        let memories = self.memories;
+        let rank = |field: &Field| (field.get(self.words) >> memories.cell_bits) as usize;
+        if matches!(source, Source::Walkers) && cell == self.here {
+            return Some(memories.walkers.get(self.mover).map_or(0, rank));
+        }
+        let is_there =
+            |(index, field): &(usize, &Field)| *index != self.mover && memories.cell_of(field.get(self.words)) == cell;
+        memories.walkers.iter().enumerate().find(is_there).map(|(_, field)| rank(field))
+    }
+}
+
+/// Answers a probe from a real state, and notes the path.
+pub(super) struct Recorder<'r> {
+    view: &'r View<'r>,
+    /// Whether the root already accounts for a question.
+    is_settled: &'r dyn Fn(&Question) -> bool,
+    asked: Vec<Question>,
+    pub path: Path,
+}
+
+#[derive(Default)]
+pub(super) struct Path(Vec<(Test, Answer)>);
+
+impl<'r> Recorder<'r> {
+    pub fn new(view: &'r View, is_settled: &'r dyn Fn(&Question) -> bool) -> Self {
+        Self { view, is_settled, asked: Vec::new(), path: Path::default() }
+    }
+}
+
+impl Oracle for Recorder<'_> {
+    fn answer(&mut self, question: &Question) -> Option<Value> {
+        let view = self.view;
+        let (test, value) = match *question {
+            Question::Variable(slot) => (Test::Field(view.memories.field(slot)), view.memories.value(slot, view.words)),
+            Question::Member(slot, bit) => {
+                let field = view.memories.field(slot);
+                (Test::Bit(field, bit), Value::Bool(field.get(view.words) >> bit & 1 == 1))
+            }
+            Question::Place { source: Source::Fact(fact), .. } if view.facts[fact].is_none() => return None,
+            Question::Place { ref source, spot, wants_value } => {
+                let at = Target::new(view.grid, spot);
+                let value = if wants_value { view.value(source, &at) } else { view.has(source, &at).into() };
+                (Test::Place { source: source.clone(), at, wants_value }, value)
+            }
+        };
+        if !(self.is_settled)(question) && !self.asked.contains(question) {
+            self.asked.push(question.clone());
+            let answer = view.answer(&test);
+            self.path.0.push((test, answer));
+        }
+        Some(value)
+    }
+}
+
+enum Node<L> {
+    Empty,
+    Leaf(L),
+    Ask(Test, [NodeId; BRANCHES]),
+}
+
+pub(super) struct Trees<L> {
+    nodes: Vec<Node<L>>,
+    large: HashMap<(NodeId, Value), NodeId>,
+}
+
+impl<L> Trees<L> {
+    pub fn new() -> Self {
+        Self { nodes: vec![Node::Empty], large: HashMap::new() }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.nodes.len() >= MOST_NODES
+    }
+
+    /// The leaf for this state, if it is known, and whether the way to it looked at no place.
+    #[inline]
+    pub fn find(&self, mut node: NodeId, view: &View) -> Option<(&L, bool)> {
+        let mut is_placeless = true;
+        loop {
+            match &self.nodes[node as usize] {
+                Node::Empty => return None,
+                Node::Leaf(leaf) => return Some((leaf, is_placeless)),
+                Node::Ask(test, branches) => {
+                    is_placeless &= !matches!(test, Test::Place { .. });
+                    node = match view.answer(test) {
+                        Answer::Small(branch) => branches[usize::from(branch) % BRANCHES],
+                        Answer::Large(value) => *self.large.get(&(node, value))?,
+                    };
+                }
+            }
+        }
+    }
+
+    pub fn add(&mut self, root: &mut NodeId, path: Path, leaf: L) {
+        let mut parent: Option<(NodeId, Answer)> = None;
+        let asks = path.0.into_iter().map(|(test, answer)| (Node::Ask(test, [0; BRANCHES]), answer));
+        for (node, answer) in asks.chain([(Node::Leaf(leaf), Answer::Small(0))]) {
+            let fresh = self.nodes.len() as NodeId;
+            let link = match parent {
+                None => &mut *root,
+                Some((parent, Answer::Large(value))) => self.large.entry((parent, value)).or_insert(0),
+                Some((parent, Answer::Small(branch))) => match &mut self.nodes[parent as usize] {
+                    Node::Ask(_, branches) => &mut branches[usize::from(branch)],
+                    Node::Empty | Node::Leaf(_) => return,
+                },
+            };
+            *link = if *link == 0 { fresh } else { *link };
+            let id = *link;
+            self.nodes.extend((id == fresh).then_some(node));
+            parent = Some((id, answer));
+        }
+    }
+}

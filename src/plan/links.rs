@@ -1,0 +1,65 @@
+//! `regions` in one scan of the board, where every step can be walked back.
+//!
+//! With no state and a two-way table, two neighbours reach one another exactly if both can be entered and no edge
+//! blocks between them. A cell that cannot be entered is a region by itself. So the regions are the connected parts
+//! of those links, which a union-find gives without a search.
+
+use std::sync::Arc;
+
+use super::Answer;
+use crate::board::{Bits, Board, Cell, Direction};
+use crate::eval::Evaluator;
+use crate::meter::Effort;
+use crate::step::Game;
+use crate::table::{StepTable, TwoWay};
+use crate::value::{Labelling, Layer};
+
+pub(super) struct Links {
+    pub area: Layer,
+    /// The cells of the area that can be entered.
+    pub open: Bits,
+    pub two_way: TwoWay,
+}
+
+impl Links {
+    pub fn prove(evaluator: &Evaluator, game: &Game, table: &StepTable) -> Option<Self> {
+        let two_way = TwoWay::prove(table, &evaluator.context.grid.board)?;
+        let can_enter = |class: usize| class > 0 && two_way.rows(table, class).iter().all(|row| row.outcome.is_some());
+        let enterable: Vec<bool> = (0..table.kinds.len()).map(can_enter).collect();
+        let open = table.classes.plane(|class| enterable[class]).combine(&game.start.bits(), |a, b| a & b);
+        Some(Self { area: game.start.clone(), open, two_way })
+    }
+
+    pub fn regions(&self, board: &Board) -> Answer {
+        // Each cell's parent is an earlier cell of its region, or itself.
+        let mut parents = vec![Labelling::NONE; board.frame()];
+        self.area.places().iter().for_each(|cell| parents[cell as usize] = cell);
+        for stride in self.two_way.strides.iter().filter(|stride| stride.direction > Direction::STAY) {
+            let mut linked = self.open.combine(&board.cells_before(&self.open, stride.direction), |a, b| a & b);
+            linked =
+                linked.combine(&board.cells_behind(&self.two_way.walls, stride.direction), |a, walled| a & !walled);
+            for cell in linked.iter() {
+                join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0);
+            }
+        }
+        let effort = Effort { plan: "linked regions", states: self.area.len() as u64, bytes: 4 * board.frame() };
+        (Arc::new(Labelling::from_parents(parents)).into_list(self.area.clone()), effort)
+    }
+}
+
+/// Rem's union, with splicing: climbs from both cells at once, and leaves shorter paths behind.
+#[inline]
+fn join(parents: &mut [u32], mut a: u32, mut b: u32) {
+    loop {
+        let (above_a, above_b) = (parents[a as usize], parents[b as usize]);
+        if above_a == above_b {
+            return;
+        }
+        let (later, other) = if above_a > above_b { (a, b) } else { (b, a) };
+        parents[later as usize] = above_a.min(above_b);
+        if later == above_a.max(above_b) {
+            return;
+        }
+        (a, b) = (above_a.max(above_b), other);
+    }
+}

@@ -1,0 +1,144 @@
+//! Which regions a trial joins.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::super::links::Links;
+use crate::board::{Board, Cell, Edge};
+use crate::value::{Labelling, Layer, PlaceKind, Places, Value};
+
+/// A region as it is, or a cell that a trial adds to the area.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Piece {
+    Region(u32),
+    Added(Cell),
+}
+
+/// The pieces that a trial touches, each with the number of the union that it ends up in.
+#[derive(Default)]
+pub(super) struct Unions(pub SmallVec<[(Piece, u32); 8]>);
+
+impl Unions {
+    #[inline]
+    fn add(&mut self, piece: Piece) -> u32 {
+        let fresh = self.0.len() as u32;
+        self.0.iter().find(|(known, _)| *known == piece).map(|(_, union)| *union).unwrap_or_else(|| {
+            self.0.push((piece, fresh));
+            fresh
+        })
+    }
+
+    #[inline]
+    fn link(&mut self, a: Piece, b: Piece) {
+        if a != b {
+            let (a, b) = (self.add(a), self.add(b));
+            self.0.iter_mut().filter(|(_, union)| *union == b).for_each(|(_, union)| *union = a);
+        }
+    }
+
+    /// The pieces of each union. A union has the number of one of its own pieces.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = impl Iterator<Item = Piece> + Clone> {
+        let pieces = self.0.as_slice();
+        let numbers = (0..).zip(pieces).filter(|(index, (_, union))| index == union);
+        numbers
+            .map(move |(number, _)| pieces.iter().filter(move |(_, union)| *union == number).map(|(piece, _)| *piece))
+    }
+}
+
+pub(super) struct Joins {
+    /// What the changed layer is made of.
+    kind: PlaceKind,
+    before: Links,
+    /// With every place of the layer changed.
+    after: Links,
+    pub regions: Value,
+    /// `None` if there is no region.
+    labelling: Option<Arc<Labelling>>,
+    /// By axis: whether some move crosses its edges.
+    is_crossed: [bool; 3],
+}
+
+impl Joins {
+    pub fn new(kind: PlaceKind, before: Links, after: Links, regions: Value) -> Option<Self> {
+        let rest_is_alike = match kind {
+            PlaceKind::Cell => before.two_way.walls.is_same(&after.two_way.walls),
+            PlaceKind::Edge => before.open.is_same(&after.open),
+        };
+        let labelling = match regions.items().next().map(|first| first.to_layer(PlaceKind::Cell).places().clone()) {
+            Some(Places::Region(labelling, _)) => Some(labelling),
+            Some(_) => return None,
+            None => None,
+        };
+        let is_crossed =
+            [0, 1, 2].map(|axis| before.two_way.strides.iter().any(|it| it.direction.axis() == Some(axis)));
+        rest_is_alike.then_some(Self { kind, before, after, regions, labelling, is_crossed })
+    }
+
+    /// Gives `None` if the trial loses a cell or a link.
+    #[inline]
+    pub fn of_trial(&self, board: &Board, places: &[u32], unions: &mut Unions) -> Option<()> {
+        places.iter().try_for_each(|&place| match self.kind {
+            PlaceKind::Edge => self.change_edge(board, Edge(place), unions),
+            PlaceKind::Cell => self.change_cell(board, Cell(place), places, unions),
+        })
+    }
+
+    #[inline]
+    fn change_edge(&self, board: &Board, edge: Edge, unions: &mut Unions) -> Option<()> {
+        let [was_wall, is_wall] = [&self.before, &self.after].map(|links| links.two_way.walls.contains(edge.0));
+        let [a, b] = board.sides_or_fence(edge);
+        if was_wall != is_wall
+            && self.is_crossed[board.axis_of(edge)]
+            && self.before.open.contains(a.0)
+            && self.before.open.contains(b.0)
+        {
+            was_wall.then(|| unions.link(self.piece(a), self.piece(b)))?;
+        }
+        Some(())
+    }
+
+    fn change_cell(&self, board: &Board, cell: Cell, changed: &[u32], unions: &mut Unions) -> Option<()> {
+        let [was_in, is_in] = [&self.before, &self.after].map(|links| links.area.contains(cell.0));
+        let [was_open, is_open] = [&self.before, &self.after].map(|links| links.open.contains(cell.0));
+        (is_in >= was_in && is_open >= was_open).then_some(())?;
+        if is_in && !was_in {
+            unions.add(Piece::Added(cell));
+        }
+        for stride in self.before.two_way.strides.iter().filter(|_| is_open && !was_open) {
+            let other = board.step_or_fence(cell, stride);
+            let links = if changed.contains(&other.0) { &self.after } else { &self.before };
+            if links.open.contains(other.0) && !links.two_way.is_walled(board, cell, stride) {
+                unions.link(self.piece(cell), self.piece(other));
+            }
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn piece(&self, cell: Cell) -> Piece {
+        self.labelling
+            .as_ref()
+            .and_then(|labelling| labelling.region_of(cell))
+            .map_or(Piece::Added(cell), Piece::Region)
+    }
+
+    #[inline]
+    pub fn size(&self, piece: Piece) -> usize {
+        match (piece, &self.labelling) {
+            (Piece::Region(region), Some(labelling)) => labelling.size(region),
+            _ => 1,
+        }
+    }
+
+    pub fn layer(&self, piece: Piece) -> Layer {
+        match (piece, &self.labelling) {
+            (Piece::Region(region), Some(labelling)) => {
+                self.before.area.restricted_to(Places::Region(labelling.clone(), region))
+            }
+            (Piece::Added(cell), _) => Layer::of_cells(Places::one(cell.0)),
+            (Piece::Region(_), None) => Layer::empty(PlaceKind::Cell),
+        }
+    }
+}

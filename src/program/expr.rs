@@ -1,0 +1,315 @@
+//! Typed expressions.
+
+use super::{FunctionId, GlobalId, LocalId, RulesId, SlotId};
+use crate::builtin::{Builtin, Operator};
+use crate::diagnostic::Span;
+use crate::value::{SearchId, Type, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+    /// Where the value is kept, if it depends on no local name and no state.
+    pub memo: Option<GlobalId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ExprKind {
+    Const(Value),
+    Global(GlobalId),
+    Local(LocalId),
+    /// A variable, or a changing layer with the global that it starts from.
+    State(SlotId, Option<GlobalId>),
+    Step(StepName),
+    Operator(Operator, Vec<Expr>),
+    Logic(Logic, Vec<Expr>),
+    Builtin(&'static Builtin, Vec<Expr>),
+    Call(FunctionId, Vec<Expr>),
+    /// Always a list; a set or a layer is made from it.
+    Comprehension(Box<Comprehension>),
+    With(Box<With>),
+    Search(Box<Search>),
+}
+
+/// The operations that test conditions, or that work out only the operands they need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Logic {
+    Not,
+    And,
+    Or,
+    If,
+    Otherwise,
+}
+
+/// What a rule can know about the step that is being taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StepName {
+    Here,
+    Next,
+    Beyond,
+    /// The edge between `here` and `next`, if the step crosses one. Only the checker writes it.
+    Crossed,
+    Dir,
+    Cost,
+    Label,
+    Walkers,
+    Others,
+}
+
+impl StepName {
+    pub const NAMED: [(&str, Self); 8] = [
+        ("here", Self::Here),
+        ("next", Self::Next),
+        ("beyond", Self::Beyond),
+        ("dir", Self::Dir),
+        ("cost", Self::Cost),
+        ("label", Self::Label),
+        ("walkers", Self::Walkers),
+        ("others", Self::Others),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED.iter().find(|(_, known)| *known == self).map_or("next", |(name, _)| name)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Comprehension {
+    pub clauses: Vec<Clause>,
+    pub item: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Clause {
+    For(Pattern, Expr),
+    If(Expr),
+    /// Names one value. Only rewriting makes it.
+    Let(Pattern, Expr),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Pattern {
+    Name(LocalId),
+    Tuple(Vec<Pattern>),
+}
+
+impl Pattern {
+    pub fn binds(&self, local: LocalId) -> bool {
+        match self {
+            Self::Name(name) => *name == local,
+            Self::Tuple(parts) => parts.iter().any(|part| part.binds(local)),
+        }
+    }
+}
+
+/// `=`, `+=` or `-=`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Update {
+    Set,
+    Add,
+    Remove,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct With {
+    pub body: Expr,
+    pub target: GlobalId,
+    /// The target as it is outside this `with`, which inside rules may be a part of the state.
+    pub before: Expr,
+    pub update: Update,
+    pub value: Expr,
+    /// Numbers the `with`s that try many values, and so may repay a plan.
+    pub site: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SearchKind {
+    Shortest,
+    Routes,
+    Reachable,
+    Distances,
+    States,
+    Deadends,
+    Regions,
+}
+
+impl SearchKind {
+    pub const NAMED: [(&str, Self); 7] = [
+        ("shortest", Self::Shortest),
+        ("routes", Self::Routes),
+        ("reachable", Self::Reachable),
+        ("distances", Self::Distances),
+        ("states", Self::States),
+        ("deadends", Self::Deadends),
+        ("regions", Self::Regions),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+/// The fields of a `routes` search, beyond `.cost`, that the program reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RouteDemand {
+    /// `.count` or `.cells`.
+    pub all_routes: bool,
+    /// `.path` or `.moves`.
+    pub one_route: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Search {
+    pub id: SearchId,
+    pub kind: SearchKind,
+    pub rules: RulesId,
+    /// The cells to start on, or the layer to split into regions.
+    pub start: Option<Expr>,
+    pub goal: Option<Expr>,
+    pub until: Option<Expr>,
+    pub demand: RouteDemand,
+    /// Inside rules: the layers as they are then.
+    pub layers: Vec<(GlobalId, Expr)>,
+    /// Inside rules: what `until` reads of the step that surrounds this search.
+    pub captures: Vec<(LocalId, Expr)>,
+}
+
+/// Two searches that are written alike are equal, wherever they stand.
+impl PartialEq for Search {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, self.rules, self.demand) == (other.kind, other.rules, other.demand)
+            && (&self.start, &self.goal, &self.until) == (&other.start, &other.goal, &other.until)
+            && (&self.layers, &self.captures) == (&other.layers, &other.captures)
+    }
+}
+
+/// Two expressions that are written alike are equal, wherever they stand.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+/// The body of both `for_each_child` methods; `$($borrow)+` is `&` or `&mut`.
+macro_rules! visit_children {
+    ($expr:ident, $visit:ident, $($borrow:tt)+) => {
+        match $($borrow)+ $expr.kind {
+            ExprKind::Const(_) | ExprKind::Global(_) | ExprKind::Local(_) | ExprKind::State(..) | ExprKind::Step(_) => {}
+            ExprKind::Operator(_, operands)
+            | ExprKind::Logic(_, operands)
+            | ExprKind::Builtin(_, operands)
+            | ExprKind::Call(_, operands) => operands.into_iter().for_each($visit),
+            ExprKind::Comprehension(comprehension) => {
+                for Clause::For(_, part) | Clause::If(part) | Clause::Let(_, part) in $($borrow)+ comprehension.clauses {
+                    $visit(part);
+                }
+                $visit($($borrow)+ comprehension.item);
+            }
+            ExprKind::With(with) => {
+                [$($borrow)+ with.before, $($borrow)+ with.value, $($borrow)+ with.body].into_iter().for_each($visit);
+            }
+            ExprKind::Search(search) => {
+                let Search { start, goal, until, layers, captures, .. } = $($borrow)+ **search;
+                layers.into_iter().for_each(|(_, part)| $visit(part));
+                captures.into_iter().for_each(|(_, part)| $visit(part));
+                [start, goal, until].into_iter().flatten().for_each($visit);
+            }
+        }
+    };
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind, ty, span, memo: None }
+    }
+
+    pub fn constant(value: impl Into<Value>, ty: Type, span: Span) -> Self {
+        Self::new(ExprKind::Const(value.into()), ty, span)
+    }
+
+    /// Stands in for an expression with a mistake in it.
+    pub fn error(span: Span) -> Self {
+        Self::constant(Value::None, Type::Error, span)
+    }
+
+    pub fn operator(operator: Operator, operands: Vec<Self>, ty: Type, span: Span) -> Self {
+        Self::new(ExprKind::Operator(operator, operands), ty, span)
+    }
+
+    /// A `not`, `and` or `or`.
+    pub fn condition(logic: Logic, operands: Vec<Self>, span: Span) -> Self {
+        Self::new(ExprKind::Logic(logic, operands), Type::Bool, span)
+    }
+
+    /// A one-operand operator on this expression, at the same place.
+    pub fn wrapped(self, operator: Operator, ty: Type) -> Self {
+        let span = self.span;
+        Self::operator(operator, vec![self], ty, span)
+    }
+
+    /// The operands, if this is that operator.
+    #[inline]
+    pub fn operands_of(&self, wanted: Operator) -> Option<&[Self]> {
+        match &self.kind {
+            ExprKind::Operator(operator, operands) if *operator == wanted => Some(operands),
+            _ => None,
+        }
+    }
+
+    /// The operand, if this is that operator with one.
+    #[inline]
+    pub fn operand_of(&self, wanted: Operator) -> Option<&Self> {
+        self.operands_of(wanted).filter(|operands| operands.len() == 1).map(|operands| &operands[0])
+    }
+
+    /// The member, if this is a set made from just one.
+    #[inline]
+    pub fn only_member(&self) -> Option<&Self> {
+        let is_member = |operand: &&Self| matches!(operand.ty, Type::Cell | Type::Edge | Type::Direction);
+        self.operand_of(Operator::MakeSet).or_else(|| self.operand_of(Operator::ToSet).filter(is_member))
+    }
+
+    /// The arguments, if this is a call of that built-in.
+    pub fn arguments_of(&self, name: &str) -> Option<&[Self]> {
+        match &self.kind {
+            ExprKind::Builtin(builtin, arguments) if builtin.name == name => Some(arguments),
+            _ => None,
+        }
+    }
+
+    pub fn is_step(&self, name: StepName) -> bool {
+        matches!(self.kind, ExprKind::Step(found) if found == name)
+    }
+
+    pub fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
+        visit_children!(self, visit, &);
+    }
+
+    pub fn for_each_child_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        visit_children!(self, visit, &mut);
+    }
+
+    /// The first part of this expression, outermost first, that passes the test.
+    pub fn find(&self, test: &mut dyn FnMut(&Self) -> bool) -> Option<&Self> {
+        let mut found = test(self).then_some(self);
+        self.for_each_child(&mut |child| found = found.or_else(|| child.find(test)));
+        found
+    }
+
+    pub fn any(&self, mut test: impl FnMut(&Self) -> bool) -> bool {
+        self.find(&mut test).is_some()
+    }
+
+    /// Calls `visit` on this expression and on every part of it.
+    pub fn for_each_part<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
+        visit(self);
+        self.for_each_child(&mut |child| child.for_each_part(visit));
+    }
+
+    /// Calls `visit` on every part, innermost first.
+    pub fn transform(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        self.for_each_child_mut(&mut |child| child.transform(visit));
+        visit(self);
+    }
+}

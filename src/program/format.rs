@@ -1,0 +1,76 @@
+//! How an input is laid out.
+
+use super::{Expr, GlobalId, LocalId, SymbolRange};
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Format {
+    /// A line that starts with one of these is skipped.
+    pub comments: Vec<String>,
+    /// What is read once, before the cases.
+    pub header: Vec<Reading>,
+    /// Without a `cases` block, there is one case with nothing of its own.
+    pub cases: Option<(Count, Vec<Reading>, Span)>,
+    /// What follows the cases: texts only.
+    pub footer: Vec<Reading>,
+    /// Whether an empty input will do, because the only grid is implied and nothing looks at it.
+    pub is_optional: bool,
+}
+
+/// How many records or cases there are; without one, as many as the input holds.
+pub(crate) type Count = Option<Expr>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Reading {
+    Field(Field),
+    Text(String, Span),
+    /// `sizes` is empty, or ends with the rows and the columns.
+    Grid {
+        sizes: Vec<Expr>,
+        is_blank: bool,
+        span: Span,
+    },
+    StopIf(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub name: String,
+    pub store: Store,
+    pub kind: FieldKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Store {
+    Global(GlobalId),
+    /// A field of a record, which the rest of that record can use.
+    Local(LocalId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum FieldKind {
+    /// With the problem's limits, if it states them.
+    Int(Option<Box<[Expr; 2]>>),
+    Word,
+    Char,
+    Cell {
+        origin: i64,
+    },
+    Set {
+        symbols: Vec<SymbolRange>,
+        empty: Option<String>,
+    },
+    List(Count, Vec<Reading>),
+}
+
+impl Reading {
+    /// Whether it reads up to a blank line or the end, rather than a stated amount.
+    pub fn is_open_ended(&self) -> bool {
+        match self {
+            Self::Grid { sizes, .. } => sizes.is_empty(),
+            Self::Field(field) => matches!(field.kind, FieldKind::List(None, _)),
+            Self::Text(..) | Self::StopIf(_) => false,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What each symbol puts on its cell.
+
+use super::GlobalId;
+use crate::board::{Direction, Symbol};
+use crate::diagnostic::Span;
+use crate::value::{Carries, PlaceKind, Value};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Legend {
+    pub lines: Vec<LegendLine>,
+    pub things: Vec<Thing>,
+    /// Whether the grid holds numbers rather than characters.
+    pub is_numeric: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LegendLine {
+    /// Empty for `int`, which takes the numbers that no other line has.
+    pub symbols: Vec<SymbolRange>,
+    /// Each thing, by its place in [`Legend::things`], and the value if the line gives one.
+    pub things: Vec<(usize, Option<Value>)>,
+    pub edges: Vec<EdgeClaim>,
+}
+
+/// Both ends are included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SymbolRange {
+    pub first: Symbol,
+    pub last: Symbol,
+    /// Whether it is written with `..`, even if it holds one symbol.
+    pub is_range: bool,
+    pub span: Span,
+}
+
+/// A thing is on this side of a cell exactly if the cell's number has one of these bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct EdgeClaim {
+    pub thing: usize,
+    pub side: Direction,
+    pub mask: i64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Thing {
+    pub global: GlobalId,
+    pub kind: PlaceKind,
+    pub carries: Carries,
+}
+
+impl SymbolRange {
+    pub fn contains(&self, symbol: Symbol) -> bool {
+        (self.first..=self.last).contains(&symbol)
+    }
+
+    /// As it is written in a legend.
+    pub fn quoted(&self) -> String {
+        match self.first == self.last {
+            true => self.first.quoted(),
+            false => format!("{}..{}", self.first.quoted(), self.last.quoted()),
+        }
+    }
+}
+
+impl Legend {
+    pub fn line_of(&self, symbol: Symbol) -> Option<&LegendLine> {
+        let named = self.lines.iter().find(|line| line.symbols.iter().any(|range| range.contains(symbol)));
+        named.or_else(|| self.lines.iter().find(|line| line.symbols.is_empty() && matches!(symbol, Symbol::Number(_))))
+    }
+
+    pub fn has(&self, c: char) -> bool {
+        self.line_of(Symbol::Char(c)).is_some()
+    }
+}

@@ -1,0 +1,146 @@
+//! A checked puzzle: its rule sets, formulas, legend and input format, with every name resolved.
+
+mod expr;
+mod format;
+mod legend;
+mod reads;
+mod rules;
+
+use std::ops::{Index, IndexMut};
+
+pub(crate) use expr::{
+    Clause, Comprehension, Expr, ExprKind, Logic, Pattern, RouteDemand, Search, SearchKind, StepName, Update, With,
+};
+pub(crate) use format::{Field, FieldKind, Format, Reading, Store};
+pub(crate) use legend::{EdgeClaim, Legend, LegendLine, SymbolRange, Thing};
+pub(crate) use reads::Reads;
+pub(crate) use rules::{Action, ActionKind, MoveLine, Rule, RuleSet, Slot, SlotKind, Target, Walkers};
+
+use crate::board::Shape;
+use crate::diagnostic::Span;
+use crate::value::Type;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Program {
+    pub shape: Shape,
+    pub legend: Legend,
+    pub format: Format,
+    pub globals: Vec<Global>,
+    pub functions: Vec<Function>,
+    pub rule_sets: Vec<RuleSet>,
+    pub queries: Vec<Query>,
+    pub expects: Vec<Expr>,
+    /// No formula depends on itself, so each local name can have one fixed place instead of a place on a stack.
+    pub locals: u32,
+    /// How many `with`s have a [`With::site`].
+    pub sites: usize,
+}
+
+/// A value that has one meaning throughout a case, unless `with` changes it.
+#[derive(Clone, Debug)]
+pub(crate) struct Global {
+    pub name: String,
+    pub ty: Type,
+    pub span: Span,
+    pub definition: Definition,
+    /// What it is made from, itself included.
+    pub reads: Reads,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Definition {
+    /// Named in the legend.
+    Thing,
+    /// Set by the input.
+    Field,
+    Formula(Expr),
+    /// A `let` of a rule set, which follows the state and so is never kept.
+    RuleFormula(Expr),
+    /// Holds the value of the expressions that name it as their [`Expr::memo`].
+    Memo,
+}
+
+/// A `let` with parameters, for one list of argument types.
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub params: Vec<LocalId>,
+    pub body: Expr,
+    /// Whether it belongs to a rule set, and so sees the state.
+    pub sees_state: bool,
+    pub reads: Reads,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Query {
+    pub name: Option<String>,
+    pub value: Expr,
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident $(: $field:ident of $item:ty)?;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $id(pub u32);
+
+        impl $id {
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        $(impl Index<$id> for Program {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Program {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.index()]
+            }
+        })?
+    )*};
+}
+
+ids! {
+    GlobalId: globals of Global;
+    FunctionId: functions of Function;
+    RulesId: rule_sets of RuleSet;
+    /// A name bound by `for`, `choose`, a parameter, a trigger or a `let` among actions.
+    LocalId;
+    /// A part of the state of one rule set: a variable, or a layer that the rules change.
+    SlotId;
+}
+
+impl Program {
+    /// Adds a global that reads only itself, until its definition says more.
+    pub fn add_global(&mut self, name: String, ty: Type, span: Span, definition: Definition) -> GlobalId {
+        let id = GlobalId(self.globals.len() as u32);
+        let mut reads = Reads::default();
+        reads.grid = matches!(definition, Definition::Thing);
+        reads.globals.insert(id.0);
+        self.globals.push(Global { name, ty, span, definition, reads });
+        id
+    }
+
+    pub fn add_local(&mut self) -> LocalId {
+        self.locals += 1;
+        LocalId(self.locals - 1)
+    }
+
+    /// Calls `visit` on every outermost expression that is worked out after the input is read.
+    pub fn for_each_root(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        for global in &mut self.globals {
+            if let Definition::Formula(expr) | Definition::RuleFormula(expr) = &mut global.definition {
+                visit(expr);
+            }
+        }
+        self.functions.iter_mut().for_each(|function| visit(&mut function.body));
+        self.rule_sets.iter_mut().for_each(|rules| rules.for_each_expr_mut(visit));
+        self.queries.iter_mut().map(|query| &mut query.value).chain(&mut self.expects).for_each(visit);
+    }
+}

@@ -1,0 +1,86 @@
+//! An `until` that only says where the walkers must stand is a `to`.
+
+use super::membership::whole_board;
+use crate::builtin::{Comparison, Operator, SetOperation};
+use crate::program::{Clause, Expr, ExprKind, Logic, Pattern, Program, StepName};
+use crate::value::{Type, Value};
+
+pub(super) fn from_until(program: &Program, expr: &mut Expr) {
+    let ExprKind::Search(search) = &mut expr.kind else { return };
+    let Some(until) = search.until.take_if(|_| search.start.is_some()) else { return };
+    let mut pending = vec![until];
+    while let Some(condition) = pending.pop() {
+        if let ExprKind::Logic(Logic::And, sides) = condition.kind {
+            pending.extend(sides.into_iter().rev());
+        } else if let Some(cells) = allowed_cells(&condition).filter(|cells| !program.reads(cells).state()) {
+            search.goal =
+                search.goal.take().into_iter().chain([cells]).reduce(|a, b| sets(SetOperation::Intersection, a, b));
+        } else {
+            let span = condition.span;
+            search.until = search
+                .until
+                .take()
+                .into_iter()
+                .chain([condition])
+                .reduce(|a, b| Expr::condition(Logic::And, vec![a, b], span));
+        }
+    }
+}
+
+/// The layer `L`, if the condition says that every walker is in `L`.
+fn allowed_cells(condition: &Expr) -> Option<Expr> {
+    let is_walkers = |expr: &Expr| expr.operand_of(Operator::DropValues).unwrap_or(expr).is_step(StepName::Walkers);
+    if let Some([walkers, cells]) = condition.operands_of(Operator::Subset) {
+        return is_walkers(walkers).then(|| cells.clone());
+    }
+    if let Some([Expr { kind: ExprKind::Comprehension(each), .. }]) = condition.arguments_of("all")
+        && let [Clause::For(Pattern::Name(walker), walkers)] = each.clauses.as_slice()
+    {
+        let is_walker = |expr: &Expr| expr.kind == ExprKind::Local(*walker);
+        return cells_for(&each.item, &is_walker).filter(|cells| is_walkers(walkers) && !cells.any(is_walker));
+    }
+    match emptied(condition).map(|set| &set.kind) {
+        Some(ExprKind::Operator(Operator::Sets(SetOperation::Difference), sides)) if is_walkers(&sides[0]) => {
+            Some(sides[1].clone())
+        }
+        Some(ExprKind::Operator(Operator::Sets(SetOperation::Intersection), sides)) => {
+            complement(sides[1 - sides.iter().position(is_walkers)?].clone())
+        }
+        _ => cells_for(condition, &|expr| expr.is_step(StepName::Here)),
+    }
+}
+
+/// The cells that make the condition true of a walker.
+fn cells_for(condition: &Expr, is_walker: &dyn Fn(&Expr) -> bool) -> Option<Expr> {
+    let as_layer = |cells: &Expr| cells.clone().wrapped(Operator::ToSet, Type::CELLS);
+    match &condition.kind {
+        ExprKind::Logic(Logic::Not, inner) => complement(cells_for(&inner[0], is_walker)?),
+        ExprKind::Logic(Logic::Or, sides) => {
+            Some(sets(SetOperation::Union, cells_for(&sides[0], is_walker)?, cells_for(&sides[1], is_walker)?))
+        }
+        ExprKind::Operator(Operator::In, sides) if is_walker(&sides[0]) => Some(as_layer(&sides[1])),
+        ExprKind::Operator(Operator::Compare(Comparison::Equal), sides) => {
+            Some(as_layer(&sides[1 - sides.iter().position(is_walker)?]))
+        }
+        _ => None,
+    }
+}
+
+/// The set `s`, if the condition is `s == {}` or `count(s) == 0`.
+fn emptied(condition: &Expr) -> Option<&Expr> {
+    let [set, nothing] = condition.operands_of(Operator::Compare(Comparison::Equal))? else { return None };
+    match set.arguments_of("count") {
+        Some([set]) => (nothing.kind == ExprKind::Const(Value::Int(0))).then_some(set),
+        _ => nothing.operands_of(Operator::MakeSet)?.is_empty().then_some(set),
+    }
+}
+
+fn complement(cells: Expr) -> Option<Expr> {
+    Some(sets(SetOperation::Difference, whole_board(cells.span)?, cells))
+}
+
+/// A goal's values are never looked at, so its type need not track them.
+fn sets(operation: SetOperation, a: Expr, b: Expr) -> Expr {
+    let span = b.span;
+    Expr::operator(Operator::Sets(operation), vec![a, b], Type::CELLS, span)
+}

@@ -1,0 +1,56 @@
+//! Rewrites a program into one that means the same, in the few forms that the planner recognises.
+//!
+//! This is what makes a plan independent of how a file is worded. The reference engine runs the program as written.
+
+mod goal;
+mod inline;
+mod membership;
+mod memo;
+mod update;
+mod what_if;
+
+use crate::program::{Definition, Expr, ExprKind, Program};
+
+pub(crate) fn rewrite(written: &Program) -> Program {
+    let mut program = written.clone();
+    let mut inliner = inline::Inliner::new(written);
+    program.for_each_root(&mut |root| inliner.expand(root));
+    for rules in &mut program.rule_sets {
+        inline::name_places(rules);
+        rules.for_each_action_mut(&mut update::in_action);
+    }
+    program.locals = inliner.locals;
+    let mut locals = program.locals;
+    let mut rewrite_all = |rule: &mut dyn FnMut(&mut Expr)| program.for_each_root(&mut |root| root.transform(rule));
+    rewrite_all(&mut |expr| {
+        update::in_what_if(expr);
+        goal::from_until(written, expr);
+        what_if::widen(written, expr, &mut locals);
+    });
+    rewrite_all(&mut |expr| membership::push_down(written, expr));
+    program.locals = locals;
+    memo::assign(&mut program);
+    program
+}
+
+/// Takes an expression out of its place, to build something else from it.
+fn take(expr: &mut Expr) -> Expr {
+    std::mem::replace(expr, Expr::error(expr.span))
+}
+
+/// Whether an expression is so cheap that it may be worked out several times.
+fn is_cheap(program: &Program, expr: &Expr) -> bool {
+    const MOST_PARTS: usize = 8;
+    let mut parts = 0;
+    !expr.any(|part| {
+        parts += 1;
+        parts > MOST_PARTS
+            || match &part.kind {
+                ExprKind::Global(id) => matches!(program[*id].definition, Definition::RuleFormula(_)),
+                ExprKind::Builtin(builtin, arguments) => !arguments.is_empty() && builtin.name != "edge",
+                ExprKind::Operator(..) => part.ty.is_set() || part.ty.item().is_some(),
+                ExprKind::Call(..) | ExprKind::Comprehension(_) | ExprKind::With(_) | ExprKind::Search(_) => true,
+                _ => false,
+            }
+    })
+}

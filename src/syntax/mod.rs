@@ -1,0 +1,133 @@
+//! From text to a tree with spans, by `grammar/puzzle.pest`. A statement that does not parse is reported and left out.
+
+mod declaration;
+mod expression;
+mod habits;
+mod literal;
+mod mistake;
+mod nesting;
+mod node;
+mod rules;
+pub(crate) mod tree;
+
+use pest::Parser;
+
+use crate::diagnostic::{Code, Diagnostic, Source, SourceId, Span};
+use node::Node;
+
+/// The most bytes in a puzzle file.
+pub(crate) const MAX_PUZZLE_BYTES: usize = 4 << 20;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/puzzle.pest"]
+struct Grammar;
+
+/// Turns pest's pairs into the tree, and collects what is wrong on the way.
+struct Builder<'t> {
+    text: &'t str,
+    source: SourceId,
+    diagnostics: Vec<Diagnostic>,
+    broken_words: Vec<String>,
+    /// The operators of the chains that are being built.
+    open_operators: usize,
+    /// Set where the shape of the file is in doubt, so that checking it would only mislead.
+    is_beyond_repair: bool,
+}
+
+/// Gives no tree if too little of the file is understood to check it.
+pub(crate) fn parse_file(source: &Source) -> (Option<tree::File>, Vec<Diagnostic>) {
+    let mut builder = Builder::new(source, SourceId::Puzzle);
+    let file = builder.parse(source, Rule::file).map(|root| builder.file(root));
+    (file.filter(|_| !builder.is_beyond_repair), builder.diagnostics)
+}
+
+/// Parses the `name=value` of one `--set`.
+pub(crate) fn parse_setting(source: &Source, id: SourceId) -> Result<tree::Setting, Vec<Diagnostic>> {
+    let mut builder = Builder::new(source, id);
+    let setting = builder.parse(source, Rule::one_setting).map(|root| builder.setting(root.parts().pop()));
+    setting.filter(|_| builder.diagnostics.is_empty()).ok_or(builder.diagnostics)
+}
+
+impl<'t> Builder<'t> {
+    fn new(source: &'t Source, id: SourceId) -> Self {
+        let (diagnostics, broken_words) = Default::default();
+        Self { text: &source.text, source: id, diagnostics, broken_words, open_operators: 0, is_beyond_repair: false }
+    }
+
+    fn parse(&mut self, source: &Source, rule: Rule) -> Option<Node<'t>> {
+        let too_large = || {
+            Diagnostic::new(
+                Code::PuzzleTooLarge,
+                format!("`{}` is past the limit of 4 MiB for a puzzle file", source.name),
+            )
+            .hint("keep large inputs in files of their own, and run them with `test FILE --cases DIR`")
+        };
+        let refusal = (source.bytes_read > MAX_PUZZLE_BYTES).then(too_large);
+        let refusal = refusal.or_else(|| source.encoding_error(self.source));
+        let error = match refusal.or_else(|| nesting::too_deep(self.text, self.source)) {
+            Some(refusal) => refusal,
+            None => match Grammar::parse(rule, self.text) {
+                Ok(mut pairs) => return pairs.next().map(|pair| Node::new(pair, self.source)),
+                Err(_) => mistake::explain(self.text, rule, self.span(0, self.text.len())),
+            },
+        };
+        self.diagnostics.push(error);
+        None
+    }
+
+    fn span(&self, start: usize, end: usize) -> Span {
+        Span::new(self.source, start, end)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Builds each statement of a block, and reports those that did not parse.
+    fn block<T>(&mut self, node: Node<'t>, mut build: impl FnMut(&mut Self, Node<'t>) -> T) -> tree::Block<T> {
+        let mut block = tree::Block { items: Vec::new(), is_broken: false };
+        let mut opener = None;
+        for part in node.children() {
+            match part.rule() {
+                Rule::OPEN_BLOCK => opener = Some(part.span()),
+                Rule::unclosed => self.unclosed(opener.unwrap_or(part.span()), part.span()),
+                _ if opener.is_none() || part.is_punctuation() => {}
+                _ if self.report_if_broken(&part) => block.is_broken = true,
+                _ => block.items.push(build(self, part)),
+            }
+        }
+        block
+    }
+
+    fn unclosed(&mut self, opener: Span, end: Span) {
+        // One missing brace leaves every block around it open too.
+        if !std::mem::replace(&mut self.is_beyond_repair, true) {
+            let last = self.text[..end.start].trim_end().len();
+            let error = Diagnostic::new(Code::Unclosed, "this `{` is never closed")
+                .label(opener, "opened here")
+                .label(self.span(last, last), "expected `}` after this");
+            self.report(error.hint("add the missing `}`"));
+        }
+    }
+
+    fn report_if_broken(&mut self, node: &Node) -> bool {
+        /// Explaining an error means parsing its statement several times, and nobody reads this many.
+        const MOST_EXPLAINED: usize = 100;
+        let strict = match node.rule() {
+            Rule::broken_declaration => Rule::one_declaration,
+            Rule::broken_reading => Rule::one_reading,
+            Rule::broken_legend_line => Rule::one_legend_line,
+            Rule::broken_rules_line => Rule::one_rules_line,
+            Rule::broken_actions => Rule::one_actions,
+            Rule::broken_test_line => Rule::one_test_line,
+            _ => return false,
+        };
+        if self.diagnostics.len() >= MOST_EXPLAINED {
+            self.is_beyond_repair = true;
+            return true;
+        }
+        self.report(mistake::explain(self.text, strict, node.span()));
+        self.broken_words.extend(habits::words(node.text()).map(|(_, word)| word.to_owned()));
+        true
+    }
+}

@@ -1,0 +1,121 @@
+//! Sorts the cells into classes that the rules cannot tell apart.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::board::{Bits, Symbols};
+use crate::engine::Interner;
+use crate::value::{Grid, Layer, LayerValues, Places, Value};
+
+/// A layer of cells that the classes go by.
+#[derive(Clone)]
+pub(crate) struct Column {
+    pub layer: Layer,
+    pub wants_value: bool,
+}
+
+pub(crate) struct Classes {
+    /// For each class, what each column has there: its value, or `true`, or `none`. Class 0 is the fence.
+    pub meanings: Vec<Vec<Value>>,
+    symbols: Arc<Symbols>,
+    by_symbol: Vec<u16>,
+    /// Only where the symbols do not decide the classes.
+    by_cell: Option<Vec<u16>>,
+}
+
+impl Column {
+    /// What the column has at each symbol, if it goes by symbols alone.
+    fn by_symbol(&self) -> Option<impl Fn(usize) -> Value> {
+        let Places::Symbols(set) = self.layer.places() else { return None };
+        let values = match self.layer.values().filter(|_| self.wants_value) {
+            Some(LayerValues::OfSymbols(_, values)) => Some(values),
+            Some(_) => return None,
+            None => None,
+        };
+        Some(move |id: usize| {
+            set.chosen[id].then(|| values.map_or(Value::Bool(true), |values| values[id].clone())).into()
+        })
+    }
+}
+
+impl Classes {
+    pub const FENCE: u16 = 0;
+
+    /// Fails with the index of a column if there would be too many classes.
+    pub fn new(grid: &Grid, columns: &[Column]) -> Result<Self, usize> {
+        let symbolic: Vec<_> = columns.iter().map(Column::by_symbol).collect();
+        let mut meanings = Interner::default();
+        meanings.items.push(Vec::new());
+        let class_of = |id: usize| {
+            if !grid.has_symbol(id) {
+                return Ok(Self::FENCE);
+            }
+            let meaning: Vec<Value> = symbolic.iter().map(|column| column.as_ref().map(|at| at(id)).into()).collect();
+            u16::try_from(meanings.id(meaning)).map_err(|_| columns.iter().position(|it| it.wants_value).unwrap_or(0))
+        };
+        let by_symbol = (0..grid.symbols.alphabet.len()).map(class_of).collect::<Result<_, _>>()?;
+        let mut classes = Self { meanings: meanings.items, symbols: grid.symbols.clone(), by_symbol, by_cell: None };
+        for (index, column) in columns.iter().enumerate() {
+            if symbolic[index].is_none() && !column.layer.is_empty() {
+                classes.split(index, column).ok_or(index)?;
+            }
+        }
+        Ok(classes)
+    }
+
+    /// Moves the cells of a column into classes of their own.
+    fn split(&mut self, index: usize, column: &Column) -> Option<()> {
+        let by_cell = self.by_cell.get_or_insert_with(|| self.symbols.map(&self.by_symbol));
+        let mut children: HashMap<(u16, Value), u16> = HashMap::new();
+        let mut plain_children = vec![Self::FENCE; self.meanings.len()];
+        for (cell, value) in column.layer.entries() {
+            let class = &mut by_cell[cell as usize];
+            let value = if column.wants_value { value } else { Value::Bool(true) };
+            let child = match column.wants_value {
+                true => children.entry((*class, value.clone())).or_insert(Self::FENCE),
+                false => &mut plain_children[usize::from(*class)],
+            };
+            if *child == Self::FENCE {
+                *child = u16::try_from(self.meanings.len()).ok()?;
+                let mut meaning = self.meanings[usize::from(*class)].clone();
+                *meaning.get_mut(index)? = value;
+                self.meanings.push(meaning);
+            }
+            *class = *child;
+        }
+        Some(())
+    }
+
+    /// Drops the classes whose cells have all gone to others, so that a plan is not refused on their account.
+    pub fn drop_empty(&mut self) {
+        let Some(by_cell) = &mut self.by_cell else { return };
+        let mut is_used = vec![false; self.meanings.len()];
+        by_cell.iter().for_each(|&class| is_used[usize::from(class)] = true);
+        let renumbered: Vec<u16> =
+            is_used.iter().scan(0, |next, &is| Some(std::mem::replace(next, *next + u32::from(is)) as u16)).collect();
+        by_cell.iter_mut().for_each(|class| *class = renumbered[usize::from(*class)]);
+        let mut is_kept = is_used.into_iter();
+        self.meanings.retain(|_| is_kept.next().unwrap_or(false));
+    }
+
+    /// The class of each index of the frame.
+    pub fn of_cells(&self) -> Cow<'_, [u16]> {
+        self.by_cell.as_deref().map_or_else(|| Cow::Owned(self.symbols.map(&self.by_symbol)), Cow::Borrowed)
+    }
+
+    pub fn into_cells(self) -> Vec<u16> {
+        self.by_cell.unwrap_or_else(|| self.symbols.map(&self.by_symbol))
+    }
+
+    /// The cells of the chosen classes.
+    pub fn plane(&self, is_chosen: impl Fn(usize) -> bool) -> Bits {
+        match &self.by_cell {
+            Some(by_cell) => Bits::pack(by_cell, |class| is_chosen(class.into())),
+            None => {
+                self.symbols.plane(&self.by_symbol.iter().map(|&class| is_chosen(class.into())).collect::<Vec<_>>())
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What a rule set's steps read, whatever the board.
+
+use super::look::{Look, Place};
+use crate::program::{ActionKind, Definition, Expr, ExprKind, Program, RuleSet, StepName, Target};
+use crate::value::{PlaceKind, Type};
+
+pub(crate) struct Survey<'p> {
+    pub facts: Vec<Fact<'p>>,
+    /// The other values that stay the same throughout a search.
+    pub constants: Vec<&'p Expr>,
+    /// Whether a step depends on the board through the facts and the changing layers alone.
+    /// Then what is learned about it holds on every board on which the constants are the same.
+    pub is_portable: bool,
+}
+
+/// A layer that stays the same throughout a search, and that steps look at.
+pub(crate) struct Fact<'p> {
+    pub layer: &'p Expr,
+    pub wants_value: bool,
+    /// Whether it is looked at anywhere but at `next`.
+    pub is_read_elsewhere: bool,
+}
+
+impl Fact<'_> {
+    pub fn is_on_edges(&self) -> bool {
+        self.layer.ty.place_kind() == Some(PlaceKind::Edge)
+    }
+}
+
+impl<'p> Survey<'p> {
+    pub fn of(program: &'p Program, rules: &'p RuleSet) -> Self {
+        let mut survey = Self { facts: Vec::new(), constants: Vec::new(), is_portable: true };
+        rules.choosing_exprs().for_each(|expr| survey.visit(program, expr));
+        for action in rules.actions() {
+            // A probe skips the label, and takes the place of a change without working it out.
+            if !matches!(action.kind, ActionKind::Assign(Target::Step(StepName::Label), ..)) {
+                action.for_each_expr(&mut |expr| match expr.only_member().and_then(Place::of) {
+                    Some(place) => place.operand().into_iter().for_each(|operand| survey.visit(program, operand)),
+                    None => survey.visit(program, expr),
+                });
+            }
+        }
+        survey
+    }
+
+    /// Which fact a layer is, if it is one.
+    pub fn fact(&self, layer: &Expr) -> Option<usize> {
+        let is_twin = |fact: &Fact| match (layer.memo, &layer.kind) {
+            (Some(memo), _) => fact.layer.memo == Some(memo),
+            (None, kind) => matches!(kind, ExprKind::Global(_)) && fact.layer == layer,
+        };
+        self.facts.iter().position(is_twin)
+    }
+
+    fn visit(&mut self, program: &Program, expr: &'p Expr) {
+        if let Some(look) = Look::of(expr) {
+            look.place.operand().into_iter().for_each(|operand| self.visit(program, operand));
+            if is_fixed(program, look.layer) {
+                return self.add_fact(&look);
+            } else if matches!(look.layer.kind, ExprKind::State(..)) {
+                return;
+            }
+        }
+        let is_of_board = expr.ty.any(&mut |ty: &Type| ty.place_kind().is_some());
+        if is_fixed(program, expr) {
+            self.is_portable &= !is_of_board;
+            return self.constants.push(expr);
+        }
+        let is_opaque =
+            matches!(expr.kind, ExprKind::Global(_) | ExprKind::Call(..) | ExprKind::With(_) | ExprKind::Search(_));
+        let is_unkept = matches!(&expr.kind, ExprKind::Builtin(_, arguments) if arguments.is_empty());
+        self.is_portable &= !(is_of_board || is_opaque || is_unkept);
+        if !is_opaque {
+            expr.for_each_child(&mut |child| self.visit(program, child));
+        }
+    }
+
+    fn add_fact(&mut self, look: &Look<'p>) {
+        let index = self.fact(look.layer).unwrap_or_else(|| {
+            self.facts.push(Fact { layer: look.layer, wants_value: false, is_read_elsewhere: false });
+            self.facts.len() - 1
+        });
+        self.facts[index].wants_value |= look.wants_value;
+        self.facts[index].is_read_elsewhere |= !matches!(look.place, Place::Named(StepName::Next));
+    }
+}
+
+/// Rewriting gives a memo to whatever is worth keeping, so what has none and is not a plain global may vary.
+pub(crate) fn is_fixed(program: &Program, expr: &Expr) -> bool {
+    expr.memo.is_some()
+        || matches!(expr.kind, ExprKind::Global(id) if !matches!(program[id].definition, Definition::RuleFormula(_)))
+}

@@ -1,0 +1,85 @@
+//! Lists, stored or worked out an item at a time.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use super::{Items, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) struct List(Arc<Form>);
+
+#[derive(Debug)]
+enum Form {
+    Stored(Vec<Value>),
+    Range(Range),
+    Computed(Box<dyn Sequence>),
+}
+
+/// A list that would be too long or too dear to store.
+pub(crate) trait Sequence: Debug + Send + Sync {
+    fn len(&self) -> u64;
+
+    /// `index` is less than the length.
+    fn get(&self, index: u64) -> Value;
+}
+
+#[derive(Debug)]
+struct Range {
+    first: i64,
+    last: i64,
+}
+
+impl Sequence for Range {
+    fn len(&self) -> u64 {
+        if self.first > self.last { 0 } else { self.last.abs_diff(self.first).saturating_add(1) }
+    }
+
+    fn get(&self, index: u64) -> Value {
+        Value::Int(self.first.wrapping_add_unsigned(index))
+    }
+}
+
+impl List {
+    pub fn new(items: Vec<Value>) -> Self {
+        Self(Arc::new(Form::Stored(items)))
+    }
+
+    pub fn range(first: i64, last: i64) -> Self {
+        Self(Arc::new(Form::Range(Range { first, last })))
+    }
+
+    pub fn computed(sequence: impl Sequence + 'static) -> Self {
+        Self(Arc::new(Form::Computed(Box::new(sequence))))
+    }
+
+    pub fn len(&self) -> u64 {
+        match &*self.0 {
+            Form::Stored(items) => items.len() as u64,
+            Form::Range(range) => range.len(),
+            Form::Computed(sequence) => sequence.len(),
+        }
+    }
+
+    /// `none` past the end.
+    pub fn get(&self, index: u64) -> Value {
+        match &*self.0 {
+            _ if index >= self.len() => Value::None,
+            Form::Stored(items) => items[index as usize].clone(),
+            Form::Range(range) => range.get(index),
+            Form::Computed(sequence) => sequence.get(index),
+        }
+    }
+
+    /// The first and last member, if the list is a range.
+    pub fn bounds(&self) -> Option<(i64, i64)> {
+        if let Form::Range(range) = &*self.0 { Some((range.first, range.last)) } else { None }
+    }
+
+    pub(super) fn items(&self) -> Items<'_> {
+        match &*self.0 {
+            Form::Stored(items) => Items::Stored(items.iter()),
+            Form::Range(range) => Items::Computed(range, 0..range.len()),
+            Form::Computed(sequence) => Items::Computed(&**sequence, 0..sequence.len()),
+        }
+    }
+}

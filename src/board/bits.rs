@@ -31,6 +31,10 @@ impl Bits {
         Self(whole.iter().map(|items| word(items)).chain([word(rest)]).collect())
     }
 
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+
     pub fn words(&self) -> &[u64] {
         &self.0
     }

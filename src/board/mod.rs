@@ -53,7 +53,7 @@ pub(crate) struct Board {
 pub(crate) struct Stride {
     pub direction: Direction,
     /// What to add to an index, where the fence is enough to catch a step off the board.
-    offset: Option<i32>,
+    pub offset: Option<i32>,
 }
 
 impl Board {

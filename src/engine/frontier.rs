@@ -4,66 +4,77 @@ use std::collections::BTreeMap;
 
 use super::Frontier;
 
-/// A stack on which a push can be called off without a branch.
-struct Pile<S> {
+/// A queue on which a push can be called off without a branch.
+struct Queue<S> {
     slots: Vec<S>,
-    length: usize,
+    first: usize,
+    end: usize,
 }
 
-impl<S> Default for Pile<S> {
+impl<S> Default for Queue<S> {
     fn default() -> Self {
-        Self { slots: Vec::new(), length: 0 }
+        Self { slots: Vec::new(), first: 0, end: 0 }
     }
 }
 
-impl<S: Copy> Pile<S> {
+impl<S: Copy> Queue<S> {
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, state: S) {
-        match self.slots.get_mut(self.length) {
-            Some(slot) => *slot = state,
-            None => self.grow(state),
-        }
-        self.length += usize::from(is_wanted);
+        let end = if self.end < self.slots.len() { self.end } else { self.make_room(state) };
+        self.slots[end] = state;
+        self.end = end + usize::from(is_wanted);
     }
 
+    /// Returns the new end.
     #[cold]
-    fn grow(&mut self, state: S) {
-        self.slots.resize(self.length + 64, state);
+    fn make_room(&mut self, filler: S) -> usize {
+        if self.first > self.end / 2 {
+            self.slots.copy_within(self.first.., 0);
+            return self.end - std::mem::take(&mut self.first);
+        }
+        self.slots.resize(2 * self.end + 16, filler);
+        self.end
+    }
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.first == self.end
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<S> {
-        self.length = self.length.checked_sub(1)?;
-        Some(self.slots[self.length])
+        let state = *self.slots[..self.end].get(self.first)?;
+        self.first += 1;
+        Some(state)
     }
 }
 
 /// Breadth first: for moves that all cost 1, or whose cost does not matter. It ignores the costs that it is given.
 pub(crate) struct Levels<S> {
-    now: Pile<S>,
-    later: Pile<S>,
+    queue: Queue<S>,
     level: i64,
+    left_on_level: usize,
 }
 
 impl<S> Default for Levels<S> {
     fn default() -> Self {
-        Self { now: Pile::default(), later: Pile::default(), level: -1 }
+        Self { queue: Queue::default(), level: -1, left_on_level: 0 }
     }
 }
 
 impl<S: Copy> Frontier<S> for Levels<S> {
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, state: S, _: i64) {
-        self.later.push_if(is_wanted, state);
+        self.queue.push_if(is_wanted, state);
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<(S, i64)> {
-        if self.now.length == 0 {
-            std::mem::swap(&mut self.now, &mut self.later);
-            self.level += 1;
+        if self.left_on_level == 0 {
+            (self.level, self.left_on_level) = (self.level + 1, self.queue.end - self.queue.first);
         }
-        self.now.pop().map(|state| (state, self.level))
+        self.left_on_level = self.left_on_level.checked_sub(1)?;
+        self.queue.pop().map(|state| (state, self.level))
     }
 }
 
@@ -72,14 +83,14 @@ const RING: usize = 64;
 
 /// Cheapest first, for any costs: a ring of buckets for those that are near, and a sorted map for the rest.
 pub(crate) struct Buckets<S> {
-    ring: Box<[Pile<S>; RING]>,
+    ring: Box<[Queue<S>; RING]>,
     far: BTreeMap<i64, Vec<S>>,
     cost: i64,
 }
 
 impl<S> Default for Buckets<S> {
     fn default() -> Self {
-        Self { ring: Box::new(std::array::from_fn(|_| Pile::default())), far: BTreeMap::new(), cost: 0 }
+        Self { ring: Box::new(std::array::from_fn(|_| Queue::default())), far: BTreeMap::new(), cost: 0 }
     }
 }
 
@@ -87,7 +98,7 @@ impl<S: Copy> Buckets<S> {
     /// Moves on to the next cost that has states, if there is one.
     #[inline(never)]
     fn advance(&mut self) -> Option<()> {
-        let has_states = |cost: &i64| self.ring[*cost as usize % RING].length > 0;
+        let has_states = |cost: &i64| !self.ring[*cost as usize % RING].is_empty();
         let near = (1..RING as i64).filter_map(|ahead| self.cost.checked_add(ahead)).find(has_states);
         let next = near.into_iter().chain(self.far.keys().next().copied()).min()?;
         // The emptied bucket's memory is wanted again soon just ahead, rather than a whole turn of the ring later.
@@ -119,7 +130,7 @@ impl<S: Copy> Frontier<S> for Buckets<S> {
 
     #[inline(always)]
     fn pop(&mut self) -> Option<(S, i64)> {
-        if self.ring[self.cost as usize % RING].length == 0 {
+        if self.ring[self.cost as usize % RING].is_empty() {
             self.advance()?;
         }
         self.ring[self.cost as usize % RING].pop().map(|state| (state, self.cost))

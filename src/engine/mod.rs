@@ -8,7 +8,7 @@ mod visited;
 
 pub(crate) use frontier::{Buckets, Levels};
 pub(crate) use interner::{Interner, RowInterner};
-pub(crate) use visited::{Costs, Marks, OnOffer, OnSettle, Seen};
+pub(crate) use visited::{Costs, OnOffer, OnSettle, Seen, Trusting, Width};
 
 use crate::diagnostic::Result;
 
@@ -57,6 +57,7 @@ impl<V, F> Search<V, F> {
     }
 
     /// Expands the states that have been offered, and all that follow from them, cheapest first.
+    #[inline(never)]
     pub fn run<S: Copy>(&mut self, space: &mut impl Space<S>) -> Result<()>
     where
         V: Visited<S>,

@@ -40,50 +40,65 @@ impl<S, M: Seen<S>> Visited<S> for OnSettle<M> {
     }
 }
 
-/// A bit for each of the states `0..n`.
-pub(crate) struct Marks(pub Vec<u64>);
+/// For a space that itself offers only what is new.
+pub(crate) struct Trusting;
 
-impl Marks {
-    pub fn new(states: usize) -> Self {
-        Self(vec![0; states.div_ceil(64)])
-    }
-}
-
-impl Seen<u32> for Marks {
+impl<S> Visited<S> for Trusting {
     #[inline(always)]
-    fn has(&mut self, state: u32) -> bool {
-        self.0[state as usize / 64] >> (state % 64) & 1 == 1
+    fn admit(&mut self, _: S, _: i64, is_open: bool) -> bool {
+        is_open
     }
 
     #[inline(always)]
-    fn mark_if(&mut self, is_wanted: bool, state: u32) -> bool {
-        let word = &mut self.0[state as usize / 64];
-        let added = u64::from(is_wanted) << (state % 64) & !*word;
-        *word |= added;
-        added != 0
+    fn settle(&mut self, _: S, _: i64) -> bool {
+        true
     }
 }
 
 /// The least cost so far of each of the states `0..n`.
 ///
 /// Costs are stored inverted, so that "not reached" is zero and a page that is never reached is never touched.
-pub(crate) struct Costs(Vec<u64>);
+pub(crate) struct Costs<W>(Vec<W>);
 
-impl Costs {
+/// An unsigned int that holds every cost of a search. A narrow one means fewer cache misses.
+pub(crate) trait Width: Copy + Ord + Default + Into<u64> {
+    const MAX: u64;
+
+    fn truncated(value: u64) -> Self;
+}
+
+impl Width for u32 {
+    const MAX: u64 = Self::MAX as u64;
+
+    fn truncated(value: u64) -> Self {
+        value as Self
+    }
+}
+
+impl Width for u64 {
+    const MAX: u64 = Self::MAX;
+
+    fn truncated(value: u64) -> Self {
+        value
+    }
+}
+
+impl<W: Width> Costs<W> {
     pub fn new(states: usize) -> Self {
-        Self(vec![0; states])
+        Self(vec![W::default(); states])
     }
 
     #[inline]
     pub fn get(&self, state: u32) -> Option<i64> {
-        i64::try_from(!self.0[state as usize]).ok()
+        let stored: u64 = self.0[state as usize].into();
+        (stored != 0).then(|| (W::MAX - stored) as i64)
     }
 }
 
-impl Visited<u32> for Costs {
+impl<W: Width> Visited<u32> for Costs<W> {
     #[inline(always)]
     fn admit(&mut self, state: u32, cost: i64, is_open: bool) -> bool {
-        let (stored, offered) = (&mut self.0[state as usize], !(cost as u64) * u64::from(is_open));
+        let (stored, offered) = (&mut self.0[state as usize], W::truncated(!(cost as u64) * u64::from(is_open)));
         let is_better = offered > *stored;
         *stored = offered.max(*stored);
         is_better
@@ -91,6 +106,6 @@ impl Visited<u32> for Costs {
 
     #[inline(always)]
     fn settle(&mut self, state: u32, cost: i64) -> bool {
-        self.0[state as usize] == !(cost as u64)
+        self.0[state as usize] == W::truncated(!(cost as u64))
     }
 }

@@ -1,14 +1,18 @@
 //! `with`.
 
 use super::{Evaluator, Scope};
+use crate::board::Board;
 use crate::builtin::SetOperation;
 use crate::diagnostic::Result;
 use crate::program::{GlobalId, Update, With};
-use crate::value::Value;
+use crate::value::{Layer, Value};
 
 /// A way to answer the trials of one `with` from what is known without it.
 pub(crate) trait Shortcut: Send + Sync {
     fn trial(&self, evaluator: &mut Evaluator, with: &With, scope: &Scope) -> Result<Trial>;
+
+    /// Where the `with` reads no local name but in its value: some of the places, whose trials between them have every result that the trial of any one has.
+    fn representatives(&self, board: &Board, places: &Layer) -> Option<Layer>;
 }
 
 pub(crate) enum Trial {
@@ -20,20 +24,23 @@ pub(crate) enum Trial {
 impl Evaluator<'_> {
     #[inline]
     pub(super) fn what_if(&mut self, with: &With, scope: &Scope) -> Result<Value> {
-        let is_in_rules = scope.situation.is_some() || !scope.overlay.is_empty();
-        let Some(site) = with.site.filter(|_| !is_in_rules) else { return self.try_out(with, Vec::new(), scope) };
-        let site = scope.env.site(self.program, site);
-        let shortcut = match site.get() {
-            Some(shortcut) => shortcut,
-            None => {
-                let shortcut = self.searcher.shortcut(self, with, scope)?;
-                site.get_or_init(|| shortcut)
-            }
-        };
-        match shortcut.as_ref().map_or(Ok(Trial::Knows(Vec::new())), |shortcut| shortcut.trial(self, with, scope))? {
+        let Some(shortcut) = self.shortcut(with, scope)? else { return self.try_out(with, Vec::new(), scope) };
+        match shortcut.trial(self, with, scope)? {
             Trial::Answered(value) => Ok(value),
             Trial::Knows(known) => self.try_out(with, known, scope),
         }
+    }
+
+    #[inline]
+    pub(super) fn shortcut<'s>(&mut self, with: &With, scope: &Scope<'s>) -> Result<Option<&'s dyn Shortcut>> {
+        let is_in_rules = scope.situation.is_some() || !scope.overlay.is_empty();
+        let Some(site) = with.site.filter(|_| !is_in_rules) else { return Ok(None) };
+        let site = scope.env.site(self.program, site);
+        if let Some(shortcut) = site.get() {
+            return Ok(shortcut.as_deref());
+        }
+        let shortcut = self.searcher.shortcut(self, with, scope)?;
+        Ok(site.get_or_init(|| shortcut).as_deref())
     }
 
     #[inline(never)]

@@ -13,57 +13,86 @@
 //! flood covered can do no better than that flood did.
 
 use super::Answer;
-use crate::board::{Bits, Board, Cell};
+use super::word_flood::{Shifts, WordFlood};
+use crate::board::{Bits, Cell};
 use crate::diagnostic::Result;
-use crate::engine::{Flow, Levels, Marks, Offer, OnOffer, Search, Seen, Space};
 use crate::eval::Evaluator;
 use crate::meter::{Effort, Meter};
 use crate::program::Walkers;
 use crate::step::Game;
-use crate::table::{Mask, Row, StepTable, TwoWay};
+use crate::table::{Classes, Mask, Row, StepTable, TwoWay};
 use crate::value::Layer;
 
-/// With no state, the general search is a flood already.
 pub(super) fn may_apply(game: &Game) -> bool {
-    game.rules.walkers == Walkers::One && !game.rules.slots.is_empty()
+    game.rules.walkers == Walkers::One
 }
 
 pub(super) fn reachable(evaluator: &mut Evaluator, game: &Game, table: &StepTable) -> Result<Option<Answer>> {
-    let board = &evaluator.context.grid.board;
+    let (board, meter) = (&evaluator.context.grid.board, &mut evaluator.context.meter);
     let Some(two_way) = TwoWay::prove(table, board) else { return Ok(None) };
     let Some((gates, initial)) = gates(table, &two_way) else { return Ok(None) };
-    let classes = table.classes.of_cells();
-    let mut flood = Flood {
-        board,
-        two_way: &two_way,
-        classes: &classes,
-        entries: vec![Entry::Never; gates.len()],
-        waiting: vec![Vec::new(); gates.len()],
-        gates: &gates,
-        held: initial,
-        span: (u32::MAX, 0),
-        meter: &mut evaluator.context.meter,
-    };
-    let (mut search, mut covered) =
-        (Search::new(OnOffer(Marks::new(board.frame())), Levels::default()), Marks::new(board.frame()));
-    for (start, stride) in
-        game.start.cells().flat_map(|start| two_way.strides.iter().map(move |stride| (start, stride)))
-    {
-        let landing = board.step_or_fence(start, stride);
-        let is_admitted = || gates[usize::from(classes[landing.index()])].admits(initial);
-        if !covered.has(landing.0) && is_admitted() && !two_way.is_walled(board, start, stride) {
-            flood.begin(initial);
-            search.offer(landing.0, 0, true);
-            search.run(&mut flood)?;
-            for word in flood.span.0 as usize / 64..=flood.span.1 as usize / 64 {
-                covered.0[word] |= std::mem::take(&mut search.visited.0.0[word]);
+    let is_plain = |gate: &Gate| gate.admits(initial) && gate.gain & !initial == 0;
+    let [plain, special] = [true, false].map(|wanted| {
+        let chosen: Vec<bool> = gates.iter().map(|gate| !gate.needs.is_empty() && is_plain(gate) == wanted).collect();
+        table.classes.plane(|class| chosen[class])
+    });
+    // Where nothing can be gained, all the starts can share one flood.
+    let has_gains = !special.is_empty();
+    let words = WordFlood::new(Shifts::new(board, &two_way), &plain, &special, board.frame());
+    let mut flood = Flood { words, classes: &table.classes, gates: &gates, waiting: vec![Vec::new(); gates.len()] };
+    let mut covered = Bits::with_room(board.frame());
+    for start in game.start.cells() {
+        for stride in &two_way.strides {
+            let landing = board.step_or_fence(start, stride);
+            let is_admitted = || gates[table.classes.of(landing)].admits(initial);
+            if !covered.contains(landing.0) && is_admitted() && !two_way.is_walled(board, start, stride) {
+                flood.grow_from(landing, initial, meter)?;
+                if has_gains {
+                    flood.words.move_into(&mut covered);
+                }
             }
         }
     }
-    let mut cells = Bits::from_words(covered.0);
-    cells.add_all(&game.start.bits());
-    let effort = Effort { plan: "growing flood", states: search.states, bytes: 2 * board.frame() + board.frame() / 4 };
-    Ok(Some((Layer::of_cells(cells).into(), effort)))
+    flood.words.move_into(&mut covered);
+    covered.add_all(&game.start.bits());
+    let cells = Layer::of_cells(covered);
+    let effort = Effort { plan: "growing flood", states: cells.len() as u64, bytes: 5 * board.frame() / 8 };
+    Ok(Some((cells.into(), effort)))
+}
+
+struct Flood<'f> {
+    words: WordFlood,
+    classes: &'f Classes,
+    /// By class, as is `waiting`.
+    gates: &'f [Gate],
+    /// The cells that the flood has been refused at.
+    waiting: Vec<Vec<Cell>>,
+}
+
+impl Flood<'_> {
+    fn grow_from(&mut self, landing: Cell, mut held: Mask, meter: &mut Meter) -> Result<()> {
+        self.waiting.iter_mut().for_each(Vec::clear);
+        let mut met = vec![landing];
+        while !met.is_empty() {
+            let before = held;
+            for cell in met.drain(..) {
+                let class = self.classes.of(cell);
+                if self.gates[class].admits(held) {
+                    held |= self.gates[class].gain;
+                    self.words.enter(cell);
+                } else {
+                    self.waiting[class].push(cell);
+                }
+            }
+            for (gate, waiting) in self.gates.iter().zip(&mut self.waiting).filter(|_| held != before) {
+                if gate.admits(held) {
+                    met.append(waiting);
+                }
+            }
+            self.words.spread(&mut met, meter)?;
+        }
+        Ok(())
+    }
 }
 
 /// What a class asks of the walker, and what it gives.
@@ -112,71 +141,4 @@ fn gates(table: &StepTable, two_way: &TwoWay) -> Option<(Vec<Gate>, Mask)> {
         }
     }
     Some((gates, table.initial ^ inverted))
-}
-
-/// How a class stands with the bits that are held now.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Entry {
-    Never,
-    Open,
-    NotYet,
-}
-
-struct Flood<'f, 'm> {
-    board: &'f Board,
-    two_way: &'f TwoWay,
-    classes: &'f [u16],
-    /// By class, as are `entries` and `waiting`.
-    gates: &'f [Gate],
-    entries: Vec<Entry>,
-    /// The cells that the flood has been refused at.
-    waiting: Vec<Vec<u32>>,
-    held: Mask,
-    /// The least and the greatest cell of this flood.
-    span: (u32, u32),
-    meter: &'f mut Meter<'m>,
-}
-
-impl Flood<'_, '_> {
-    fn begin(&mut self, initial: Mask) {
-        (self.held, self.span) = (initial, (u32::MAX, 0));
-        self.waiting.iter_mut().for_each(Vec::clear);
-        for (entry, gate) in self.entries.iter_mut().zip(self.gates).filter(|(_, gate)| !gate.needs.is_empty()) {
-            *entry = if gate.admits(initial) { Entry::Open } else { Entry::NotYet };
-        }
-    }
-
-    #[inline(never)]
-    fn grow(&mut self, gain: Mask, search: &mut impl Offer<u32>) {
-        self.held |= gain;
-        for (class, gate) in self.gates.iter().enumerate() {
-            if self.entries[class] == Entry::NotYet && gate.admits(self.held) {
-                self.entries[class] = Entry::Open;
-                self.waiting[class].drain(..).for_each(|cell| search.offer(cell, 0, true));
-            }
-        }
-    }
-}
-
-impl Space<u32> for Flood<'_, '_> {
-    #[inline(always)]
-    fn expand(&mut self, cell: u32, _: i64, search: &mut impl Offer<u32>) -> Result<Flow> {
-        self.meter.spend(1)?;
-        self.span = (self.span.0.min(cell), self.span.1.max(cell));
-        let gain = self.gates[usize::from(self.classes[cell as usize])].gain;
-        if gain & !self.held != 0 {
-            self.grow(gain, search);
-        }
-        for stride in &self.two_way.strides {
-            let next = self.board.step_or_fence(Cell(cell), stride);
-            let class = usize::from(self.classes[next.index()]);
-            let entry =
-                if self.two_way.is_walled(self.board, Cell(cell), stride) { Entry::Never } else { self.entries[class] };
-            search.offer(next.0, 0, entry == Entry::Open);
-            if entry == Entry::NotYet {
-                self.waiting[class].push(next.0);
-            }
-        }
-        Ok(Flow::GoOn)
-    }
 }

@@ -18,7 +18,7 @@
 use super::Answer;
 use crate::board::{Bits, Board, Cell};
 use crate::diagnostic::Result;
-use crate::engine::{Buckets, Costs, Flow, Offer, Search, Space};
+use crate::engine::{Buckets, Costs, Flow, Offer, Search, Space, Width};
 use crate::eval::Evaluator;
 use crate::meter::{Effort, Meter};
 use crate::program::Walkers;
@@ -28,7 +28,7 @@ use crate::table::{Row, StepTable};
 /// There are `3^n` splits to try. Without tolls, walkers gain nothing by meeting, and there may be any number.
 const MOST_WALKERS: usize = 10;
 /// Keeps every sum far from overflow.
-const MOST_PRICE: i64 = 1 << 28;
+const MOST_PRICE: i64 = 1 << 26;
 const NEVER: i64 = i64::MAX / 4;
 
 /// One walker that changes nothing is as quick in the general search.
@@ -53,7 +53,9 @@ pub(super) fn shortest(evaluator: &mut Evaluator, game: &Game, table: &StepTable
     let mut effort = Effort { plan: "meeting tree", states: 0, bytes: 0 };
     let mut total = 0;
     for party in parties {
-        total = NEVER.min(total + map.least_cost(party, &mut evaluator.context.meter, &mut effort)?);
+        let least_cost =
+            if map.most_cost(party.len()) < u32::MAX.into() { Map::least_cost::<u32> } else { Map::least_cost::<u64> };
+        total = NEVER.min(total + least_cost(&map, party, &mut evaluator.context.meter, &mut effort)?);
     }
     Ok(Some(((total < NEVER).then_some(total).into(), effort)))
 }
@@ -108,17 +110,23 @@ struct Map<'m> {
 }
 
 /// The result of one group's search.
-struct Group {
-    at: Costs,
+struct Group<W> {
+    at: Costs<W>,
     reached: Vec<u32>,
     done: i64,
 }
 
 impl Map<'_> {
-    fn least_cost(&self, walkers: &[Vec<Cell>], meter: &mut Meter, effort: &mut Effort) -> Result<i64> {
+    /// No cost in a search is more than all the walkers each crossing the whole board, twice over.
+    fn most_cost(&self, walkers: usize) -> i64 {
+        let step = self.prices.later.iter().flatten().max().unwrap_or(&0) + self.prices.most_toll;
+        step.saturating_mul(2 * (walkers * (self.board.frame() + 1)) as i64)
+    }
+
+    fn least_cost<W: Width>(&self, walkers: &[Vec<Cell>], meter: &mut Meter, effort: &mut Effort) -> Result<i64> {
         let everyone: usize = (1 << walkers.len()) - 1;
         // The group of the walkers with the bits `n` is at `n - 1`.
-        let mut groups: Vec<Group> = Vec::new();
+        let mut groups: Vec<Group<W>> = Vec::new();
         for members in 1..=everyone {
             let mut search = Search::new(Costs::new(self.board.frame()), Buckets::default());
             let mut walk = Walk::new(self, members.count_ones().into(), members != everyone, meter);
@@ -143,7 +151,7 @@ impl Map<'_> {
             effort.states += search.states;
             groups.push(Group { at: search.visited, reached: walk.reached, done: walk.done });
         }
-        effort.bytes = effort.bytes.max(self.board.frame() * (2 + 8 * groups.len()));
+        effort.bytes = effort.bytes.max(self.board.frame() * (2 + size_of::<W>() * groups.len()));
         Ok(groups.last().map_or(NEVER, |everyone| everyone.done))
     }
 }
@@ -175,10 +183,12 @@ impl<'w, 'm> Walk<'w, 'm> {
     #[inline(always)]
     fn step_from(&self, here: Cell, spent: i64, search: &mut impl Offer<u32>) {
         let Map { board, table, classes, .. } = *self.map;
+        let (settings, costs) = (table.settings(), self.costs.as_slice());
+        let is_plain = settings == table.moves.len();
         for (index, stride) in table.moves.iter().enumerate() {
-            let (next, setting) =
-                (board.step_or_fence(here, stride), table.setting(board, here, classes[here.index()], index));
-            let cost = self.costs[usize::from(classes[next.index()]) * table.settings() + setting];
+            let next = board.step_or_fence(here, stride);
+            let setting = if is_plain { index } else { table.setting(board, here, classes[here.index()], index) };
+            let cost = costs[usize::from(classes[next.index()]) * settings + setting];
             search.offer(next.0, spent + cost.max(0), cost >= 0);
         }
     }

@@ -6,6 +6,7 @@ mod general;
 mod links;
 mod meeting_tree;
 mod what_if;
+mod word_flood;
 
 use std::cell::{OnceCell, RefCell};
 

@@ -214,6 +214,15 @@ impl RuleSet {
         self.for_each_action_mut(&mut |action| action.for_each_expr_mut(visit));
     }
 
+    pub fn only_shrinks(&self, layer: SlotId) -> bool {
+        !self.has_action(|action| match action {
+            ActionKind::Put { slot, .. } | ActionKind::Assign(Target::Slot(slot), Update::Set | Update::Add, _) => {
+                *slot == layer
+            }
+            _ => false,
+        })
+    }
+
     pub fn has_action(&self, test: impl Fn(&ActionKind) -> bool) -> bool {
         self.actions().into_iter().any(|action| test(&action.kind))
     }

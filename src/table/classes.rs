@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::board::{Bits, Symbols};
+use crate::board::{Bits, Cell, Symbols};
 use crate::engine::Interner;
 use crate::value::{Grid, Layer, LayerValues, Places, Value};
 
@@ -68,14 +68,19 @@ impl Classes {
     /// Moves the cells of a column into classes of their own.
     fn split(&mut self, index: usize, column: &Column) -> Option<()> {
         let by_cell = self.by_cell.get_or_insert_with(|| self.symbols.map(&self.by_symbol));
-        let mut children: HashMap<(u16, Value), u16> = HashMap::new();
-        let mut plain_children = vec![Self::FENCE; self.meanings.len()];
+        const MOST_DIRECT: usize = 1 << 16;
+        // A plain column, or small values, index the new classes directly; the rest are hashed.
+        let (parents, mut direct, mut hashed) = (self.meanings.len(), Vec::new(), HashMap::new());
         for (cell, value) in column.layer.entries() {
             let class = &mut by_cell[cell as usize];
             let value = if column.wants_value { value } else { Value::Bool(true) };
-            let child = match column.wants_value {
-                true => children.entry((*class, value.clone())).or_insert(Self::FENCE),
-                false => &mut plain_children[usize::from(*class)],
+            let small = if column.wants_value { value.int().and_then(|int| u16::try_from(int).ok()) } else { Some(0) };
+            let child = match small.map(|small| usize::from(small) * parents + usize::from(*class)) {
+                Some(at @ ..MOST_DIRECT) => {
+                    direct.resize(direct.len().max(at + 1), Self::FENCE);
+                    &mut direct[at]
+                }
+                _ => hashed.entry((*class, value.clone())).or_insert(Self::FENCE),
             };
             if *child == Self::FENCE {
                 *child = u16::try_from(self.meanings.len()).ok()?;
@@ -98,6 +103,14 @@ impl Classes {
         by_cell.iter_mut().for_each(|class| *class = renumbered[usize::from(*class)]);
         let mut is_kept = is_used.into_iter();
         self.meanings.retain(|_| is_kept.next().unwrap_or(false));
+    }
+
+    #[inline]
+    pub fn of(&self, cell: Cell) -> usize {
+        self.by_cell
+            .as_ref()
+            .map_or_else(|| self.by_symbol[self.symbols.id(cell)], |by_cell| by_cell[cell.index()])
+            .into()
     }
 
     /// The class of each index of the frame.

@@ -114,6 +114,7 @@ impl StepTable {
 
     /// A setting is all that decides a step besides the class of `next` and the state: the move, the sort of `here`,
     /// and which layers the edge between them is in.
+    #[inline]
     pub fn settings(&self) -> usize {
         (self.moves.len() * self.sorts_of_here) << self.edges.len()
     }
@@ -124,11 +125,7 @@ impl StepTable {
         (index, rest % self.sorts_of_here, rest / self.sorts_of_here)
     }
 
-    #[inline]
     pub fn setting(&self, board: &Board, here: Cell, class_of_here: u16, index: usize) -> usize {
-        if self.settings() == self.moves.len() {
-            return index;
-        }
         let edge = board.edge(here, self.moves[index].direction);
         let is_in = |layer: &Bits| usize::from(edge.is_some_and(|edge| layer.contains(edge.0)));
         let combination = self.edges.iter().rev().fold(0, |bits, layer| bits << 1 | is_in(layer));

@@ -86,7 +86,7 @@ impl Graph {
     pub fn latest(&self, horizon: i64, meter: &mut Meter) -> Result<Vec<Option<i64>>> {
         let mut arriving = self.links.clone();
         arriving.sort_unstable_by_key(|link| link.to);
-        let mut search = Search::new(Costs::new(self.states.len()), Buckets::default());
+        let mut search = Search::new(Costs::<u64>::new(self.states.len()), Buckets::default());
         self.goals.iter().for_each(|&goal| search.offer(goal, 0, true));
         search.run(&mut Backwards { graph: self, arriving, horizon, meter })?;
         Ok((0..self.states.len() as u32).map(|state| search.visited.get(state).map(|early| horizon - early)).collect())

@@ -1,6 +1,6 @@
 //! The moves from a packed state, by the quickest of three ways that applies:
 //!
-//! 1. a flat table by memory, move and class of `next`, for a step that looks at nothing else;
+//! 1. a flat table by memory, move and the classes of `here` and `next`, for a step that looks at nothing else;
 //! 2. the decision trees of `steps.rs`, step by step through a slide;
 //! 3. `step/`, on the unpacked state.
 
@@ -56,9 +56,10 @@ pub(super) struct StateSpace<'s, 'a> {
     /// The other lines, each with the root of its tree of kinds. A leaf of `None` leaves the line to `step/`.
     varying_lines: Vec<(usize, NodeId)>,
     line_trees: Trees<Option<Rc<[usize]>>>,
-    /// By memory, then class, then fixed move.
+    /// By memory, then the class of `here` if the rules read it, then that of `next`, then fixed move.
     flat: Vec<Entry>,
     flat_memories: usize,
+    classes_of_here: usize,
     timings: Interner<Timing>,
     goal: Option<Bits>,
     /// By memory, where `until` does not read the walker's cell.
@@ -84,12 +85,19 @@ impl<'s, 'a> StateSpace<'s, 'a> {
             }
         }
         let fixed_moves = steps.strides.len();
-        let is_flat = memories.has_own_cell && game.rules.layers().next().is_none();
+        let is_flat = memories.has_own_cell && game.rules.layers().all(|(slot, _)| game.rules.only_shrinks(slot));
+        let reads_here = survey.facts.iter().any(|fact| fact.is_read_elsewhere && !fact.is_on_edges());
+        let classes_of_here = if reads_here { steps.classes } else { 1 };
         let mut timings = Interner::default();
         timings.items.extend([Timing::FREE; 2]);
         let reads_cell = until.step(StepName::Here) || until.step(StepName::Walkers);
         Self {
-            flat_memories: if is_flat { MOST_FLAT_ENTRIES / (fixed_moves * steps.classes).max(1) } else { 0 },
+            flat_memories: if is_flat {
+                MOST_FLAT_ENTRIES / (fixed_moves * steps.classes * classes_of_here).max(1)
+            } else {
+                0
+            },
+            classes_of_here,
             goal: game.goal.as_ref().map(|goal| goal.bits().into_owned()),
             until_holds: (memories.has_own_cell && !reads_cell).then(Vec::new),
             evaluator,
@@ -146,7 +154,8 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         if state.memory as usize >= self.flat_memories {
             return self.moves_by_trees(state, emit);
         }
-        let row = state.memory as usize * self.steps.classes;
+        let here = if self.classes_of_here > 1 { self.steps.class_of[state.cell as usize] } else { 0 };
+        let row = (state.memory as usize * self.classes_of_here + usize::from(here)) * self.steps.classes;
         for kind in 0..self.fixed_moves {
             let next = self.grid.board.step_or_fence(Cell(state.cell), &self.steps.strides[kind]);
             let index = (row + usize::from(self.steps.class_of[next.index()])) * self.fixed_moves + kind;
@@ -200,7 +209,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
             return kinds.clone();
         }
         (!self.line_trees.is_full()).then_some(())?;
-        let mut recorder = Recorder::new(&view, &|_| false);
+        let mut recorder = Recorder::new(&view, &|_| None);
         let targets = Probe::new(self.game, self.steps.survey, &mut recorder).targets(self.evaluator, line);
         let path = recorder.path;
         // The cells of `move to` are no directions, so such a line is left to `step/` wherever it has any.
@@ -287,6 +296,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
                         field.set(&mut words, code);
                     }
                     Change::Place { slot, at, value } => {
+                        *is_flat = false;
                         at.from(self.grid, here)
                             .into_iter()
                             .for_each(|place| self.memories.change_place(*slot, &mut words, place, value));

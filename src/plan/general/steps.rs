@@ -1,7 +1,7 @@
 //! What each step does, looked up by its direction and the class of `next`, and probed when first met.
 
 use super::memory::{Field, Memories};
-use super::tree::{NodeId, Recorder, Target, Trees, View};
+use super::tree::{Class, NodeId, Recorder, Target, Trees, View};
 use crate::board::{Cell, Direction, Stride};
 use crate::engine::Interner;
 use crate::eval::Evaluator;
@@ -46,8 +46,9 @@ pub(super) struct Steps<'s> {
     pub survey: &'s Survey<'s>,
     /// By fact; `None` if working it out failed.
     pub facts: Vec<Option<Layer>>,
-    /// By fact: whether the class of `next` tells what it has there.
-    is_in_class: Vec<bool>,
+    /// What the classes go by, and what each class has of those.
+    columns: Vec<Source>,
+    meanings: Vec<Vec<Value>>,
     pub class_of: Vec<u16>,
     pub classes: usize,
     /// Each kind of step: its `move` line, or `None` in a slide, and its direction.
@@ -63,21 +64,31 @@ impl<'s> Steps<'s> {
     pub fn new(evaluator: &mut Evaluator, game: &Game, survey: &'s Survey<'s>) -> Self {
         let layer = |expr| evaluator.eval(expr, &game.fixed_scope()).ok().map(|value| value.to_layer(PlaceKind::Cell));
         let facts: Vec<Option<Layer>> = survey.facts.iter().map(|fact| fact.layer).map(layer).collect();
-        let mut chosen: Vec<usize> =
-            (0..facts.len()).filter(|&it| !survey.facts[it].is_on_edges() && facts[it].is_some()).collect();
-        let classes = loop {
-            let column =
-                |&it: &usize| Some(Column { layer: facts[it].clone()?, wants_value: survey.facts[it].wants_value });
-            match Classes::new(evaluator.context.grid, &chosen.iter().filter_map(column).collect::<Vec<_>>()) {
+        let of_facts = survey.facts.iter().zip(&facts).enumerate().filter(|(_, (fact, _))| !fact.is_on_edges());
+        let mut columns: Vec<(Source, Column)> = of_facts
+            .filter_map(|(index, (fact, layer))| {
+                Some((Source::Fact(index), Column { layer: layer.clone()?, wants_value: fact.wants_value }))
+            })
+            .collect();
+        // A layer that only shrinks is known to lack every cell that it starts without.
+        for (slot, _) in game.rules.layers().filter(|&(slot, _)| game.rules.only_shrinks(slot)) {
+            let layer = game.initial[slot.index()].to_layer(PlaceKind::Cell);
+            columns.extend(
+                (layer.kind() == PlaceKind::Cell).then_some((Source::Slot(slot), Column { layer, wants_value: false })),
+            );
+        }
+        let mut classes = loop {
+            match Classes::new(evaluator.context.grid, &columns.iter().map(|it| it.1.clone()).collect::<Vec<_>>()) {
                 Ok(classes) => break classes,
-                Err(too_varied) => _ = chosen.remove(too_varied),
+                Err(too_varied) => _ = columns.remove(too_varied),
             }
         };
         Self {
             survey,
-            is_in_class: (0..facts.len()).map(|fact| chosen.contains(&fact)).collect(),
             facts,
+            columns: columns.into_iter().map(|(source, _)| source).collect(),
             classes: classes.meanings.len(),
+            meanings: std::mem::take(&mut classes.meanings),
             class_of: classes.into_cells(),
             kinds: Interner::default(),
             strides: Vec::new(),
@@ -126,11 +137,17 @@ impl<'s> Steps<'s> {
         }
         let (grid, (line, heading)) = (evaluator.context.grid, self.kinds.items[kind]);
         let view = at.view(grid, memories, &self.facts);
-        let is_settled = |question: &Question| {
-            matches!(question, Question::Place { source: Source::Fact(fact), spot, .. }
-                if self.is_in_class[*fact] && *spot == Spot::Cell(heading))
+        let known_by = |question: &Question| {
+            let Question::Place { source, spot: Spot::Cell(offset), .. } = question else { return None };
+            let column = self.columns.iter().position(|known| known == source)?;
+            match source {
+                Source::Fact(_) if *offset == heading => Some(Class::Next),
+                Source::Fact(_) => (*offset == Direction::STAY).then_some(Class::Here),
+                _ => (*offset == heading && self.meanings[usize::from(class)].get(column)?.is_none())
+                    .then_some(Class::Next),
+            }
         };
-        let mut recorder = Recorder::new(&view, &is_settled);
+        let mut recorder = Recorder::new(&view, &known_by);
         let found = Probe::new(game, self.survey, &mut recorder).step(evaluator, line, heading);
         let path = recorder.path;
         let outcome = match found {

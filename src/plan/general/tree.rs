@@ -32,7 +32,7 @@ pub(super) struct View<'v> {
 enum Test {
     Field(Field),
     Bit(Field, u8),
-    Place { source: Source, at: Target, wants_value: bool },
+    Place { source: Source, at: Target, wants_value: bool, is_class_of_here: bool },
 }
 
 /// A [`Spot`], made quick to find.
@@ -83,7 +83,7 @@ impl View<'_> {
         match test {
             Test::Field(field) => Answer::of_code(field.get(self.words)),
             Test::Bit(field, bit) => Answer::Small((field.get(self.words) >> bit & 1) as u8),
-            Test::Place { source, at, wants_value: false } => Answer::Small(self.has(source, at).into()),
+            Test::Place { source, at, wants_value: false, .. } => Answer::Small(self.has(source, at).into()),
             Test::Place { source, at, .. } => match self.value(source, at) {
                 Value::None => Answer::Small(0),
                 value => Answer::Large(value),
@@ -134,24 +134,30 @@ impl View<'_> {
 /// Answers a probe from a real state, and notes the path.
 pub(super) struct Recorder<'r> {
     view: &'r View<'r>,
-    /// Whether the root already accounts for a question.
-    is_settled: &'r dyn Fn(&Question) -> bool,
+    /// The class that tells a question's answer, if one does. That of `next` picks the root, so it is not asked again.
+    known_by: &'r dyn Fn(&Question) -> Option<Class>,
     asked: Vec<Question>,
     pub path: Path,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Here,
+    Next,
 }
 
 #[derive(Default)]
 pub(super) struct Path(Vec<(Test, Answer)>);
 
 impl<'r> Recorder<'r> {
-    pub fn new(view: &'r View, is_settled: &'r dyn Fn(&Question) -> bool) -> Self {
-        Self { view, is_settled, asked: Vec::new(), path: Path::default() }
+    pub fn new(view: &'r View, known_by: &'r dyn Fn(&Question) -> Option<Class>) -> Self {
+        Self { view, known_by, asked: Vec::new(), path: Path::default() }
     }
 }
 
 impl Oracle for Recorder<'_> {
     fn answer(&mut self, question: &Question) -> Option<Value> {
-        let view = self.view;
+        let (view, known_by) = (self.view, (self.known_by)(question));
         let (test, value) = match *question {
             Question::Variable(slot) => (Test::Field(view.memories.field(slot)), view.memories.value(slot, view.words)),
             Question::Member(slot, bit) => {
@@ -162,10 +168,18 @@ impl Oracle for Recorder<'_> {
             Question::Place { ref source, spot, wants_value } => {
                 let at = Target::new(view.grid, spot);
                 let value = if wants_value { view.value(source, &at) } else { view.has(source, &at).into() };
-                (Test::Place { source: source.clone(), at, wants_value }, value)
+                (
+                    Test::Place {
+                        source: source.clone(),
+                        at,
+                        wants_value,
+                        is_class_of_here: known_by == Some(Class::Here),
+                    },
+                    value,
+                )
             }
         };
-        if !(self.is_settled)(question) && !self.asked.contains(question) {
+        if known_by != Some(Class::Next) && !self.asked.contains(question) {
             self.asked.push(question.clone());
             let answer = view.answer(&test);
             self.path.0.push((test, answer));
@@ -194,7 +208,7 @@ impl<L> Trees<L> {
         self.nodes.len() >= MOST_NODES
     }
 
-    /// The leaf for this state, if it is known, and whether the way to it looked at no place.
+    /// The leaf for this state, if it is known, and whether the memory and the classes alone led to it.
     #[inline]
     pub fn find(&self, mut node: NodeId, view: &View) -> Option<(&L, bool)> {
         let mut is_placeless = true;
@@ -203,7 +217,7 @@ impl<L> Trees<L> {
                 Node::Empty => return None,
                 Node::Leaf(leaf) => return Some((leaf, is_placeless)),
                 Node::Ask(test, branches) => {
-                    is_placeless &= !matches!(test, Test::Place { .. });
+                    is_placeless &= !matches!(test, Test::Place { is_class_of_here: false, .. });
                     node = match view.answer(test) {
                         Answer::Small(branch) => branches[usize::from(branch) % BRANCHES],
                         Answer::Large(value) => *self.large.get(&(node, value))?,

@@ -85,18 +85,21 @@ impl Joins {
         })
     }
 
-    #[inline]
     fn change_edge(&self, board: &Board, edge: Edge, unions: &mut Unions) -> Option<()> {
+        self.regions_joined(board, edge).map(|[a, b]| unions.link(Piece::Region(a), Piece::Region(b)))
+    }
+
+    /// The regions that changing an edge joins: the same one twice if it joins none, and `None` if it loses a link.
+    #[inline]
+    pub fn regions_joined(&self, board: &Board, edge: Edge) -> Option<[u32; 2]> {
         let [was_wall, is_wall] = [&self.before, &self.after].map(|links| links.two_way.walls.contains(edge.0));
         let [a, b] = board.sides_or_fence(edge);
-        if was_wall != is_wall
-            && self.is_crossed[board.axis_of(edge)]
-            && self.before.open.contains(a.0)
-            && self.before.open.contains(b.0)
-        {
-            was_wall.then(|| unions.link(self.piece(a), self.piece(b)))?;
+        let are_open = self.before.open.contains(a.0) & self.before.open.contains(b.0);
+        let labelling = self.labelling.as_ref()?;
+        match (was_wall != is_wall) & self.is_crossed[board.axis_of(edge)] & are_open {
+            true => Some([labelling.region_of(a)?, labelling.region_of(b)?]).filter(|_| was_wall),
+            false => Some([0; 2]),
         }
-        Some(())
     }
 
     fn change_cell(&self, board: &Board, cell: Cell, changed: &[u32], unions: &mut Unions) -> Option<()> {

@@ -15,7 +15,7 @@ mod totals;
 
 use super::Planner;
 use super::links::Links;
-use crate::board::Bits;
+use crate::board::{Bits, Board, Edge};
 use crate::builtin::Operator;
 use crate::diagnostic::Result;
 use crate::eval::{Env, Evaluator, Scope, Shortcut, Trial};
@@ -23,7 +23,7 @@ use crate::meter::Effort;
 use crate::program::{Definition, Expr, ExprKind, GlobalId, Program, SearchKind, Update, With};
 use crate::step::Game;
 use crate::value::{Layer, PlaceKind, Value};
-use joins::Joins;
+use joins::{Joins, Piece, Unions};
 use totals::{Chain, Totals};
 
 /// A trial that changes more places than this is worked out in full.
@@ -77,7 +77,7 @@ impl Shortcut for RegionTrials {
         }
         let mut known = Vec::new();
         for (joins, folds) in &self.searches {
-            let mut unions = joins::Unions::default();
+            let mut unions = Unions::default();
             if joins.of_trial(&evaluator.context.grid.board, &places[..count], &mut unions).is_none() {
                 continue;
             }
@@ -89,6 +89,24 @@ impl Shortcut for RegionTrials {
             }
         }
         Ok(Trial::Knows(known))
+    }
+
+    /// Where only sizes count, two trials are alike if their unions are equally large and both leave the best
+    /// region alone, or both take it in and leave the next best alone.
+    fn representatives(&self, board: &Board, places: &Layer) -> Option<Layer> {
+        let (joins, folds) =
+            self.searches.first().filter(|_| self.is_whole_body && places.kind() == PlaceKind::Edge)?;
+        let [best, second] = folds.first()?.best_by_size()?;
+        let (mut seen, mut kept) = (Bits::default(), Vec::new());
+        for edge in places.bits().iter() {
+            let is_new = joins.regions_joined(board, Edge(edge)).is_none_or(|[a, b]| {
+                let size = (joins.size(Piece::Region(a)) + joins.size(Piece::Region(b))) as u32 * u32::from(a != b);
+                let [has_best, has_second] = [best, second].map(|region| (a != b) & ((a == region) | (b == region)));
+                seen.insert(4 * size + 2 * u32::from(has_best) + u32::from(has_best & has_second))
+            });
+            kept.extend(is_new.then_some(edge));
+        }
+        Some(Layer::plain(PlaceKind::Edge, kept.into_iter().collect()))
     }
 }
 

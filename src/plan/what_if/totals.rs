@@ -130,6 +130,12 @@ impl Totals {
         self.of_sum(sum)
     }
 
+    /// The two best regions, if this is a `min` or a `max` that goes by their sizes alone.
+    pub fn best_by_size(&self) -> Option<[u32; 2]> {
+        let region = |rank: usize| self.best.0.get(rank).map_or(u32::MAX, |(_, region)| *region);
+        (self.picks_one() && matches!(self.measures.as_deref(), Some([Measure::Size]))).then(|| [0, 1].map(region))
+    }
+
     fn picks_one(&self) -> bool {
         matches!(self.fold, Fold::Min | Fold::Max)
     }

@@ -31,6 +31,9 @@ mod input;
 mod meter;
 mod plan;
 mod program;
+#[cfg(test)]
+#[path = "../tests/properties/mod.rs"]
+mod properties;
 mod puzzle;
 mod reference;
 mod rewrite;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::builtin::{Context, Operator, SetOperation};
-use crate::diagnostic::{Code, Diagnostic, Report, Result, Source, Span, plural};
+use crate::diagnostic::{Code, Diagnostic, Report, Result, Source, Span, listed, plural};
 use crate::eval::{Env, Evaluator, Scope, Searcher};
 use crate::input::{Case, Reader};
 use crate::meter::{Meter, Monitor, Unwatched};
@@ -230,7 +230,16 @@ fn broken_promise(evaluator: &mut Evaluator, promise: &Expr, scope: &Scope) -> D
         }
         _ => None,
     };
-    Diagnostic::new(Code::BrokenPromise, "the input breaks a promise of the problem")
+    let mut names: Vec<String> = Vec::new();
+    promise.for_each_part(&mut |part| {
+        if let ExprKind::Global(id) = part.kind {
+            names.push(format!("`{}`", evaluator.program[id].name));
+        }
+    });
+    names.sort();
+    names.dedup();
+    let about = if names.is_empty() { "of the problem".to_owned() } else { format!("about {}", listed(names, "and")) };
+    Diagnostic::new(Code::BrokenPromise, format!("the input breaks a promise {about}"))
         .label(promise.span, found.unwrap_or_else(|| "this is false".to_owned()))
         .hint("if such inputs are allowed, loosen the `expect`")
 }

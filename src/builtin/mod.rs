@@ -100,3 +100,13 @@ impl PartialEq for Builtin {
         self.name == other.name
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_language_reference_lists_the_table() {
+        let row = |builtin: &super::Builtin| format!("| `{}` | {} |\n", builtin.signature, builtin.doc);
+        let table: String = super::BUILTINS.iter().map(row).collect();
+        assert!(include_str!("../../docs/language.md").contains(&format!("--- |\n{table}\n")), "expected:\n{table}");
+    }
+}

@@ -99,6 +99,9 @@ impl<'t> Checker<'t> {
             (ExprKind::Step(step @ (StepName::Cost | StepName::Dir | StepName::Label)), _) => {
                 return Some((Target::Step(*step), before));
             }
+            (ExprKind::Global(_) | ExprKind::Local(_), Some(Meaning::Formula(_) | Meaning::Local(..))) => {
+                "a `let` is a formula; what changes from step to step is a `var`"
+            }
             (ExprKind::Step(_), _) => "to end the step somewhere else, write `jump to`",
             (_, Some(Meaning::Builtin(_))) => "declare a copy with `let` outside the rules, and change that",
             _ => "rules can change a `var`, a layer of the legend or of a top-level `let`, `cost`, `dir` and `label`",

@@ -50,7 +50,11 @@ impl Checker<'_> {
             (Type::Routes(_), _) => "pick a field, such as `.cost`".to_owned(),
             (Type::Int, "a bool") => "compare it, as in `n > 0`".to_owned(),
             (Type::Bool, "an int") => "write `if condition then 1 else 0`".to_owned(),
-            (Type::Text, _) if wanted.contains("cell") => "use the name that the legend gives the symbol".to_owned(),
+            (Type::Text | Type::Int, _)
+                if wanted.contains("layer") || found.ty == Type::Text && wanted.contains("cell") =>
+            {
+                "use the name that the legend gives the symbol".to_owned()
+            }
             (Type::Tuple(_), _) if wanted.contains("cell") => "a cell is written `cell(row, col)`".to_owned(),
             (Type::Tuple(_), _) if wanted.contains("direction") => {
                 "a direction is written `offset(rows, cols)`".to_owned()

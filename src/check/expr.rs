@@ -110,7 +110,7 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn what_ifs_leave_sizes_alone(&mut self) {
-        for (target, span) in std::mem::take(&mut self.what_ifs) {
+        for (target, span) in self.what_ifs.clone() {
             if let Some((_, size)) = self.sizes.iter().find(|(reads, _)| reads.contains(target.0)) {
                 let message = format!("`with` cannot change `{}`, which sizes the input", self.program[target].name);
                 let error = Diagnostic::new(Code::CannotChange, message).at(span).label(*size, "this size needs it");

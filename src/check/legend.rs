@@ -123,9 +123,7 @@ impl<'t> Checker<'t> {
         let reported = self.diagnostics.len();
         let expr = self.expr(tree);
         self.diagnostics.truncate(reported);
-        let grid = Grid::blank(Board::empty());
-        let value = constant(&mut Context { grid: &grid, case: 1, meter: Meter::new(&Unwatched) }, &expr);
-        value.filter(|value| matches!(value, Value::Int(_) | Value::Direction(_))).unwrap_or_else(|| {
+        constant(&expr).filter(|value| matches!(value, Value::Int(_) | Value::Direction(_))).unwrap_or_else(|| {
             let error =
                 Diagnostic::new(Code::BadLegend, "a value in the legend is a number or a direction").at(tree.span);
             let near = tree.name().and_then(|name| did_you_mean(name, Direction::NAMED.map(|(name, _)| name)));
@@ -171,17 +169,23 @@ impl<'t> Checker<'t> {
     }
 }
 
-/// The value of plain arithmetic on numbers and directions.
-fn constant(context: &mut Context, expr: &Expr) -> Option<Value> {
-    let mut operands = Vec::new();
-    expr.for_each_child(&mut |child| operands.push(constant(context, child)));
-    let operands: Vec<Value> = operands.into_iter().collect::<Option<_>>()?;
-    match (&expr.kind, operands.as_slice()) {
-        _ if !matches!(expr.ty, Type::Int | Type::Direction) => None,
-        (ExprKind::Const(value), _) => Some(value.clone()),
-        (ExprKind::Builtin(builtin, _), _) if builtin.needs == Needs::Nothing => builtin.call(context, &operands).ok(),
-        (ExprKind::Operator(operator, _), [operand]) => operator.unary(context, operand).ok(),
-        (ExprKind::Operator(operator, _), [a, b]) => operator.binary(context, a, b).ok(),
-        _ => None,
+/// The value of an expression that is plain arithmetic on numbers, bools and directions.
+pub(super) fn constant(expr: &Expr) -> Option<Value> {
+    fn value(context: &mut Context, expr: &Expr) -> Option<Value> {
+        let mut operands = Vec::new();
+        expr.for_each_child(&mut |child| operands.push(value(context, child)));
+        let operands: Vec<Value> = operands.into_iter().collect::<Option<_>>()?;
+        match (&expr.kind, operands.as_slice()) {
+            _ if !matches!(expr.ty, Type::Int | Type::Bool | Type::Direction | Type::Set(_)) => None,
+            (ExprKind::Const(value), _) => Some(value.clone()),
+            (ExprKind::Builtin(builtin, _), _) if builtin.needs == Needs::Nothing => {
+                builtin.call(context, &operands).ok()
+            }
+            (ExprKind::Operator(operator, _), _) if operator.is_maker() => operator.make(context, operands).ok(),
+            (ExprKind::Operator(operator, _), [operand]) => operator.unary(context, operand).ok(),
+            (ExprKind::Operator(operator, _), [a, b]) => operator.binary(context, a, b).ok(),
+            _ => None,
+        }
     }
+    value(&mut Context { grid: &Grid::blank(Board::empty()), case: 1, meter: Meter::new(&Unwatched) }, expr)
 }

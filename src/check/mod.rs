@@ -7,10 +7,12 @@ mod action;
 mod call;
 mod collection;
 mod convert;
+mod dead_rules;
 mod expr;
 mod formula;
 mod input;
 mod legend;
+mod lint;
 mod names;
 mod operator;
 mod rules;
@@ -62,6 +64,8 @@ struct Checker<'t> {
     sizes: Vec<(Bits, Span)>,
     /// The name in each `with`.
     what_ifs: Vec<(GlobalId, Span)>,
+    /// The globals that some expression names.
+    mentioned: Bits,
     has_grid: bool,
     first_use_of_grid: Option<Span>,
     size: size::Size,
@@ -82,6 +86,7 @@ impl<'t> Checker<'t> {
             demands: Vec::new(),
             sizes: Vec::new(),
             what_ifs: Vec::new(),
+            mentioned: Bits::default(),
             has_grid: false,
             first_use_of_grid: None,
             size: size::Size::default(),
@@ -159,6 +164,7 @@ impl<'t> Checker<'t> {
     fn finish(mut self) -> (Program, Vec<Diagnostic>) {
         self.what_ifs_leave_sizes_alone();
         self.grid_is_there_if_used();
+        self.lint();
         let demands = &self.demands;
         let mut note_demand = |expr: &mut Expr| {
             if let ExprKind::Search(search) = &mut expr.kind {
@@ -170,6 +176,7 @@ impl<'t> Checker<'t> {
     }
 
     fn global(&mut self, id: GlobalId, span: Span) -> Expr {
+        self.mentioned.insert(id.0);
         if self.program[id].reads.grid {
             self.first_use_of_grid.get_or_insert(span);
         }

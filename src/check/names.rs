@@ -255,7 +255,12 @@ impl<'t> Checker<'t> {
             let rest = if *word == "regions" { "of floor" } else { "from start …" };
             format!("a search says where it starts, as in `{word} {rest}`")
         } else {
-            self.suggestion(name).unwrap_or_else(|| "declare it in the `legend`, in the `input` or with `let`".into())
+            self.suggestion(name).unwrap_or_else(|| match self.scope.rules() {
+                Some(_) => format!(
+                    "declare it with `var`, `let` or the `legend`, or name a cell's value as in `door({name}) ->`"
+                ),
+                None => "declare it in the `legend`, in the `input` or with `let`; a text needs quotes".to_owned(),
+            })
         };
         self.fail(Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`")).at(span).hint(hint))
     }

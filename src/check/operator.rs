@@ -15,13 +15,10 @@ impl Checker<'_> {
     pub(super) fn binary(&mut self, binary: Binary, operands: [Expr; 2], span: Span) -> Expr {
         let found = [0, 1].map(|side| (operands[side].ty.clone(), operands[side].span));
         let typed = match binary {
+            Binary::And | Binary::Or if operands.iter().all(|operand| operand.ty.is_set()) => None,
             Binary::And | Binary::Or => {
                 let logic = if binary == Binary::And { Logic::And } else { Logic::Or };
-                let conditions = operands.into_iter().map(|operand| match operand.ty.is_set() {
-                    true => self.mismatch(&operand, "a bool", Some("layers and sets are combined with `&` and `|`")),
-                    false => self.as_condition(operand),
-                });
-                return Expr::condition(logic, conditions.collect(), span);
+                return Expr::condition(logic, operands.map(|operand| self.as_condition(operand)).into(), span);
             }
             Binary::Otherwise => {
                 let mut sides = Vec::from(operands);
@@ -122,6 +119,7 @@ fn misfit(binary: Binary, [(a, left), (b, right)]: &[(Type, Span); 2]) -> Diagno
         _ if a.place_kind().zip(b.place_kind()).is_some_and(|(a, b)| a != b) => {
             "cells and edges do not mix; `edge(c, d)` and `e.cells` go from one to the other"
         }
+        Binary::And | Binary::Or => "layers and sets are combined with `&` and `|`",
         Binary::In | Binary::NotIn if a.is_set() => "`a <= b` tests whether every member of `a` is in `b`",
         Binary::In | Binary::NotIn if b.carried().is_some() => "`x in values(layer)` looks among a layer's values",
         Binary::In | Binary::NotIn if b.item().is_none() => "`in` looks in a collection; `==` compares two values",

@@ -1,5 +1,7 @@
 //! The command line: the only part that touches files, the terminal or the clock.
 
+#![allow(clippy::disallowed_methods)]
+
 mod check;
 mod console;
 mod solve;

@@ -18,6 +18,9 @@ macro_rules! codes {
         pub(crate) enum Code { $($($variant,)*)* }
 
         impl Code {
+            #[cfg(test)]
+            pub const ALL: &[Self] = &[$($(Self::$variant,)*)*];
+
             pub fn name(self) -> &'static str {
                 match self { $($(Self::$variant => $name,)*)* }
             }
@@ -58,6 +61,13 @@ codes! {
         BadVariable = "bad-variable",
         BadSearch = "bad-search",
     }
+    Puzzle warning {
+        UnusedThings = "unused-things",
+        IdleVariable = "idle-variable",
+        DeadRule = "dead-rule",
+        StaleBoard = "stale-board",
+        BlockedRegions = "blocked-regions",
+    }
     Input error {
         InputEncoding = "input-encoding",
         InputEnded = "input-ended",
@@ -80,7 +90,6 @@ codes! {
         BrokenPromise = "broken-promise",
         OutsideLimits = "outside-limits",
         EdgesDisagree = "edges-disagree",
-        SidesSwapped = "sides-swapped",
     }
     Limit error {
         PuzzleTooLarge = "puzzle-too-large",
@@ -89,5 +98,15 @@ codes! {
         SlideTooLong = "slide-too-long",
         MemoryLimit = "memory-limit",
         TimeLimit = "time-limit",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_code_has_an_example_in_the_docs() {
+        for code in super::Code::ALL {
+            assert!(include_str!("../../docs/reports.md").contains(&format!("[{}]", code.name())), "{code:?}");
+        }
     }
 }

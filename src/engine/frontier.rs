@@ -1,96 +1,94 @@
 //! The states that wait to be expanded.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use hashbrown::HashMap;
 
 use super::Frontier;
 
-/// A queue on which a push can be called off without a branch.
-struct Queue<S> {
+/// A stack on which a push can be called off without a branch.
+struct Pile<S> {
     slots: Vec<S>,
-    first: usize,
-    end: usize,
+    length: usize,
 }
 
-impl<S> Default for Queue<S> {
+impl<S> Default for Pile<S> {
     fn default() -> Self {
-        Self { slots: Vec::new(), first: 0, end: 0 }
+        Self { slots: Vec::new(), length: 0 }
     }
 }
 
-impl<S: Copy> Queue<S> {
+impl<S: Copy> Pile<S> {
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, state: S) {
-        let end = if self.end < self.slots.len() { self.end } else { self.make_room(state) };
-        self.slots[end] = state;
-        self.end = end + usize::from(is_wanted);
-    }
-
-    /// Returns the new end.
-    #[cold]
-    fn make_room(&mut self, filler: S) -> usize {
-        if self.first > self.end / 2 {
-            self.slots.copy_within(self.first.., 0);
-            return self.end - std::mem::take(&mut self.first);
+        match self.slots.get_mut(self.length) {
+            Some(slot) => *slot = state,
+            None => self.grow(state),
         }
-        self.slots.resize(2 * self.end + 16, filler);
-        self.end
+        self.length += usize::from(is_wanted);
     }
 
-    #[inline(always)]
-    fn is_empty(&self) -> bool {
-        self.first == self.end
+    #[cold]
+    fn grow(&mut self, state: S) {
+        self.slots.resize(self.length + 64, state);
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<S> {
-        let state = *self.slots[..self.end].get(self.first)?;
-        self.first += 1;
-        Some(state)
+        self.length = self.length.checked_sub(1)?;
+        Some(self.slots[self.length])
     }
 }
 
 /// Breadth first: for moves that all cost 1, or whose cost does not matter. It ignores the costs that it is given.
 pub(crate) struct Levels<S> {
-    queue: Queue<S>,
+    now: Pile<S>,
+    later: Pile<S>,
     level: i64,
-    left_on_level: usize,
 }
 
 impl<S> Default for Levels<S> {
     fn default() -> Self {
-        Self { queue: Queue::default(), level: -1, left_on_level: 0 }
+        Self { now: Pile::default(), later: Pile::default(), level: -1 }
     }
 }
 
 impl<S: Copy> Frontier<S> for Levels<S> {
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, state: S, _: i64) {
-        self.queue.push_if(is_wanted, state);
+        self.later.push_if(is_wanted, state);
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<(S, i64)> {
-        if self.left_on_level == 0 {
-            (self.level, self.left_on_level) = (self.level + 1, self.queue.end - self.queue.first);
+        if self.now.length == 0 {
+            std::mem::swap(&mut self.now, &mut self.later);
+            self.level += 1;
         }
-        self.left_on_level = self.left_on_level.checked_sub(1)?;
-        self.queue.pop().map(|state| (state, self.level))
+        self.now.pop().map(|state| (state, self.level))
     }
 }
 
 /// How far ahead of the current cost there is a bucket ready.
 const RING: usize = 64;
 
-/// Cheapest first, for any costs: a ring of buckets for those that are near, and a sorted map for the rest.
+/// Cheapest first, for any costs: a ring of buckets for those that are near, and a map for the rest.
 pub(crate) struct Buckets<S> {
-    ring: Box<[Queue<S>; RING]>,
-    far: BTreeMap<i64, Vec<S>>,
+    ring: Box<[Pile<S>; RING]>,
+    far: HashMap<i64, Vec<S>>,
+    far_costs: BinaryHeap<Reverse<i64>>,
     cost: i64,
 }
 
 impl<S> Default for Buckets<S> {
     fn default() -> Self {
-        Self { ring: Box::new(std::array::from_fn(|_| Queue::default())), far: BTreeMap::new(), cost: 0 }
+        Self {
+            ring: Box::new(std::array::from_fn(|_| Pile::default())),
+            far: HashMap::new(),
+            far_costs: BinaryHeap::new(),
+            cost: 0,
+        }
     }
 }
 
@@ -98,15 +96,15 @@ impl<S: Copy> Buckets<S> {
     /// Moves on to the next cost that has states, if there is one.
     #[inline(never)]
     fn advance(&mut self) -> Option<()> {
-        let has_states = |cost: &i64| !self.ring[*cost as usize % RING].is_empty();
+        let has_states = |cost: &i64| self.ring[*cost as usize % RING].length > 0;
         let near = (1..RING as i64).filter_map(|ahead| self.cost.checked_add(ahead)).find(has_states);
-        let next = near.into_iter().chain(self.far.keys().next().copied()).min()?;
+        let next = near.into_iter().chain(self.far_costs.peek().map(|cost| cost.0)).min()?;
         // The emptied bucket's memory is wanted again soon just ahead, rather than a whole turn of the ring later.
         let emptied = std::mem::take(&mut self.ring[self.cost as usize % RING]);
         let ahead = (1..RING).map(|ahead| (next as usize + ahead) % RING).find(|&it| self.ring[it].slots.is_empty());
         self.ring[ahead.unwrap_or(self.cost as usize % RING)] = emptied;
         self.cost = next;
-        for state in self.far.remove(&next).into_iter().flatten() {
+        for state in self.far.remove(&next).inspect(|_| _ = self.far_costs.pop()).into_iter().flatten() {
             self.ring[next as usize % RING].push_if(true, state);
         }
         Some(())
@@ -114,23 +112,26 @@ impl<S: Copy> Buckets<S> {
 
     #[inline(never)]
     fn push_far(&mut self, state: S, cost: i64) {
-        self.far.entry(cost).or_default().push(state);
+        let states = self.far.entry(cost).or_default();
+        self.far_costs.extend(states.is_empty().then_some(Reverse(cost)));
+        states.push(state);
     }
 }
 
 impl<S: Copy> Frontier<S> for Buckets<S> {
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, state: S, cost: i64) {
-        if (cost.wrapping_sub(self.cost) as u64) < RING as u64 {
-            self.ring[cost as usize % RING].push_if(is_wanted, state);
-        } else if is_wanted {
-            self.push_far(state, cost);
+        // The next state may be this one, so here a guessed branch beats waiting to know.
+        match is_wanted {
+            true if cost - self.cost < RING as i64 => self.ring[cost as usize % RING].push_if(true, state),
+            true => self.push_far(state, cost),
+            false => {}
         }
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<(S, i64)> {
-        if self.ring[self.cost as usize % RING].is_empty() {
+        if self.ring[self.cost as usize % RING].length == 0 {
             self.advance()?;
         }
         self.ring[self.cost as usize % RING].pop().map(|state| (state, self.cost))
@@ -144,7 +145,7 @@ mod tests {
     #[test]
     fn buckets_give_the_cheapest_first_however_far_apart_the_costs_are() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let (mut buckets, mut expected) = (Buckets::default(), std::collections::BinaryHeap::new());
+        let (mut buckets, mut expected) = (Buckets::default(), BinaryHeap::new());
         let mut now = 0;
         for _ in 0..5000 {
             for _ in 0..rng.usize(..3) {

@@ -57,7 +57,6 @@ impl<V, F> Search<V, F> {
     }
 
     /// Expands the states that have been offered, and all that follow from them, cheapest first.
-    #[inline(never)]
     pub fn run<S: Copy>(&mut self, space: &mut impl Space<S>) -> Result<()>
     where
         V: Visited<S>,

@@ -98,9 +98,11 @@ impl<W: Width> Costs<W> {
 impl<W: Width> Visited<u32> for Costs<W> {
     #[inline(always)]
     fn admit(&mut self, state: u32, cost: i64, is_open: bool) -> bool {
-        let (stored, offered) = (&mut self.0[state as usize], W::truncated(!(cost as u64) * u64::from(is_open)));
-        let is_better = offered > *stored;
-        *stored = offered.max(*stored);
+        let offered = W::truncated(!(cost as u64));
+        let is_better = is_open && offered > self.0[state as usize];
+        if is_better {
+            self.0[state as usize] = offered;
+        }
         is_better
     }
 

@@ -69,15 +69,15 @@ impl Reader<'_> {
                 {
                     Some("numbers are whole".into())
                 }
+                _ if self.cursor.text[..self.cursor.at].trim().is_empty() && found.starts_with(char::is_alphabetic) => {
+                    Some("if this line is a title, remove it, or skip it with `comments` in the `input` block".into())
+                }
                 _ if is_grid_row && self.number <= 1 && self.counts_cases() => Some(MISSING_COUNT.into()),
                 _ if is_grid_row => Some("this looks like a row of the grid; is a size missing, or too small?".into()),
                 _ if found.starts_with([',', ';']) => Some(format!(
                     "separate the numbers with spaces, or put `\"{}\"` between the fields in the `input` block",
                     &found[..1]
                 )),
-                _ if self.cursor.text[..self.cursor.at].trim().is_empty() => {
-                    Some("if this line is a title, remove it, or skip it with `comments` in the `input` block".into())
-                }
                 _ => None,
             })
         })

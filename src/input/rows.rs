@@ -29,9 +29,6 @@ impl<'a> Reader<'a> {
             };
             read.map_err(|error| if is_sized { self.with_likely_cause(error, start, sides) } else { error })?;
         }
-        if is_numeric && is_sized {
-            self.warn_if_sides_look_swapped(start, sides, declared);
-        }
         Ok(filling)
     }
 
@@ -173,21 +170,6 @@ impl<'a> Reader<'a> {
     fn first_line_has_several_numbers(&self) -> bool {
         self.program.format.header.len() == 1
             && self.cursor.text.trim_start().lines().next().is_some_and(|it| it.split_whitespace().count() > 1)
-    }
-
-    /// A number grid is read however its lines break, so swapped sides would otherwise give a wrong answer in silence.
-    fn warn_if_sides_look_swapped(&mut self, start: Cursor<'a>, [levels, rows, cols]: [u64; 3], declared: Span) {
-        let lines = || Self::paragraph(start).take(cols as usize);
-        let is_swapped = levels == 1 && rows != cols && rows > 1 && cols > 1;
-        if is_swapped && lines().take_while(|line| self.width(line) as u64 == rows).count() as u64 == cols {
-            let mut first = start;
-            first.skip_space();
-            let message = format!("the grid is {rows} by {cols}, but is written as {cols} lines of {rows} numbers");
-            let warning =
-                Diagnostic::new(Code::SidesSwapped, message).at(span(first.at, first.at + first.line().len()));
-            self.warnings
-                .push(warning.label(declared, "while reading this").hint("are the height and the width swapped?"));
-        }
     }
 }
 

@@ -111,15 +111,21 @@ impl Gate {
 
 /// Checks the three conditions. Gives the gate of each class, and `S` before the first move.
 fn gates(table: &StepTable, two_way: &TwoWay) -> Option<(Vec<Gate>, Mask)> {
-    let all_rows = table.real_classes().flat_map(|class| two_way.rows(table, class));
-    let inverted = all_rows.filter_map(|row| Some(row.outcome?.clears & !row.off)).fold(0, |all, one| all | one);
+    let changes = |row: &Row| row.outcome.map(|outcome| (outcome.sets & !row.on, outcome.clears & !row.off));
+    let all_changes = table.real_classes().flat_map(|class| two_way.rows(table, class)).filter_map(changes);
+    let (set, cleared) = all_changes.fold((0, 0), |(set, cleared), (sets, clears)| (set | sets, cleared | clears));
+    // A bit that nothing on this board changes counts as held, and the rows for its other value never apply.
+    let fixed = !(set | cleared);
+    let inverted = cleared | fixed & !table.initial;
+    let can_apply = |row: &&Row| (row.on & !table.initial | row.off & table.initial) & fixed == 0;
+    let rows = |class: usize| two_way.rows(table, class).iter().filter(can_apply);
     let upright = |on: Mask, off: Mask| (on & !inverted | off & inverted, off & !inverted | on & inverted);
     let refuses_more_than = |blocked: &Row, gate: &Gate| gate.admits(!upright(blocked.on, blocked.off).1);
-    let refusals = |class: usize| two_way.rows(table, class).iter().filter(|row| row.outcome.is_none());
+    let refusals = |class: usize| rows(class).filter(|row| row.outcome.is_none());
 
     let mut gates = vec![Gate::default()];
     for class in table.real_classes() {
-        let ways_in = || two_way.rows(table, class).iter().filter_map(|row| Some((row, row.outcome?)));
+        let ways_in = || rows(class).filter_map(|row| Some((row, row.outcome?)));
         let gain =
             ways_in().fold(0, |gain, (row, it)| gain | upright(it.sets, it.clears).0 & !upright(row.on, row.off).0);
         let gains_just_that = ways_in().all(|(row, outcome)| {
@@ -132,9 +138,7 @@ fn gates(table: &StepTable, two_way: &TwoWay) -> Option<(Vec<Gate>, Mask)> {
         gates.push(gate);
     }
     for class in table.real_classes() {
-        for outcome in
-            two_way.rows(table, class).iter().filter_map(|row| row.outcome).filter(|it| it.kind != table.kinds[class])
-        {
+        for outcome in rows(class).filter_map(|row| row.outcome).filter(|it| it.kind != table.kinds[class]) {
             let marked = table.class_of_kind(outcome.kind);
             let admits_the_same = !refusals(marked).any(|blocked| refuses_more_than(blocked, &gates[class]));
             (admits_the_same && gates[marked].gain & !gates[class].gain == 0).then_some(())?;

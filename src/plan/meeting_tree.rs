@@ -112,7 +112,6 @@ struct Map<'m> {
 /// The result of one group's search.
 struct Group<W> {
     at: Costs<W>,
-    reached: Vec<u32>,
     done: i64,
 }
 
@@ -140,16 +139,17 @@ impl Map<'_> {
             let halves = |part: usize| (&groups[part - 1], &groups[(members ^ part) - 1]);
             walk.done = splits().map(halves).fold(walk.done, |done, (a, b)| done.min(a.done + b.done));
             for (a, b) in splits().map(halves) {
-                let fewer = if a.reached.len() < b.reached.len() { &a.reached } else { &b.reached };
-                walk.meter.spend(fewer.len() + self.board.frame() / 64)?;
-                for (cell, both) in fewer.iter().filter_map(|&cell| Some((cell, a.at.get(cell)? + b.at.get(cell)?))) {
+                walk.meter.spend(self.board.frame())?;
+                for (cell, both) in
+                    (0..self.board.frame() as u32).filter_map(|cell| Some((cell, a.at.get(cell)? + b.at.get(cell)?)))
+                {
                     let cost = both - self.prices.tolls[usize::from(self.classes[cell as usize])];
                     search.offer(cell, cost, cost < walk.done + walk.slack);
                 }
             }
             search.run(&mut walk)?;
             effort.states += search.states;
-            groups.push(Group { at: search.visited, reached: walk.reached, done: walk.done });
+            groups.push(Group { at: search.visited, done: walk.done });
         }
         effort.bytes = effort.bytes.max(self.board.frame() * (2 + size_of::<W>() * groups.len()));
         Ok(groups.last().map_or(NEVER, |everyone| everyone.done))
@@ -164,8 +164,6 @@ struct Walk<'w, 'm> {
     done: i64,
     /// How far beyond `done` the search must go for the sake of larger groups.
     slack: i64,
-    reached: Vec<u32>,
-    will_meet_others: bool,
     meter: &'w mut Meter<'m>,
 }
 
@@ -177,7 +175,7 @@ impl<'w, 'm> Walk<'w, 'm> {
         };
         let (costs, slack) =
             (later.iter().enumerate().map(cost).collect(), if will_meet_others { *most_toll } else { 0 });
-        Self { map, costs, done: NEVER, slack, reached: Vec::new(), will_meet_others, meter }
+        Self { map, costs, done: NEVER, slack, meter }
     }
 
     #[inline(always)]
@@ -189,7 +187,7 @@ impl<'w, 'm> Walk<'w, 'm> {
             let next = board.step_or_fence(here, stride);
             let setting = if is_plain { index } else { table.setting(board, here, classes[here.index()], index) };
             let cost = costs[usize::from(classes[next.index()]) * settings + setting];
-            search.offer(next.0, spent + cost.max(0), cost >= 0);
+            search.offer(next.0, spent + cost, cost >= 0);
         }
     }
 }
@@ -203,9 +201,6 @@ impl Space<u32> for Walk<'_, '_> {
         }
         if cost >= self.done + self.slack {
             return Ok(Flow::Stop);
-        }
-        if self.will_meet_others {
-            self.reached.push(cell);
         }
         self.step_from(Cell(cell), cost, search);
         Ok(Flow::GoOn)

@@ -68,6 +68,22 @@ impl Legend {
         named.or_else(|| self.lines.iter().find(|line| line.symbols.is_empty() && matches!(symbol, Symbol::Number(_))))
     }
 
+    /// Whether some symbol gives the thing this value.
+    pub fn may_give(&self, thing: usize, value: &Value) -> bool {
+        let of_range = |range: &SymbolRange| match value.int() {
+            Some(int) if matches!(range.first, Symbol::Number(_)) => range.contains(Symbol::Number(int)),
+            int => {
+                int == Some(0) || ('0'..='z').map(Symbol::Char).any(|it| range.contains(it) && Some(it.value()) == int)
+            }
+        };
+        self.lines.iter().any(|line| {
+            let by_symbol = || line.symbols.is_empty() || line.symbols.iter().any(of_range);
+            line.things
+                .iter()
+                .any(|(named, given)| *named == thing && given.as_ref().map_or_else(by_symbol, |it| it == value))
+        })
+    }
+
     pub fn has(&self, c: char) -> bool {
         self.line_of(Symbol::Char(c)).is_some()
     }

@@ -1,6 +1,6 @@
 //! Rule sets.
 
-use super::{Expr, GlobalId, LocalId, Pattern, Reads, SlotId, StepName, Update};
+use super::{Expr, ExprKind, GlobalId, LocalId, Logic, Pattern, Reads, SlotId, StepName, Update};
 use crate::diagnostic::Span;
 use crate::value::Type;
 
@@ -129,6 +129,48 @@ impl Action {
     /// Leaves out the actions inside an `if`.
     pub fn for_each_expr_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         visit_own_exprs!(self, visit, &mut);
+    }
+}
+
+impl Rule {
+    /// The condition after `if`.
+    pub fn guard(&self) -> Option<&Expr> {
+        match &self.condition.kind {
+            _ if self.is_for_every_step => Some(&self.condition),
+            ExprKind::Logic(Logic::And, sides) => Some(&sides[1]),
+            _ => None,
+        }
+    }
+
+    /// The layers of the trigger as it is written, each with the place at which it is tested.
+    pub fn trigger_layers(&self) -> Vec<(StepName, &Expr)> {
+        let (mut layers, mut pending) =
+            (Vec::new(), Vec::from_iter((!self.is_for_every_step).then_some(&self.condition)));
+        while let Some(test) = pending.pop() {
+            match &test.kind {
+                ExprKind::Logic(Logic::And, sides) => pending.push(&sides[0]),
+                ExprKind::Logic(_, sides) => pending.extend(sides),
+                ExprKind::Operator(_, sides) if let ExprKind::Step(place) = sides[0].kind => {
+                    layers.push((place, &sides[1]))
+                }
+                _ => {}
+            }
+        }
+        layers
+    }
+
+    /// The layers of the trigger, unless it is for leaving them.
+    pub fn entered_layers(&self) -> Vec<&Expr> {
+        self.trigger_layers()
+            .into_iter()
+            .filter(|(place, _)| *place != StepName::Here)
+            .map(|(_, layer)| layer)
+            .collect()
+    }
+
+    pub fn always_blocks(&self) -> bool {
+        let blocks = |action: &Action| matches!(&action.kind, ActionKind::Require(it) if it.kind == ExprKind::Const(false.into()));
+        self.guard().is_none() && self.actions.iter().any(blocks)
     }
 }
 

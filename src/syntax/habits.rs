@@ -36,7 +36,13 @@ const SIGNS: [(&str, &str); 19] = [
     ("-", ".."),
 ];
 
-const WORDS: [(&str, &str); 24] = [
+const WORDS: [(&str, &str); 30] = [
+    ("else", "otherwise"),
+    ("all", "each"),
+    ("every", "each"),
+    ("on", "at"),
+    ("to", "at"),
+    ("by", "before"),
     ("print", "query"),
     ("answer", "query"),
     ("output", "query"),
@@ -79,6 +85,8 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 pub(super) fn recognise(mistake: &Mistake) -> Option<Diagnostic> {
     dangling_operator(mistake)
+        .or_else(|| loose_end(mistake))
+        .or_else(|| foreign_form(mistake))
         .or_else(|| bare_symbol(mistake))
         .or_else(|| foreign_mark(mistake))
         .or_else(|| misplaced(mistake))
@@ -112,6 +120,49 @@ fn dangling_operator(mistake: &Mistake) -> Option<Diagnostic> {
     syntax(mistake, before.len() - sign.len(), sign, message, format!("finish the statement, or remove the `{sign}`"))
 }
 
+/// The word or the sign that a line starts with, if only the middle of a statement could.
+pub(super) fn continues_a_statement(line: &str) -> Option<&str> {
+    let (first, rest) = line.split_once(' ')?;
+    let joins = ["from", "to", "until", "using", "and", "or", "for", "|", "&", "+", "->"];
+    (joins.contains(&first) && !rest.trim_start().starts_with(['=', '|'])).then_some(first)
+}
+
+fn loose_end(mistake: &Mistake) -> Option<Diagnostic> {
+    let first = continues_a_statement(mistake.text)?;
+    let hint = "a statement ends with its line; join the two lines, or put brackets around the whole value";
+    syntax(mistake, 0, first, format!("a statement cannot start with `{first}`"), hint)
+}
+
+/// Whole statements in the shape that another language gives them.
+fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
+    let (found, before) = (mistake.found(), mistake.before());
+    let first = words(mistake.text).next().map_or("", |(_, word)| word);
+    let (message, hint) = match (first, found) {
+        ("let" | "query", ":") => ("a formula is written without a type", "leave it out: types are inferred"),
+        ("var", "=") if before.contains(':') && !before.contains("..") => (
+            "expected a range such as `0..9` before `=`",
+            "an int has a range and no type; other variables have neither",
+        ),
+        ("move", ",") if !before.contains("->") => {
+            ("`move` takes one set of directions", "write `move {north, east}`, or `move orthogonal` for all four")
+        }
+        ("if", "->") => ("a rule starts with a layer or with `step`", "write `wall -> …`, or `step if condition -> …`"),
+        (_, "then" | ":")
+            if mistake.expects(Rule::block) || mistake.expects(Rule::OPEN_BLOCK) && before.contains("if ") =>
+        {
+            ("the actions of an `if` stand in braces", "write `if condition { actions }`, or `require condition`")
+        }
+        (_, ".") if mistake.expects(Rule::PLUS_IS) => {
+            ("there are no methods", "add with `+=`, and take away with `-=`")
+        }
+        (_, "") if mistake.rule == Rule::one_reading && before.contains(" in ") && !before.contains("..") => {
+            ("expected limits such as `1..100` after `in`", "a range has two dots, and includes both ends")
+        }
+        _ => return None,
+    };
+    syntax(mistake, mistake.at, found, message.to_owned(), hint)
+}
+
 fn bare_symbol(mistake: &Mistake) -> Option<Diagnostic> {
     let (written, after) = mistake.rest().split_at(mistake.rest().chars().next()?.len_utf8());
     (mistake.rule == Rule::one_legend_line && !mistake.before().contains('=')).then_some(())?;
@@ -124,7 +175,7 @@ fn bare_symbol(mistake: &Mistake) -> Option<Diagnostic> {
 }
 
 fn foreign_mark(mistake: &Mistake) -> Option<Diagnostic> {
-    const MARKS: [(&[&str], &str, &str); 10] = [
+    const MARKS: [(&[&str], &str, &str); 9] = [
         (&["#", "/*", "--"], "does not start a comment", "a comment starts with `//` and runs to the end of the line"),
         (&["‘", "’", "`"], "is not a straight quote", "write `'`; word processors make quotes curly"),
         (&["“", "”"], "is not a straight quote", "write `\"`; word processors make quotes curly"),
@@ -134,7 +185,6 @@ fn foreign_mark(mistake: &Mistake) -> Option<Diagnostic> {
         (&["?"], "is not an operator", "write `if condition then a else b`"),
         (&["...", "..=", "..<"], "is not a range", "write `a..b`, which includes both ends"),
         (&["–", "—", "−"], "is not a minus sign", "write `-`; word processors make dashes long"),
-        (&["\"\"\""], "is never closed", "end the text with another `\"\"\"`"),
     ];
     // The parser may have taken the start of a longer sign for a shorter one.
     (0..=2).filter_map(|back| mistake.at.checked_sub(back)).find_map(|at| {
@@ -180,11 +230,16 @@ fn misplaced(mistake: &Mistake) -> Option<Diagnostic> {
         (Rule::one_rules_line, "in a `rules` block", "move it into `rules { … }`"),
         (Rule::one_legend_line, "in the `legend`", "move it into `legend { … }`"),
         (Rule::one_reading, "in the `input` block", "move it into `input { … }`"),
-        (Rule::one_actions, "after a rule's `->`", "write `step -> …` to do it on every step"),
+        (
+            Rule::one_actions,
+            "after a rule's `->`",
+            "a rule's actions have commas between them, or stand in `{ }`; `step -> …` is for every step",
+        ),
     ];
     let text = mistake.text.trim_end();
     if text.starts_with('}') {
-        return syntax(mistake, 0, "}", "this `}` closes nothing".into(), "remove it, or add the missing `{`");
+        let error = Diagnostic::new(Code::Misplaced, "this `}` closes nothing").at(mistake.span(0, 1));
+        return Some(error.hint("remove it, or add the missing `{`"));
     }
     let (_, home, hint) = HOMES.iter().find(|(rule, ..)| *rule != mistake.rule && failure(*rule, text).is_none())?;
     let is_assignment = words(text).next().is_some_and(|(_, word)| text[word.len()..].trim_start().starts_with('='));
@@ -194,7 +249,11 @@ fn misplaced(mistake: &Mistake) -> Option<Diagnostic> {
         Rule::one_legend_line if is_assignment => {
             ("the symbol comes first in a legend line".into(), "write it as in `'#' = wall`")
         }
-        Rule::one_rules_line if is_assignment && helps(mistake, text.find('=')?, "=", "->") => return None,
+        Rule::one_rules_line if is_assignment && (text.ends_with("block") || text.ends_with("slide")) => return None,
+        Rule::one_rules_line if is_assignment => (
+            "a change needs a rule to make it".into(),
+            "declare state with `var name = value`, and change it after a rule's `->`",
+        ),
         _ => (format!("this belongs {home}"), *hint),
     };
     Some(Diagnostic::new(Code::Misplaced, message).at(mistake.span(0, text.len())).hint(hint))
@@ -224,7 +283,9 @@ pub(super) fn example(mistake: &Mistake) -> String {
     const SEARCH: &str =
         "a search is `KIND from START to GOAL until CONDITION using RULES`, on one line and in that order";
     let (found, first) = (mistake.found(), words(mistake.text).next().map_or("", |(_, word)| word));
-    if ["from", "to", "until", "of", "using"].contains(&found) {
+    if ["from", "to", "until", "of", "using"].contains(&found)
+        || mistake.expects(Rule::FROM) && mistake.expects(Rule::UNTIL)
+    {
         return SEARCH.to_owned();
     }
     if RESERVED.contains(&found) && mistake.expects(Rule::name) {

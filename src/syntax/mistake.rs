@@ -190,7 +190,7 @@ fn phrase(rule: Rule, could_go_on: bool) -> Option<String> {
         Rule::PLUS_IS => "`+=`",
         Rule::MINUS_IS => "`-=`",
         Rule::QUOTE => "`\"`",
-        Rule::DOTS if !could_go_on || rule == Rule::bounds => "`..`",
+        Rule::DOTS if !could_go_on => "`..`",
         Rule::OPEN_PAREN if !could_go_on => "`(`",
         Rule::AND | Rule::OR | Rule::IN | Rule::OTHERWISE | Rule::WITH if could_go_on => return None,
         _ => return keyword(rule).map(|word| format!("`{word}`")),

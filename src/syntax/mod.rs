@@ -30,6 +30,9 @@ struct Builder<'t> {
     broken_words: Vec<String>,
     /// The operators of the chains that are being built.
     open_operators: usize,
+    last_broken_end: Option<usize>,
+    /// Where the last block without its `}` was found to end.
+    last_unclosed: Option<usize>,
     /// Set where the shape of the file is in doubt, so that checking it would only mislead.
     is_beyond_repair: bool,
 }
@@ -51,7 +54,16 @@ pub(crate) fn parse_setting(source: &Source, id: SourceId) -> Result<tree::Setti
 impl<'t> Builder<'t> {
     fn new(source: &'t Source, id: SourceId) -> Self {
         let (diagnostics, broken_words) = Default::default();
-        Self { text: &source.text, source: id, diagnostics, broken_words, open_operators: 0, is_beyond_repair: false }
+        Self {
+            text: &source.text,
+            source: id,
+            diagnostics,
+            broken_words,
+            open_operators: 0,
+            last_broken_end: None,
+            last_unclosed: None,
+            is_beyond_repair: false,
+        }
     }
 
     fn parse(&mut self, source: &Source, rule: Rule) -> Option<Node<'t>> {
@@ -64,7 +76,7 @@ impl<'t> Builder<'t> {
         };
         let refusal = (source.bytes_read > MAX_PUZZLE_BYTES).then(too_large);
         let refusal = refusal.or_else(|| source.encoding_error(self.source));
-        let error = match refusal.or_else(|| nesting::too_deep(self.text, self.source)) {
+        let error = match refusal.or_else(|| nesting::refusal(self.text, self.source)) {
             Some(refusal) => refusal,
             None => match Grammar::parse(rule, self.text) {
                 Ok(mut pairs) => return pairs.next().map(|pair| Node::new(pair, self.source)),
@@ -90,7 +102,10 @@ impl<'t> Builder<'t> {
         for part in node.children() {
             match part.rule() {
                 Rule::OPEN_BLOCK => opener = Some(part.span()),
-                Rule::unclosed => self.unclosed(opener.unwrap_or(part.span()), part.span()),
+                Rule::unclosed => {
+                    block.is_broken = true;
+                    self.unclosed(opener.unwrap_or(part.span()), part.span());
+                }
                 _ if opener.is_none() || part.is_punctuation() => {}
                 _ if self.report_if_broken(&part) => block.is_broken = true,
                 _ => block.items.push(build(self, part)),
@@ -100,14 +115,28 @@ impl<'t> Builder<'t> {
     }
 
     fn unclosed(&mut self, opener: Span, end: Span) {
+        // The block has taken in what was meant to follow it, which is not to be held against that.
+        self.diagnostics
+            .retain(|it| it.code != Code::Misplaced || it.span().is_none_or(|span| span.start < opener.start));
+        self.broken_words.extend(habits::words(&self.text[opener.start..end.start]).map(|(_, word)| word.to_owned()));
         // One missing brace leaves every block around it open too.
-        if !std::mem::replace(&mut self.is_beyond_repair, true) {
+        if self.last_unclosed.replace(end.start) != Some(end.start) {
             let last = self.text[..end.start].trim_end().len();
             let error = Diagnostic::new(Code::Unclosed, "this `{` is never closed")
                 .label(opener, "opened here")
-                .label(self.span(last, last), "expected `}` after this");
+                .label(self.span(last, last), "expected `}` by here");
             self.report(error.hint("add the missing `}`"));
         }
+    }
+
+    /// The block that seemed to end at `start` has its `}` after all, so what starts there is out of place.
+    fn declaration_in_block(&mut self, start: usize) {
+        let unclosed = self.diagnostics.iter().rposition(|it| it.code == Code::Unclosed && it.labels.len() > 1);
+        self.diagnostics.truncate(unclosed.unwrap_or(self.diagnostics.len()));
+        let line = self.span(start, start + self.text[start..].lines().next().map_or(0, str::len));
+        let error = Diagnostic::new(Code::Misplaced, "this belongs at the top level of the file").at(line);
+        self.report(error.hint("move it out of the block"));
+        self.is_beyond_repair = true;
     }
 
     fn report_if_broken(&mut self, node: &Node) -> bool {
@@ -126,7 +155,20 @@ impl<'t> Builder<'t> {
             self.is_beyond_repair = true;
             return true;
         }
-        self.report(mistake::explain(self.text, strict, node.span()));
+        if let Some(start) = self.last_unclosed.take_if(|_| node.text().starts_with('}')) {
+            self.declaration_in_block(start);
+            return true;
+        }
+        let (span, error) = (node.span(), mistake::explain(self.text, strict, node.span()));
+        let before = self.last_broken_end.replace(span.end);
+        let follows_broken =
+            before.is_some_and(|end| self.text.get(end..span.start).is_some_and(|gap| gap.trim().is_empty()));
+        // After a block's first line fails, its other lines are all out of place.
+        if !(follows_broken && error.code == Code::Misplaced) {
+            self.report(error);
+        }
+        // The statement above has lost its end, and would be reported for that.
+        self.is_beyond_repair |= habits::continues_a_statement(node.text()).is_some();
         self.broken_words.extend(habits::words(node.text()).map(|(_, word)| word.to_owned()));
         true
     }

@@ -90,7 +90,7 @@ impl Joins {
     }
 
     /// The regions that changing an edge joins: the same one twice if it joins none, and `None` if it loses a link.
-    #[inline]
+    #[inline(always)]
     pub fn regions_joined(&self, board: &Board, edge: Edge) -> Option<[u32; 2]> {
         let [was_wall, is_wall] = [&self.before, &self.after].map(|links| links.two_way.walls.contains(edge.0));
         let [a, b] = board.sides_or_fence(edge);

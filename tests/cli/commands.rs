@@ -1,0 +1,123 @@
+//! Flags, streams and exit statuses.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::{CASTLE, KEYS, MAZE, command, folder_with, run, run_in, solve};
+
+const TWO_CASES: &str = "2\n2 2\n$*\n**\n0\n2 2\n$$\n$*\n0\n";
+const TWO_ROOMS: &str = "3 1\n11 14 15\n";
+
+#[test]
+fn the_input_comes_from_a_file_or_from_standard_input() {
+    solve(KEYS, TWO_CASES, &[]).prints("1\n3\n");
+    let folder = folder_with(&[("p.puzzle", KEYS.as_bytes())]);
+    run_in(folder.path(), &["solve", "p.puzzle"], TWO_CASES.as_bytes()).prints("1\n3\n");
+    run_in(folder.path(), &["solve", "p.puzzle", "-"], TWO_CASES.as_bytes()).prints("1\n3\n");
+}
+
+#[test]
+fn one_case_or_one_query_can_be_picked() {
+    solve(KEYS, TWO_CASES, &["--case", "2"]).prints("3\n");
+    solve(KEYS, TWO_CASES, &["--case", "3"]).reports(2, &["no case 3", "2 cases"]);
+    solve(CASTLE, TWO_ROOMS, &["--query", "merged"]).prints("3\n");
+    solve(CASTLE, TWO_ROOMS, &["--query", "mergd"]).reports(2, &["did you mean `merged`?"]);
+}
+
+#[test]
+fn a_setting_overrides_a_let() {
+    let puzzle = "let n = 2; let name = \"a\"; query (n, name)";
+    solve(puzzle, "", &["--set", "n=n * 5", "--set", "name=\"b c\""]).prints("10 b c\n");
+    solve(puzzle, "", &["--set", "n=true"]).reports(2, &["--set:1:3", "an int"]);
+    solve(puzzle, "", &["--set", "m=1"]).reports(2, &["`n` and `name`"]);
+    solve(puzzle, "", &["--set", "n"]).reports(2, &["name=value"]);
+}
+
+#[test]
+fn json_has_typed_values() {
+    let puzzle = r#"legend { '.' = floor; '1'..'9' = heat }
+        rules { var n: 0..1 = 0; move east -> n = 1 }
+        query far = (bottom_right, east, "a\n\"", none, {2, 1})
+        query heat
+        query edge(top_left, west)
+        query last(states from top_left)"#;
+    let found: Value = serde_json::from_str(&solve(puzzle, ".7", &["--format", "json"]).out).unwrap();
+    let (origin, right) = (json!({"row": 0, "col": 0}), json!({"row": 0, "col": 1}));
+    let expected = json!([
+        {"name": "far", "type": "tuple (cell, direction, text, none, set of ints)", "value": [right, right, "a\n\"", null, [1, 2]]},
+        {"name": null, "type": "layer of cells with ints", "value": [{"at": right, "value": 7}]},
+        {"name": null, "type": "edge", "value": [null, origin]},
+        {"name": null, "type": "record", "value": {"at": right, "cost": 1, "n": 1}},
+    ]);
+    assert_eq!(found, json!({"case": 1, "queries": expected}));
+}
+
+#[test]
+fn stats_name_the_plan_of_each_engine() {
+    for (engine, plan) in [("auto", "growing flood: 2 runs"), ("general", "general search"), ("reference", "reference")]
+    {
+        let output = solve(KEYS, TWO_CASES, &["--stats", "--engine", engine]);
+        assert_eq!(output.reports(0, &["reachable from outside", plan, "states", " ms, "]).out, "1\n3\n");
+    }
+}
+
+#[test]
+fn a_declaration_warns_once_and_strict_makes_it_an_error() {
+    let input = "2\n1 2\n$$\n0\n1 2\n$*\n0\n";
+    let output = solve(KEYS, input, &[]);
+    assert_eq!((output.status, output.out.as_str(), output.err.matches("warning").count()), (0, "2\n1\n", 1));
+    assert_eq!(solve(KEYS, input, &["--strict"]).reports(4, &["error[outside-limits]", "case.in:2:1"]).out, "");
+}
+
+#[test]
+fn test_counts_and_shows_what_differs() {
+    run(KEYS, "", &["test", "p.puzzle"]).prints("2 passed, 0 failed\n");
+    let output = run(KEYS.replace("output \"2\"", "output \"3\""), "", &["test", "."]);
+    assert_eq!(output.reports(1, &["expected `3`, found `2`"]).out, "1 passed, 1 failed\n");
+    assert_eq!(run("query x", "", &["test", "p.puzzle"]).reports(3, &["`x`"]).out, "0 passed, 1 failed\n");
+    run("query 1", "", &["test", "p.puzzle"]).prints("0 passed, 0 failed\n");
+}
+
+#[test]
+fn test_runs_a_judges_data() {
+    let input = b"2 2\n11\n01\n".as_slice();
+    let files = [
+        ("p.puzzle", MAZE.as_bytes()),
+        ("d/1.in", input),
+        ("d/1.ans", b"3 \r\n\r\n"),
+        ("d/more/2.in", input),
+        ("d/more/2.out", b"4"),
+        ("d/3.in", input),
+    ];
+    let output = run_in(folder_with(&files).path(), &["test", "p.puzzle", "--cases", "d"], b"");
+    assert_eq!(
+        output.reports(1, &["2.out:1:1", "expected `4`, found `3`", "3.in` has no"]).out,
+        "1 passed, 2 failed\n"
+    );
+}
+
+#[test]
+fn wrong_usage_and_missing_files_have_status_2() {
+    run(KEYS, "", &["solve"]).reports(2, &["<FILE>"]);
+    run(KEYS, "", &["solve", "p"]).reports(2, &["no such file", "did you mean `p.puzzle`?"]);
+    run(KEYS, "", &["solve", "p.puzzle", "."]).reports(2, &["cannot read"]);
+    solve(KEYS, "", &["--memory-limit", "lots"]).reports(2, &["512M"]);
+    assert!(run(KEYS, "", &["--version"]).out.starts_with("gridwright "));
+}
+
+#[test]
+fn colour_is_only_on_request_when_piped() {
+    assert!(!run("query x", "", &["check", "p.puzzle"]).err.contains('\u{1b}'));
+    assert!(run("query x", "", &["check", "p.puzzle", "--color", "always"]).err.contains('\u{1b}'));
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let folder = folder_with(&[("p.puzzle", b"input { n: int }; query 1..n")]);
+    let mut child = command(folder.path(), &["solve", "p.puzzle"]).spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(b"100000").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}

@@ -1,0 +1,87 @@
+//! The `gridwright` command, as users run it.
+
+#![allow(clippy::disallowed_methods)]
+
+mod commands;
+mod docs;
+mod faults;
+mod inputs;
+mod library;
+mod limits;
+mod mistakes;
+mod reports;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const KEYS: &str = include_str!("../../puzzles/keys.puzzle");
+const CASTLE: &str = include_str!("../../puzzles/castle.puzzle");
+const MAZE: &str = include_str!("../../puzzles/walking/maze.puzzle");
+
+#[derive(Debug)]
+struct Output {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Output {
+    /// Asserts a clean success with these answers.
+    #[track_caller]
+    fn prints(&self, answers: &str) {
+        assert_eq!((self.status, self.out.as_str(), self.err.as_str()), (0, answers, ""));
+    }
+
+    /// Asserts the status, and that standard error has each phrase, however its lines are wrapped.
+    #[track_caller]
+    fn reports(&self, status: i32, phrases: &[&str]) -> &Self {
+        let unwrapped = self.err.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(
+            self.status == status && phrases.iter().all(|it| unwrapped.contains(it)),
+            "{phrases:?}: {}\n{}",
+            self.status,
+            self.err
+        );
+        self
+    }
+}
+
+fn command(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gridwright"));
+    command.current_dir(folder).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn run_in(folder: &Path, arguments: &[&str], stdin: &[u8]) -> Output {
+    let mut child = command(folder, arguments).spawn().unwrap();
+    // The command may end without reading it.
+    let _ = child.stdin.take().unwrap().write_all(stdin);
+    let output = child.wait_with_output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Output { status: output.status.code().unwrap_or_else(|| panic!("killed: {err}")), out, err }
+}
+
+fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+    folder
+}
+
+/// Runs a command in a folder that holds `p.puzzle` and `case.in`.
+fn run(puzzle: impl AsRef<[u8]>, input: impl AsRef<[u8]>, arguments: &[&str]) -> Output {
+    run_in(folder_with(&[("p.puzzle", puzzle.as_ref()), ("case.in", input.as_ref())]).path(), arguments, b"")
+}
+
+fn solve(puzzle: impl AsRef<[u8]>, input: impl AsRef<[u8]>, flags: &[&str]) -> Output {
+    run(puzzle, input, &[&["solve", "p.puzzle", "case.in"], flags].concat())
+}
+
+fn check(puzzle: impl AsRef<[u8]>) -> Output {
+    run(puzzle, "", &["check", "p.puzzle"])
+}

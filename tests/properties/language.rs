@@ -1,0 +1,126 @@
+//! The general search against the reference engine, on random programs from the whole rule language.
+
+use fastrand::Rng;
+
+use super::{agree, boards, compile, seeds, vary};
+
+const HEAD: &str = "legend {
+      '.' = floor; '#' = wall; '@' = start(1); '%' = start(2); 'x' = exit; 'b' = box
+      '0'..'2' = heat; '>' = slope(east); 'v' = slope(south)
+    }
+    let marks = wall - wall
+    let fixed = wall | box
+    let is_free(c) = c not in wall
+    rules plain { move orthogonal; wall | box -> block }";
+
+const STATE: &str = "var n: 0..2 = 1; var on = false; var keys = {}; var facing = east; var spot = top_left
+    let solid = wall | box
+    let hot(c) = (heat[c] otherwise 0) > 0";
+
+/// Each `$name` stands for one of these, picked anew at each use.
+const GRAMMAR: &[(&str, &str)] = &[
+    ("$cell", "«next¦next¦here¦beyond¦here + south¦next + left(dir)¦here - dir¦spot¦top_left»"),
+    (
+        "$layer",
+        "«wall¦box¦heat¦exit¦solid¦fixed¦marks¦others¦walkers¦heat(1)¦(box - exit)¦(heat & box | wall)¦heat(n)¦[wall, exit, box][n]»",
+    ),
+    (
+        "$int",
+        "«0¦1¦2¦3¦n¦n + 1¦count(keys)¦(heat[$cell] otherwise 1)¦count(box)¦abs(dir.row)¦(sum(others) % 3)¦here.col¦(others[next] otherwise 0)»",
+    ),
+    (
+        "$bool",
+        "«on¦not on¦$cell in $layer¦$cell not in $layer¦$cell not in $layer¦$int < $int¦$int in keys¦dir == facing¦dir != -facing¦\
+        $cell == $cell¦$cell != none¦is_free($cell)¦hot($cell)¦{$int} <= keys¦cost < 3¦label == \"R\"¦\
+        (next in reachable from exit using plain)¦(count(reachable from here using plain) > 2 with box -= next)¦\
+        ((shortest from here until here in box or here == spot using plain) != none)»",
+    ),
+    (
+        "$action",
+        "«block¦require $bool¦require $bool¦cost = $int¦cost += $int¦cost = heat[next]¦n += 1¦n -= 1¦n = $int¦on = $bool¦keys += $int¦\
+        keys -= $int¦keys = {$int}¦facing = dir¦spot = $cell¦dir = «left(dir)¦facing¦slope[next]»¦label = lower(label)¦slide¦slide¦\
+        remove box¦put box at $cell¦remove box, put box at beyond¦box -= $cell¦marks += here¦put heat($int % 2)¦remove heat at $cell¦\
+        box = box + dir¦jump to «exit¦beyond¦box»¦arrive before 3 + $int¦wait until $int + 1¦\
+        if $bool { $action } else { $action }¦if true { choose k in «1..2¦keys»; cost = k; «n = k¦slide¦require k == 2¦dir = left(dir)» }¦\
+        if true { let p = $cell; require p not in $layer; remove box at p }»",
+    ),
+    (
+        "$trigger",
+        "«wall¦box¦heat¦exit¦slope¦slope(east)¦heat(2)¦box | heat¦leave heat¦leave box¦others¦step¦step¦solid»«¦¦ if $bool»",
+    ),
+    (
+        "$move",
+        "«move «orthogonal¦orthogonal¦{east, south}¦king¦stay¦knight¦{facing, left(facing)}¦{(heat[here] otherwise 1) * d for d in orthogonal}»¦\
+        move «orthogonal¦{east, west}¦to exit¦to heat(heat[here])¦stay» -> $action»",
+    ),
+    ("$from", "from «start¦start¦each start¦({top_left: 1})¦(start | heat)»"),
+    (
+        "$goal",
+        "«to exit¦to exit¦to (exit | box) until on¦until box <= exit¦until walkers <= exit | heat and n < 2¦\
+        until count(walkers & heat) > 0¦until count(keys) > 0 or first(walkers) in solid»",
+    ),
+    (
+        "$query",
+        "«query shortest $from $goal¦query reachable $from¦let far = distances $from; query [(c, far[c]) for c in far]¦\
+        query states $from¦query deadends $from $goal¦\
+        let r = routes $from $goal; query (r.cost, r.cells); query r.count; query if r.count == 1 then (r.path, r.moves) else none¦\
+        let r = routes $from $goal; query (r.cost, count(r.path) > count(r.moves))¦\
+        query [shortest $from $goal with wall -= w for w in wall]»",
+    ),
+];
+
+fn expand(rng: &mut Rng, template: &str) -> String {
+    let mut text = vary(rng, template);
+    while let Some((at, name, options)) =
+        GRAMMAR.iter().find_map(|(name, options)| Some((text.find(name)?, name, options)))
+    {
+        text.replace_range(at..at + name.len(), &vary(rng, options));
+    }
+    text
+}
+
+fn check(puzzles: u64, template: impl Fn(&mut Rng) -> String) {
+    let mut compared = 0;
+    for mut rng in seeds(puzzles) {
+        let template = template(&mut rng);
+        let text = expand(&mut rng, &template);
+        let puzzle = compile(&text);
+        compared += (0..4)
+            .filter_map(|_| agree(&puzzle, &text, &boards::symbols(&mut rng, "..", "#b012>v%", "x@")))
+            .count() as u64;
+    }
+    assert!(compared > puzzles * 2, "only {compared} runs could be compared");
+}
+
+#[test]
+fn every_search_agrees_under_any_rules() {
+    check(1200, |rng| {
+        let rules = "$trigger -> $action«¦, $action»\n".repeat(rng.usize(1..=3));
+        format!("{HEAD}\n«¦¦¦board wraps¦board outside»\nrules {{\n{STATE}\n$move\n«¦$move»\n{rules}}}\n$query")
+    });
+}
+
+#[test]
+fn searches_without_a_walker_agree() {
+    check(150, |_| {
+        let action = "«n += 1¦on = not on¦keys += n¦require box + dir != none, box = box + dir¦cost = n¦require on¦slide¦\
+            remove box at first(box)¦facing = dir¦dir = left(dir)¦wait until 2¦arrive before 5¦require dir != facing»";
+        format!(
+            "{HEAD}\nrules tilt {{\n{STATE}\nmove «orthogonal¦{{east, facing}}» -> {action}\nstep -> {action}, {action}\n}}
+            query («states¦shortest until box <= exit and n == 2¦deadends until n == 2» using tilt)
+            query (routes until on using tilt).count"
+        )
+    });
+}
+
+#[test]
+fn regions_agree_under_any_rules_without_state() {
+    check(300, |_| {
+        let rule = "«wall -> block¦slope(d) -> require dir == d¦heat -> slide¦leave box -> require dir != west¦box -> jump to exit¦\
+            step -> require (heat[next] otherwise 0) <= (heat[here] otherwise 0) + 1¦exit -> cost = none¦step -> require beyond not in wall»";
+        format!(
+            "{HEAD}\n«¦¦board wraps¦board outside»\nrules {{ move «orthogonal¦king¦knight¦{{east, south, offset(-1, -1)}}»; {rule}; {rule} }}
+            query regions of «cells¦floor¦(cells - box)»\nquery [sum(part) for part in regions of heat]"
+        )
+    });
+}

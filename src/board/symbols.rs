@@ -94,6 +94,13 @@ impl Symbols {
         Self { ids: SymbolIds::blank(board), alphabet: Arc::new(Self::RESERVED.to_vec()) }
     }
 
+    pub fn frame(&self) -> usize {
+        match &self.ids {
+            SymbolIds::Narrow(ids) => ids.len(),
+            SymbolIds::Wide(ids) => ids.len(),
+        }
+    }
+
     #[inline]
     pub fn id(&self, cell: Cell) -> usize {
         match &self.ids {

@@ -100,6 +100,7 @@ impl Operator {
 
     #[inline]
     pub fn unary(self, context: &mut Context, operand: &Value) -> Result<Value> {
+        context.meter.spend(operand.bulk())?;
         let board = &context.grid.board;
         Ok(match (self, operand) {
             (Self::Negate, &Value::Int(int)) => int.checked_neg().ok_or_else(|| overflow(format!("-({int})")))?.into(),
@@ -130,14 +131,18 @@ impl Operator {
 
     #[inline]
     pub fn binary(self, context: &mut Context, a: &Value, b: &Value) -> Result<Value> {
+        context.meter.spend(a.bulk())?;
         Ok(match (self, a, b) {
             (Self::Arithmetic(operation), &Value::Int(a), &Value::Int(b)) => operation.on_ints(a, b)?.into(),
             (Self::Arithmetic(operation), ..) => operation.on_places(context, a, b)?,
+            (Self::Compare(comparison), Value::List(_), Value::List(_)) => {
+                comparison.holds_of_lists(context, a, b)?.into()
+            }
             (Self::Compare(comparison), ..) => comparison.holds(a, b).into(),
             (Self::In, ..) => contains(context, b, a)?.into(),
             (Self::ValueAt, _, Value::Layer(layer)) => a.place().map(|(_, place)| layer.get(place)).into(),
             (Self::Sets(operation), ..) => {
-                context.meter.spend(if matches!(a, Value::Layer(_)) { context.grid.board.frame() / 64 } else { 1 })?;
+                context.meter.spend(b.bulk())?;
                 operation.apply(a, b)
             }
             (Self::Subset, ..) => is_subset(a, b).into(),
@@ -198,8 +203,20 @@ impl Arithmetic {
 }
 
 impl Comparison {
+    /// A list that is not stored may be far too long to go through, so this heeds the limits.
+    fn holds_of_lists(self, context: &mut Context, a: &Value, b: &Value) -> Result<bool> {
+        for (a, b) in a.items().zip(b.items()) {
+            context.meter.spend(1)?;
+            if !a.same(&b) {
+                return Ok(self.holds(&a, &b));
+            }
+        }
+        let [a, b] = [a, b].map(|list| Value::Int(list.len().try_into().unwrap_or(i64::MAX)));
+        Ok(self.holds(&a, &b))
+    }
+
     #[inline]
-    pub fn holds(self, a: &Value, b: &Value) -> bool {
+    fn holds(self, a: &Value, b: &Value) -> bool {
         match self {
             Self::Equal => a.same(b),
             Self::NotEqual => !a.same(b),

@@ -82,7 +82,7 @@ pub(crate) static BUILTINS: &[Builtin] = &[
     constant(["case", "case: int", "the number of this case, from 1"], INT, |context| context.case.into())
         .needing(Needs::Case),
     function(
-        ["symbol", "symbol(cell): text", "the cell's text in the input, or `none` if it has none"],
+        ["symbol", "symbol(cell): text", "the cell's character or number as text, or `none` if it has neither"],
         &[&[Param::Cell]],
         TEXT,
         geometry::symbol,
@@ -177,13 +177,13 @@ pub(crate) static BUILTINS: &[Builtin] = &[
         Fold::Product,
     ),
     fold(
-        ["min", "min(xs), min(a, b, …): item", "the least item, or value of a layer; `none` of nothing"],
+        ["min", "min(xs), min(int, int, …): item", "the least item, or value of a layer; `none` of nothing"],
         &[&[Ordered], &[Int, MoreInts]],
         EXTREME,
         Fold::Min,
     ),
     fold(
-        ["max", "max(xs), max(a, b, …): item", "the greatest item, or value of a layer; `none` of nothing"],
+        ["max", "max(xs), max(int, int, …): item", "the greatest item, or value of a layer; `none` of nothing"],
         &[&[Ordered], &[Int, MoreInts]],
         EXTREME,
         Fold::Max,

@@ -21,6 +21,10 @@ impl<'t> Checker<'t> {
             Written::Bool(truth) => Expr::constant(*truth, Type::Bool, span),
             Written::Text(text) => Expr::constant(Value::text(text), Type::Text, span),
             Written::Template(pieces) => self.template(pieces, span),
+            // The one search that needs no other word, so that only its name can tell it from a name.
+            Written::Name(name) if name == "states" && self.lookup(name).is_none() => {
+                self.search(&tree::Search::BARE_STATES, span)
+            }
             Written::Name(name) => self.name(name, span),
             Written::Negate(operand) => self.negation(operand, span),
             Written::Not(operand) => Expr::condition(Logic::Not, vec![self.condition(operand)], span),

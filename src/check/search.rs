@@ -46,7 +46,8 @@ impl<'t> Checker<'t> {
             }
         };
         let (demand, captures) = (RouteDemand::default(), captures.unwrap_or_default());
-        let search = Search { id, kind: tree.kind, rules, start, goal, until, demand, layers: Vec::new(), captures };
+        let search =
+            Search { id, kind: tree.kind, rules, start, goal, until, demand, layers: Vec::new(), captures, site: None };
         self.with_current_layers(Expr::new(ExprKind::Search(Box::new(search)), ty, span))
     }
 
@@ -74,7 +75,7 @@ impl<'t> Checker<'t> {
         };
         let captures = self.scope.frames.pop().map(|frame| frame.captures).unwrap_or_default();
         let walkers = self.program[rules].walkers;
-        let hint = "`until` sees the variables, the layers, `walkers`, and `here` if there is one walker";
+        let hint = "`until` sees the variables, the layers, `walkers`, and `here` after a `from` without `each`";
         self.refuse_steps(&condition, |name| !until_sees(walkers, name), "in `until`", hint);
         (condition, captures)
     }

@@ -1,12 +1,18 @@
 //! The values of globals, as the input gives them and as `with` changes them.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use super::Shortcut;
 use crate::program::{Definition, GlobalId, Program};
 use crate::value::Value;
 
-type Site = OnceLock<Option<Box<dyn Shortcut>>>;
+/// What one `with` or one search keeps between its uses.
+#[derive(Default)]
+pub(super) struct Site {
+    pub shortcut: OnceLock<Option<Box<dyn Shortcut>>>,
+    /// The values of the local names that the search was last given, and its result.
+    pub last_search: Mutex<Option<(Vec<Value>, Value)>>,
+}
 
 /// A case, or a `with` inside another environment. Each keeps the values that are its own.
 pub(crate) struct Env<'e> {
@@ -14,7 +20,6 @@ pub(crate) struct Env<'e> {
     change: Option<(&'e Env<'e>, GlobalId)>,
     /// By global.
     values: Vec<OnceLock<Value>>,
-    /// By [`crate::program::With::site`].
     sites: OnceLock<Vec<Site>>,
 }
 
@@ -60,6 +65,6 @@ impl<'e> Env<'e> {
 
     #[inline]
     pub(super) fn site(&self, program: &Program, site: usize) -> &Site {
-        &self.sites.get_or_init(|| (0..program.sites).map(|_| OnceLock::new()).collect())[site]
+        &self.sites.get_or_init(|| (0..program.sites).map(|_| Site::default()).collect())[site]
     }
 }

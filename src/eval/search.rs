@@ -1,5 +1,7 @@
 //! Hands searches to an engine.
 
+use std::sync::PoisonError;
+
 use super::{Env, Evaluator, Scope, Shortcut};
 use crate::diagnostic::{Result, Span};
 use crate::meter::Effort;
@@ -32,6 +34,22 @@ pub(crate) struct Request<'r> {
 impl Evaluator<'_> {
     #[inline(never)]
     pub(super) fn search(&mut self, search: &Search, span: Span, scope: &Scope) -> Result<Value> {
+        let Some((site, names)) = search.site.as_ref().filter(|_| scope.overlay.is_empty()) else {
+            return self.run_search(search, span, scope);
+        };
+        // An inner loop often repeats the search of an outer one, as in `(distances from a)[b] for a … for b …`.
+        let program = self.program;
+        let last = || scope.env.site(program, *site).last_search.lock().unwrap_or_else(PoisonError::into_inner);
+        let given: Vec<Value> = names.iter().map(|name| self.locals[name.index()].clone()).collect();
+        if let Some((_, result)) = last().as_ref().filter(|(known, _)| *known == given) {
+            return Ok(result.clone());
+        }
+        let result = self.run_search(search, span, scope)?;
+        *last() = Some((given, result.clone()));
+        Ok(result)
+    }
+
+    fn run_search(&mut self, search: &Search, span: Span, scope: &Scope) -> Result<Value> {
         let request = self.request(search, span, scope)?;
         let monitor = self.context.meter.monitor;
         self.context.meter.spend(64 + self.context.grid.board.frame() / 16)?;

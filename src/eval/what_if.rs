@@ -35,7 +35,7 @@ impl Evaluator<'_> {
     pub(super) fn shortcut<'s>(&mut self, with: &With, scope: &Scope<'s>) -> Result<Option<&'s dyn Shortcut>> {
         let is_in_rules = scope.situation.is_some() || !scope.overlay.is_empty();
         let Some(site) = with.site.filter(|_| !is_in_rules) else { return Ok(None) };
-        let site = scope.env.site(self.program, site);
+        let site = &scope.env.site(self.program, site).shortcut;
         if let Some(shortcut) = site.get() {
             return Ok(shortcut.as_deref());
         }

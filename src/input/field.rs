@@ -70,7 +70,7 @@ impl Reader<'_> {
                     Some("numbers are whole".into())
                 }
                 _ if self.cursor.text[..self.cursor.at].trim().is_empty() && found.starts_with(char::is_alphabetic) => {
-                    Some("if this line is a title, remove it, or skip it with `comments` in the `input` block".into())
+                    Some(TITLE.into())
                 }
                 _ if is_grid_row && self.number <= 1 && self.counts_cases() => Some(MISSING_COUNT.into()),
                 _ if is_grid_row => Some("this looks like a row of the grid; is a size missing, or too small?".into()),
@@ -184,4 +184,5 @@ impl Reader<'_> {
     }
 }
 
+pub(super) const TITLE: &str = "if this line is a title, remove it, or skip it with `comments` in the `input` block";
 pub(super) const MISSING_COUNT: &str = "is the number of cases missing from the first line?";

@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         }
         let Some((header, count)) = self.header.clone() else { return Ok(None) };
         let start = self.cursor.at;
-        if count.map_or_else(|| !self.cursor.clone().skip_space(), |count| self.number >= count) {
+        if count.map_or_else(|| self.is_after_cases(), |count| self.number >= count) {
             return Ok(None);
         }
         (self.read, self.number) = (header, self.number + 1);
@@ -128,6 +128,16 @@ impl<'a> Reader<'a> {
         let grid = self.read.grid.take().unwrap_or_else(|| Arc::new(Grid::blank(Board::empty())));
         let (values, warnings) = (std::mem::take(&mut self.read.values), std::mem::take(&mut self.warnings));
         Ok(Some(Case { number: self.number, grid, values, warnings }))
+    }
+
+    /// Whether the input ends here, or goes on with the text that is to follow the cases.
+    fn is_after_cases(&self) -> bool {
+        let mut ahead = self.cursor;
+        let is_next = |ahead: Cursor, text: &str| {
+            text.split_whitespace().next().is_some_and(|word| ahead.rest().starts_with(word))
+        };
+        !ahead.skip_space()
+            || matches!(self.program.format.footer.first(), Some(Reading::Text(text, _)) if is_next(ahead, text))
     }
 
     fn with_missing_cases(&self, error: Diagnostic, case_start: usize, count: Option<i64>) -> Diagnostic {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Reader;
 use super::cursor::{Cursor, NotAnInt, is_blank, span};
-use super::field::MISSING_COUNT;
+use super::field::{MISSING_COUNT, TITLE};
 use super::grid::Filling;
 use crate::board::{Board, Symbol, SymbolIds};
 use crate::diagnostic::{Code, Diagnostic, Result, Span, plural};
@@ -27,7 +27,9 @@ impl<'a> Reader<'a> {
                 true => self.number_row(&mut filling, &row, is_sized),
                 false => self.char_row(&mut filling, &row, starts_level),
             };
-            read.map_err(|error| if is_sized { self.with_likely_cause(error, start, sides) } else { error })?;
+            read.map_err(|error| {
+                if is_sized { self.with_likely_cause(error, start, sides) } else { self.with_title(error, start) }
+            })?;
         }
         Ok(filling)
     }
@@ -86,8 +88,7 @@ impl<'a> Reader<'a> {
         let (start, line) = (self.cursor.at, self.cursor.line());
         filling.row_starts.push(start);
         if !(row.is_stored && copy_known_bytes(filling, line.as_bytes(), row.cells.clone())) {
-            let padding =
-                std::iter::repeat((line.len(), ' ')).take(if self.spaces_count() { row.cells.len() } else { 0 });
+            let padding = std::iter::repeat_n((line.len(), ' '), if self.spaces_count() { row.cells.len() } else { 0 });
             let width = self.width(line);
             for (column, (offset, c)) in
                 self.symbols_of(line).chain(padding).take(width.max(row.cells.len())).enumerate()
@@ -141,6 +142,13 @@ impl<'a> Reader<'a> {
             _ => "the legend's symbols are numbers, so the grid holds whole numbers with spaces between them",
         };
         Err(self.unexpected("a number", declared).hint(hint))
+    }
+
+    /// Notices a first line that is words, where a grid without a size should start.
+    fn with_title(&self, error: Diagnostic, start: Cursor) -> Diagnostic {
+        let is_first_line = error.span().is_some_and(|at| !start.text[..at.start].trim_start().contains('\n'));
+        let strangers = start.line().chars().filter(|&c| c.is_alphabetic() && !self.program.legend.has(c));
+        error.maybe_hint((is_first_line && strangers.count() >= 3).then(|| TITLE.to_owned()))
     }
 
     /// Looks at the shape of the text for what may really be wrong with a sized grid.

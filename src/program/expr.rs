@@ -173,6 +173,8 @@ pub(crate) struct Search {
     pub layers: Vec<(GlobalId, Expr)>,
     /// Inside rules: what `until` reads of the step that surrounds this search.
     pub captures: Vec<(LocalId, Expr)>,
+    /// Where a search that reads local names but no state keeps its last result, and those names.
+    pub site: Option<(usize, Vec<LocalId>)>,
 }
 
 /// Two searches that are written alike are equal, wherever they stand.

@@ -32,7 +32,7 @@ pub(crate) struct Program {
     pub expects: Vec<Expr>,
     /// No formula depends on itself, so each local name can have one fixed place instead of a place on a stack.
     pub locals: u32,
-    /// How many `with`s have a [`With::site`].
+    /// How many `with`s and searches have a site: a place in each environment for what they keep.
     pub sites: usize,
 }
 

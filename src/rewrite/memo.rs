@@ -64,6 +64,13 @@ impl Marker<'_> {
             with.site = Some(self.sites);
             self.sites += 1;
         }
+        if let ExprKind::Search(search) = &mut expr.kind
+            && !reads.locals.is_empty()
+            && !reads.state()
+        {
+            search.site = Some((self.sites, reads.locals.clone()));
+            self.sites += 1;
+        }
         reads
     }
 

@@ -6,6 +6,7 @@ mod goal;
 mod inline;
 mod membership;
 mod memo;
+mod place_facts;
 mod update;
 mod what_if;
 
@@ -25,6 +26,7 @@ pub(crate) fn rewrite(written: &Program) -> Program {
     rewrite_all(&mut |expr| {
         update::in_what_if(expr);
         goal::from_until(written, expr);
+        place_facts::as_layer(written, expr, &mut locals);
         what_if::widen(written, expr, &mut locals);
     });
     rewrite_all(&mut |expr| membership::push_down(written, expr));

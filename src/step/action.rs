@@ -64,7 +64,7 @@ impl<'g> Game<'g> {
         mut draft: Draft<'b>,
         outcomes: &mut Outcomes<'b>,
     ) -> Result<()> {
-        evaluator.context.meter.spend(8)?;
+        evaluator.context.meter.spend(8 + draft.state.bulk())?;
         while let Some(action) = self.next_action(evaluator, &mut agenda, &draft)? {
             let mut value = |expr: &Expr| evaluator.eval(expr, &self.scope(&draft));
             match &action.kind {

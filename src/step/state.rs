@@ -29,6 +29,11 @@ impl State {
         state
     }
 
+    /// See [`Value::bulk`].
+    pub fn bulk(&self) -> usize {
+        self.walkers.len() + self.slots.iter().map(Value::bulk).sum::<usize>()
+    }
+
     /// In reading order.
     pub fn cells(&self) -> Vec<Cell> {
         let mut cells: Vec<Cell> = self.walkers.iter().map(|walker| walker.cell).collect();

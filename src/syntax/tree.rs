@@ -298,3 +298,15 @@ impl Expr {
         if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
     }
 }
+
+impl Search {
+    pub const BARE_STATES: Self = Self {
+        kind: SearchKind::States,
+        start: None,
+        is_each: false,
+        area: None,
+        goal: None,
+        until: None,
+        using: None,
+    };
+}

@@ -99,6 +99,15 @@ impl Layer {
         self.places().len()
     }
 
+    /// See [`Value::bulk`].
+    pub fn bulk(&self) -> usize {
+        match self.places() {
+            Places::Plane { bits, count } => bits.words().len() + if self.values().is_some() { *count } else { 0 },
+            Places::Symbols(set) => set.symbols.frame() / 64,
+            listed => listed.len(),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -166,8 +175,11 @@ impl Layer {
         self.restricted_to(self.places().difference(other.places()))
     }
 
-    /// Adds the places, overwriting their values with `value` if there is one.
+    /// Adds the places, overwriting their values with `value` if there is one. A layer drops `none`.
     pub fn put(&self, places: &Places, value: Option<&Value>) -> Self {
+        if value.is_some_and(Value::is_none) {
+            return self.restricted_to(self.places().difference(places));
+        }
         let Some(value) = value else { return Self::plain(self.kind(), self.places().union(places)) };
         Self::valued(self.kind(), places.iter().map(|place| (place, value.clone())).chain(self.entries()).collect())
     }

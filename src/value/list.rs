@@ -1,5 +1,6 @@
 //! Lists, stored or worked out an item at a time.
 
+use std::cmp::Ordering;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -73,6 +74,12 @@ impl List {
     /// The first and last member, if the list is a range.
     pub fn bounds(&self) -> Option<(i64, i64)> {
         if let Form::Range(range) = &*self.0 { Some((range.first, range.last)) } else { None }
+    }
+
+    /// Two ranges are ordered without going through them.
+    pub(super) fn cmp_ranges(&self, other: &Self) -> Option<Ordering> {
+        let key = |list: &Self| list.bounds().map(|bounds| (list.len() > 0).then_some(bounds));
+        Some(key(self)?.cmp(&key(other)?))
     }
 
     pub(super) fn items(&self) -> Items<'_> {

@@ -145,6 +145,17 @@ impl Value {
         }
     }
 
+    /// Roughly the work of going over a set, a layer or a text once, in the units of the meter.
+    #[inline]
+    pub fn bulk(&self) -> usize {
+        match self {
+            Self::Layer(layer) => layer.bulk(),
+            Self::Set(members) => members.len(),
+            Self::Text(text) => text.len() / 8,
+            _ => 0,
+        }
+    }
+
     /// The members of a collection or the characters of a text, in order. Anything else has none.
     pub fn items(&self) -> Items<'_> {
         match self {
@@ -161,6 +172,7 @@ impl Value {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::Layer(a), Self::Layer(b)) => a.len() == b.len() && a.places().is_subset(b.places()),
+            (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order.is_eq(),
             (Self::List(_), Self::List(_)) | (Self::Tuple(_), Self::Tuple(_)) | (Self::Set(_), Self::Set(_)) => {
                 self.len() == other.len() && self.items().zip(other.items()).all(|(a, b)| a.same(&b))
             }
@@ -217,7 +229,19 @@ impl Ord for Value {
             (Self::Edge(a), Self::Edge(b)) => a.cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Layer(a), Self::Layer(b)) => a.cmp(b),
-            (Self::Routes(a), Self::Routes(b)) => a.cost.cmp(&b.cost),
+            (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order,
+            (Self::Routes(a), Self::Routes(b)) => {
+                let key = |routes: &Routes| {
+                    (
+                        routes.cost.clone(),
+                        routes.count.as_ref().ok().copied(),
+                        routes.cells.clone(),
+                        routes.path.clone(),
+                        routes.moves.clone(),
+                    )
+                };
+                key(a).cmp(&key(b))
+            }
             _ => self.rank().cmp(&other.rank()).then_with(|| self.items().cmp(other.items())),
         }
     }

@@ -59,6 +59,7 @@ fn the_likely_cause_is_named() {
         (KEYS, "1\n3 5\n*****\n.aA$*\n0\n", ["missing", "case.in:5:1"]),
         (KEYS, "1\n2 5\n*****\n.aA$*\n*****\n0\n", ["height too small", "case.in:5:1"]),
         (KEYS, "Sample Input\n1\n", ["title", "case.in:1:1"]),
+        ("legend { '.' = x }; query x", "Level one\n..", ["title", "case.in:1:1"]),
         (CASTLE, "2,1\n15 15", ["with spaces", "case.in:1:2"]),
         (CASTLE, "2 1\n15,15", ["with spaces", "case.in:2:1"]),
         ("input { grid 2 by 2 }; legend { 0..1 = n }; query n", "10\n01", ["side by side", "case.in:1:1"]),

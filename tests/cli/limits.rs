@@ -15,6 +15,14 @@ fn a_search_that_outgrows_memory_says_what_multiplies_its_states() {
 }
 
 #[test]
+fn the_memory_limit_holds_where_each_state_is_large() {
+    let puzzle = "input { grid 3000 by 3000 blank }; let paint = cells; rules { move orthogonal -> remove paint }; query count(states from top_left)";
+    for engine in ["general", "reference"] {
+        solve(puzzle, "", &["--memory-limit", "200M", "--engine", engine]).reports(5, &["memory-limit"]);
+    }
+}
+
+#[test]
 fn the_memory_limit_holds_for_collections() {
     let doubling: String = (1..60).map(|n| format!("let t{n} = \"{{t{0}}}{{t{0}}}\"\n", n - 1)).collect();
     let endless = [
@@ -31,8 +39,12 @@ fn the_memory_limit_holds_for_collections() {
 #[test]
 fn the_time_limit_holds_for_loops_and_keeps_the_answers_so_far() {
     let doubling: String = (1..60).map(|n| format!("let f{n}(x) = f{0}(x) + f{0}(x + 0)\n", n - 1)).collect();
-    for rest in ["query sum(0 for n in 1..1000000000000)".to_owned(), format!("let f0(x) = x\n{doubling}query f59(0)")]
-    {
+    let comparison = "query combinations(1..60, 30) == combinations(1..60, 30)".to_owned();
+    for rest in [
+        "query sum(0 for n in 1..1000000000000)".to_owned(),
+        comparison,
+        format!("let f0(x) = x\n{doubling}query f59(0)"),
+    ] {
         assert_eq!(
             solve(format!("query 1\n{rest}"), "", &["--time-limit", "0.2"]).reports(5, &["time-limit"]).out,
             "1\n"

@@ -31,7 +31,7 @@ const GRAMMAR: &[(&str, &str)] = &[
     (
         "$bool",
         "«on¦not on¦$cell in $layer¦$cell not in $layer¦$cell not in $layer¦$int < $int¦$int in keys¦dir == facing¦dir != -facing¦\
-        $cell == $cell¦$cell != none¦is_free($cell)¦hot($cell)¦{$int} <= keys¦cost < 3¦label == \"R\"¦\
+        $cell == $cell¦$cell != none¦is_free($cell)¦hot($cell)¦{$int} <= keys¦cost < 3¦symbol(next) in \"#b\"¦(here.row + here.col) % 2 == 0¦next.col >= cols - 1¦label == \"R\"¦\
         (next in reachable from exit using plain)¦(count(reachable from here using plain) > 2 with box -= next)¦\
         ((shortest from here until here in box or here == spot using plain) != none)»",
     ),
@@ -39,7 +39,7 @@ const GRAMMAR: &[(&str, &str)] = &[
         "$action",
         "«block¦require $bool¦require $bool¦cost = $int¦cost += $int¦cost = heat[next]¦n += 1¦n -= 1¦n = $int¦on = $bool¦keys += $int¦\
         keys -= $int¦keys = {$int}¦facing = dir¦spot = $cell¦dir = «left(dir)¦facing¦slope[next]»¦label = lower(label)¦slide¦slide¦\
-        remove box¦put box at $cell¦remove box, put box at beyond¦box -= $cell¦marks += here¦put heat($int % 2)¦remove heat at $cell¦\
+        remove box¦put box at $cell¦remove box, put box at beyond¦box -= $cell¦marks += here¦put heat($int % 2)¦put heat(heat[here])¦remove heat at $cell¦\
         box = box + dir¦jump to «exit¦beyond¦box»¦arrive before 3 + $int¦wait until $int + 1¦\
         if $bool { $action } else { $action }¦if true { choose k in «1..2¦keys»; cost = k; «n = k¦slide¦require k == 2¦dir = left(dir)» }¦\
         if true { let p = $cell; require p not in $layer; remove box at p }»",
@@ -62,7 +62,7 @@ const GRAMMAR: &[(&str, &str)] = &[
     (
         "$query",
         "«query shortest $from $goal¦query reachable $from¦let far = distances $from; query [(c, far[c]) for c in far]¦\
-        query states $from¦query deadends $from $goal¦\
+        query [(a, (distances from {a: 1})[b]) for a in start for b in exit | box]¦query states $from¦query deadends $from $goal¦\
         let r = routes $from $goal; query (r.cost, r.cells); query r.count; query if r.count == 1 then (r.path, r.moves) else none¦\
         let r = routes $from $goal; query (r.cost, count(r.path) > count(r.moves))¦\
         query [shortest $from $goal with wall -= w for w in wall]»",

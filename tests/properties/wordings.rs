@@ -34,6 +34,7 @@ fn keys_gets_the_growing_flood() {
             ("wall    -> block", "step if solid(next) -> block"),
             ("board outside", "board outside; let solid(c) = c in wall"),
         ],
+        &[("wall    -> block", "step if symbol(next) == '*' -> block")],
         &[("move orthogonal", "move north; move south; move {east, west}")],
         &[("var keys = owned", "var keys = {}"), ("require k in keys", "require k in keys | owned")],
         &[

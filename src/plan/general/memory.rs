@@ -61,6 +61,8 @@ pub(super) struct Memories {
     pub cell_bits: u32,
     pub has_own_cell: bool,
     pub rows: RowInterner,
+    /// The work of slides and of making layers that has not been charged to the meter yet.
+    pub unmetered: usize,
     width: usize,
     changes: HashMap<(SlotId, u32, u32, bool), u32>,
 }
@@ -103,6 +105,7 @@ impl Memories {
             cell_bits,
             has_own_cell,
             rows: RowInterner::new(word + 1),
+            unmetered: 0,
             width: word + 1,
             changes,
         }
@@ -148,10 +151,8 @@ impl Memories {
             return field.set(words, code.into());
         }
         let (layer, at) = (self.value(slot, words).to_layer(PlaceKind::Cell), Places::one(place));
-        let changed = match value {
-            Value::None => layer.restricted_to(layer.places().difference(&at)),
-            _ => layer.put(&at, Some(value).filter(|_| !is_plain)),
-        };
+        let changed = layer.put(&at, Some(value).filter(|value| **value != Value::Bool(true)));
+        self.unmetered += changed.bulk();
         let code = self.code(slot, &changed.into());
         field.set(words, code);
         if is_plain && self.changes.len() < MOST_REMEMBERED_CHANGES {

@@ -9,7 +9,7 @@ mod space;
 mod steps;
 mod tree;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 use super::Answer;
 use crate::board::Bits;
@@ -43,7 +43,7 @@ pub(super) fn answer(evaluator: &mut Evaluator, game: &Game, survey: &Survey, qu
     Ok(match found {
         Found::Value(value) => (value, effort),
         Found::States(states) => {
-            (List::computed(States { memories, walkers, states, records: OnceLock::new() }).into(), effort)
+            (List::computed(States { memories, walkers, states, level: Mutex::default() }).into(), effort)
         }
     })
 }
@@ -199,7 +199,8 @@ struct States {
     memories: Memories,
     walkers: Walkers,
     states: Vec<(Packed, i64)>,
-    records: OnceLock<Vec<Value>>,
+    /// The records of the states that have one cost, and where those start. Sorting the ties needs them all at once.
+    level: Mutex<(usize, Vec<Value>)>,
 }
 
 impl Sequence for States {
@@ -208,7 +209,13 @@ impl Sequence for States {
     }
 
     fn get(&self, index: u64) -> Value {
-        let unpacked = self.states.iter().map(|&(state, cost)| (self.memories.unpack(state), cost));
-        self.records.get_or_init(|| State::records(unpacked, self.walkers))[index as usize].clone()
+        let (index, mut level) = (index as usize, self.level.lock().unwrap_or_else(PoisonError::into_inner));
+        if !(level.0..level.0 + level.1.len()).contains(&index) {
+            let cost = self.states[index].1;
+            let first = self.states.partition_point(|state| state.1 < cost);
+            let ties = self.states[first..].iter().take_while(|state| state.1 == cost);
+            *level = (first, State::records(ties.map(|&(state, _)| (self.memories.unpack(state), cost)), self.walkers));
+        }
+        level.1[index - level.0].clone()
     }
 }

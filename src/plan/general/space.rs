@@ -172,7 +172,6 @@ impl<'s, 'a> StateSpace<'s, 'a> {
     #[inline(never)]
     fn moves_by_trees(&mut self, state: Packed, emit: &mut impl Emit) -> Result<()> {
         for mover in 0..self.memories.walkers.len().max(1) {
-            self.evaluator.context.meter.spend(8)?;
             (0..self.fixed_moves).try_for_each(|kind| self.make_move(state, mover, kind, None, emit))?;
             self.varying_moves(state, mover, emit)?;
         }
@@ -229,6 +228,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         flat_index: Option<usize>,
         emit: &mut impl Emit,
     ) -> Result<()> {
+        self.evaluator.context.meter.spend(2 + std::mem::take(&mut self.memories.unmetered))?;
         let mut is_flat = flat_index.is_some();
         let entry = match self.walk(state, mover, kind, &mut is_flat) {
             Walked::Blocked => Entry { memory: state.memory, timing: BLOCKED },
@@ -315,6 +315,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
                 latest: timing.latest.min(taken.timing.latest),
             };
             (here, is_changed, steps_taken) = (next, is_changed || !taken.changes.is_empty(), steps_taken + 1);
+            self.memories.unmetered += 1;
             let Some(onward) = taken.slide else { break };
             (kind, *is_flat) = (onward, false);
             if milestone.as_ref().is_some_and(|(cell, by, memory)| (*cell, *by) == (here, kind) && *memory == words) {

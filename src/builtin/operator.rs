@@ -177,7 +177,12 @@ impl Arithmetic {
     #[cold]
     fn failure(self, a: i64, b: i64) -> Diagnostic {
         let sum = format!("{a} {} {b}", ["+", "-", "*", "/", "%"][self as usize]);
-        if b == 0 { Diagnostic::new(Code::DivisionByZero, format!("division by zero: {sum}")) } else { overflow(sum) }
+        if b == 0 {
+            Diagnostic::new(Code::DivisionByZero, format!("division by zero: {sum}"))
+                .hint("test the divisor first, as in `if b == 0 then none else a / b`")
+        } else {
+            overflow(sum)
+        }
     }
 
     fn on_places(self, context: &mut Context, a: &Value, b: &Value) -> Result<Value> {
@@ -301,6 +306,7 @@ fn make_layer(pairs: &Value) -> Value {
 #[cold]
 pub(crate) fn overflow(what: String) -> Diagnostic {
     Diagnostic::new(Code::Overflow, format!("overflow: {what} does not fit in 64 bits"))
+        .hint("ints go up to about 9.2 * 10^18; keep results small, as with `%`")
 }
 
 #[cold]

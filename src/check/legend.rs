@@ -32,6 +32,9 @@ impl<'t> Checker<'t> {
         self.only_once("`legend`", "put all the symbols in one", legends.iter().map(|legend| legend.1));
         let lines: Vec<&'t tree::LegendLine> = legends.iter().flat_map(|legend| &legend.0.items).collect();
         self.program.legend.span = legends.first().map(|legend| legend.1).unwrap_or_default();
+        if !self.has_room_for_statements(lines.len(), self.program.legend.span) {
+            return;
+        }
         self.symbols_are_distinct(&lines);
         let mut things: Vec<Vec<Mention<'t>>> = Vec::new();
         let mut indexes = hashbrown::HashMap::new();

@@ -106,7 +106,7 @@ impl<'t> Checker<'t> {
 
     /// Reports what is missing, unless a declaration that did not parse may be that very thing.
     fn report_missing(&mut self, diagnostic: Diagnostic) {
-        if !self.file.is_broken {
+        if !self.file.is_broken && !self.size.is_exceeded {
             self.report(diagnostic);
         }
     }

@@ -177,6 +177,7 @@ impl<'t> Checker<'t> {
         let has_walker = self.program[id].walkers != Walkers::None;
         rules.retain(|rule| has_walker || rule.is_for_every_step);
         let mut set = RuleSet { lines, rules, ..self.program[id].clone() };
+        self.has_room_for_statements(set.lines.len() + set.rules.len() + set.actions().len(), tree.span);
         if !has_walker {
             self.refuse_walker(&set);
         }

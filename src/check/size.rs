@@ -13,6 +13,8 @@ const MAX_DEPTH: usize = 2000;
 /// The most names in one file, and the most expressions, with each `let` counted once for each list of types.
 const MAX_NAMES: usize = 10_000;
 const MAX_EXPRESSIONS: usize = 2_000_000;
+/// The most lines in the legend, and the most moves, rules and actions in one rule set.
+const MAX_STATEMENTS: usize = 2000;
 /// The most parts in one type.
 const MAX_TYPE_PARTS: usize = 1000;
 
@@ -91,6 +93,14 @@ impl<'t> Checker<'t> {
             self.too_large(span, format!("{MAX_NAMES} names"));
         }
         !self.size.is_exceeded
+    }
+
+    /// Whether a legend or a rule set of this size may be checked further.
+    pub(super) fn has_room_for_statements(&mut self, count: usize, span: Span) -> bool {
+        if count > MAX_STATEMENTS {
+            self.too_large(span, format!("{MAX_STATEMENTS} statements in one block"));
+        }
+        count <= MAX_STATEMENTS
     }
 
     fn too_deep(&mut self, span: Span) -> Expr {

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use super::Answer;
 use crate::board::{Bits, Board, Cell, Direction};
+use crate::diagnostic::Result;
 use crate::eval::Evaluator;
-use crate::meter::Effort;
+use crate::meter::{Effort, Meter};
 use crate::step::Game;
 use crate::table::{StepTable, TwoWay};
 use crate::value::{Labelling, Layer};
@@ -30,11 +31,12 @@ impl Links {
         Some(Self { area: game.start.clone(), open, two_way })
     }
 
-    pub fn regions(&self, board: &Board) -> Answer {
+    pub fn regions(&self, board: &Board, meter: &mut Meter) -> Result<Answer> {
         // Each cell's parent is an earlier cell of its region, or itself.
         let mut parents = vec![Labelling::NONE; board.frame()];
         self.area.places().iter().for_each(|cell| parents[cell as usize] = cell);
         for stride in self.two_way.strides.iter().filter(|stride| stride.direction > Direction::STAY) {
+            meter.spend(board.frame())?;
             let mut linked = self.open.combine(&board.cells_before(&self.open, stride.direction), |a, b| a & b);
             linked =
                 linked.combine(&board.cells_behind(&self.two_way.walls, stride.direction), |a, walled| a & !walled);
@@ -43,7 +45,7 @@ impl Links {
             }
         }
         let effort = Effort { plan: "linked regions", states: self.area.len() as u64, bytes: 4 * board.frame() };
-        (Arc::new(Labelling::from_parents(parents)).into_list(self.area.clone()), effort)
+        Ok((Arc::new(Labelling::from_parents(parents)).into_list(self.area.clone()), effort))
     }
 }
 

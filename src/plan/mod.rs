@@ -58,7 +58,9 @@ impl<'p> Planner<'p> {
             }
             SearchKind::Regions => {
                 let links = self.table(evaluator, game).and_then(|table| links::Links::prove(evaluator, game, &table));
-                Ok(links.map(|links| links.regions(&evaluator.context.grid.board)))
+                links
+                    .map(|links| links.regions(&evaluator.context.grid.board, &mut evaluator.context.meter))
+                    .transpose()
             }
             _ => Ok(None),
         }

@@ -62,6 +62,8 @@ fn a_board_is_limited_and_gets_no_memory_without_its_text() {
 fn a_puzzle_file_is_limited() {
     check(format!("query 1\n{}", "// padding\n".repeat(400_000))).reports(5, &["4 MiB"]);
     check((0..10_001).map(|n| format!("let a{n} = 1\n")).collect::<String>() + "query 1").reports(5, &["10000 names"]);
+    check(format!("rules {{ move east\n{} }}\nquery count(states)", "step -> choose _ in [1]\n".repeat(5000)))
+        .reports(5, &["2000 statements"]);
     let pairs: String = (1..40).map(|n| format!("let a{n} = (a{0}, a{0})\n", n - 1)).collect();
     check(format!("let a0 = 1\n{pairs}query a39")).reports(5, &["1000 parts"]);
 }
@@ -84,6 +86,14 @@ fn deep_and_long_formulas_work_or_are_refused() {
         [nested(101), "(".repeat(100_000), chain(50_000), lets(5000), format!("query {}1", "-".repeat(50_000)), ladder]
     {
         check(puzzle).reports(5, &["too-deep"]);
+    }
+}
+
+#[test]
+fn a_mistake_deep_inside_searches_is_found_without_backtracking() {
+    for start in ["each to", "each"] {
+        check(format!("query {}1 1{}", format!("shortest from {start} (").repeat(40), ")".repeat(40)))
+            .reports(3, &["found `1`"]);
     }
 }
 

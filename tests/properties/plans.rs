@@ -167,14 +167,14 @@ fn what_if_by_differences_agrees() {
 }
 
 #[test]
-fn a_what_if_that_adds_cells_agrees() {
+fn a_what_if_that_adds_or_takes_cells_agrees() {
     let puzzle = |rng: &mut Rng| {
         let template = "legend { '.' = water; '#' = land; 'x' = land, reef; 'r' = water, reef }
             «¦¦board wraps»
             rules { move «orthogonal¦king¦knight¦{east, north}»; «¦reef -> block¦water -> require next in land» }
             let score = «max(count(r) for r in regions of land)¦count(regions of (land - reef))¦sum(count(r & reef) * count(r) for r in regions of land)»
-            query [score with land += «c¦{c, c + south}¦around(c, king)» for c in cells]";
+            query [score with «land +=¦land +=¦land -=¦reef +=¦reef -=» «c¦{c, c + south}¦around(c, king)» for c in cells]";
         vary(rng, template)
     };
-    check("what-if by differences", 100, puzzle, |rng| boards::symbols(rng, ".", "##xr", ""));
+    check("what-if by differences", 200, puzzle, |rng| boards::symbols(rng, ".", "##xr", ""));
 }

@@ -54,7 +54,7 @@ pub(super) struct WordFlood {
 
 struct Plane {
     shifts: Shifts,
-    /// Whether every cell may step to both its neighbours in the same word.
+    /// Whether every cell may step to both its neighbours in reading order. Those two are then not among `shifts`.
     runs_along_rows: bool,
     words: Vec<Word>,
     /// The first and the last word that may have cells in this flood.
@@ -73,13 +73,15 @@ struct Word {
 }
 
 impl WordFlood {
-    pub fn new(shifts: Shifts, plain: &Bits, special: &Bits, frame: usize) -> Self {
+    pub fn new(mut shifts: Shifts, plain: &Bits, special: &Bits, frame: usize) -> Self {
         let is_free_step =
-            |shift: &&Shift| shift.origins.is_none() && matches!((shift.words, shift.bits), (0, 1) | (-1, 63));
+            |shift: &Shift| shift.origins.is_none() && matches!((shift.words, shift.bits), (0, 1) | (-1, 63));
         let word =
             |index| Word { plain: plain.word(index), special: special.word(index), met: 0, reached: 0, pending: 0 };
+        let runs_along_rows = shifts.0.iter().filter(|shift| is_free_step(shift)).count() == 2;
+        shifts.0.retain(|shift| !(runs_along_rows && is_free_step(shift)));
         let plane = Plane {
-            runs_along_rows: shifts.0.iter().filter(is_free_step).count() == 2,
+            runs_along_rows,
             shifts,
             words: (0..frame.div_ceil(64)).map(word).collect(),
             span: (usize::MAX, 0),
@@ -127,25 +129,32 @@ impl Space<u32> for Spreading<'_, '_> {
         let pending = std::mem::take(&mut word.pending);
         let mut from = pending & (word.plain | word.reached);
         let mut undecided = pending & !from;
+        if *runs_along_rows {
+            from = fill_runs(from, word.plain & !word.met);
+            undecided |= (from << 1 | from >> 1) & word.special & !word.met;
+        }
+        (word.met, word.reached) = (word.met | from | undecided, word.reached | from);
         while undecided != 0 {
             self.met.push(Cell(index * 64 + undecided.trailing_zeros()));
             undecided &= undecided - 1;
         }
-        if *runs_along_rows {
-            from = fill_runs(from, word.plain & !word.met);
+        let mut arrive = |target: usize, arriving: u64| {
+            if let Some(word) = words.get_mut(target) {
+                let new = arriving & (word.plain | word.special) & !word.met;
+                search.offer(target as u32, 0, (word.pending == 0) & (new != 0));
+                (word.met, word.pending) = (word.met | new, word.pending | new);
+            }
+        };
+        if *runs_along_rows && from & (1 << 63 | 1) != 0 {
+            arrive(at.wrapping_sub(1), from << 63);
+            arrive(at + 1, from >> 63);
         }
-        (word.met, word.reached) = (word.met | from, word.reached | from);
         for shift in &shifts.0 {
             let moving =
                 u128::from(shift.origins.as_ref().map_or(from, |origins| from & origins.word(at))) << (shift.bits % 64);
             let first = at.wrapping_add_signed(shift.words);
-            for (target, arriving) in [(first, moving as u64), (first.wrapping_add(1), (moving >> 64) as u64)] {
-                if let Some(word) = words.get_mut(target) {
-                    let new = arriving & (word.plain | word.special) & !word.met;
-                    search.offer(target as u32, 0, (word.pending == 0) & (new != 0));
-                    (word.met, word.pending) = (word.met | new, word.pending | new);
-                }
-            }
+            arrive(first, moving as u64);
+            arrive(first.wrapping_add(1), (moving >> 64) as u64);
         }
         Ok(Flow::GoOn)
     }

@@ -20,7 +20,10 @@ fn end_of_sorted(expr: &mut Expr) {
     let (mut is_greatest, mut list) = match (expr.arguments_of("first"), expr.arguments_of("last")) {
         (Some([list]), _) => (false, list),
         (_, Some([list])) => (true, list),
-        _ => return,
+        _ => match expr.operands_of(Operator::Index) {
+            Some([list, index]) if index.kind == ExprKind::Const(0.into()) => (false, list),
+            _ => return,
+        },
     };
     if let Some([reversed]) = list.arguments_of("reverse") {
         (is_greatest, list) = (!is_greatest, reversed);

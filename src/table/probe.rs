@@ -87,6 +87,8 @@ pub(crate) struct Probe<'p> {
     dir: Value,
     effect: Effect,
     slides: bool,
+    /// Whether the cost is `none` now, whatever `effect` says.
+    has_no_cost: bool,
 }
 
 /// The error never reaches a user.
@@ -97,7 +99,16 @@ fn beyond_questions<T>() -> Result<T> {
 impl<'p> Probe<'p> {
     pub fn new(game: &'p Game, survey: &'p Survey, oracle: &'p mut dyn Oracle) -> Self {
         let effect = Effect { writes: Vec::new(), cost: Cost::Grows(0), timing: Timing::FREE, slide: None };
-        Self { game, survey, oracle: RefCell::new(oracle), heading: None, dir: Value::None, effect, slides: false }
+        Self {
+            game,
+            survey,
+            oracle: RefCell::new(oracle),
+            heading: None,
+            dir: Value::None,
+            effect,
+            slides: false,
+            has_no_cost: false,
+        }
     }
 
     /// The targets of a `move` line.
@@ -128,15 +139,13 @@ impl<'p> Probe<'p> {
             |slot: SlotId| self.written(slot).is_none_or(|value| self.game.is_in_range(slot.index(), value));
         let are_in_range = (0..self.game.rules.slots.len() as u32).map(SlotId).all(is_in_range);
         self.effect.slide = self.dir.direction().filter(|_| self.slides);
-        Some(are_in_range.then_some(self.effect))
+        // A cost of `none` forbids the whole move, which is the same as blocking only where this step is all of it.
+        let is_whole_move = line.is_some() && self.effect.slide.is_none();
+        (is_whole_move || !self.has_no_cost).then(|| (are_in_range && !self.has_no_cost).then_some(self.effect))
     }
 
     fn eval(&self, evaluator: &mut Evaluator, expr: &Expr) -> Result<Value> {
         evaluator.eval(expr, &self.game.scope(self))
-    }
-
-    fn int(&self, evaluator: &mut Evaluator, expr: &Expr) -> Result<i64> {
-        self.eval(evaluator, expr)?.int().map_or_else(beyond_questions, Ok)
     }
 
     fn ask(&self, question: &Question) -> Result<Value> {
@@ -164,7 +173,10 @@ impl<'p> Probe<'p> {
             // Reading the label ends the probe, so it need not be kept.
             ActionKind::Assign(Target::Step(StepName::Label), ..) => {}
             ActionKind::Assign(Target::Step(StepName::Dir), _, value) => self.dir = self.eval(evaluator, value)?,
-            ActionKind::Assign(Target::Step(_), _, value) => self.effect.cost = self.cost(evaluator, value)?,
+            ActionKind::Assign(Target::Step(_), _, value) => {
+                let cost = self.cost(evaluator, value)?;
+                (self.effect.cost, self.has_no_cost) = (cost.unwrap_or(Cost::Becomes(0)), cost.is_none());
+            }
             ActionKind::Put { slot, at, value } => {
                 let value = value.as_ref().map_or(Ok(Value::Bool(true)), |value| self.eval(evaluator, value))?;
                 return self.change_place(evaluator, *slot, at, value);
@@ -187,12 +199,13 @@ impl<'p> Probe<'p> {
         Ok(true)
     }
 
-    fn cost(&self, evaluator: &mut Evaluator, value: &Expr) -> Result<Cost> {
+    fn cost(&self, evaluator: &mut Evaluator, value: &Expr) -> Result<Option<Cost>> {
         match (self.effect.cost, value.operands_of(Operator::Arithmetic(Arithmetic::Add))) {
             (Cost::Grows(so_far), Some([cost, more])) if cost.is_step(StepName::Cost) => {
-                Ok(Cost::Grows(Arithmetic::Add.on_ints(so_far, self.int(evaluator, more)?)?))
+                let more = self.eval(evaluator, more)?.int();
+                more.map(|more| Arithmetic::Add.on_ints(so_far, more).map(Cost::Grows)).transpose()
             }
-            _ => self.int(evaluator, value).map(Cost::Becomes),
+            _ => Ok(self.eval(evaluator, value)?.int().map(Cost::Becomes)),
         }
     }
 
@@ -322,7 +335,7 @@ impl Situation for Probe<'_> {
     fn step(&self, name: StepName) -> Result<Value> {
         match (name, self.effect.cost) {
             (StepName::Dir, _) => Ok(self.dir.clone()),
-            (StepName::Cost, Cost::Becomes(cost)) => Ok(cost.into()),
+            (StepName::Cost, Cost::Becomes(cost)) => Ok((!self.has_no_cost).then_some(cost).into()),
             _ => beyond_questions(),
         }
     }

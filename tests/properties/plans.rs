@@ -76,6 +76,28 @@ fn the_growing_flood_agrees() {
 }
 
 #[test]
+fn the_growing_flood_agrees_across_words() {
+    let puzzle = |rng: &mut Rng| {
+        let template =
+            "legend { 0..15 = floor, edges fence(west: 1, south: 2); 16..19 = wall; 20..21 = key; 22..31 = door }
+            «¦board wraps¦board outside»
+            rules {
+              var has_key = false
+              move «orthogonal¦orthogonal¦king¦knight¦{east, south}»
+              «wall¦wall | fence¦wall | floor(0)» -> block; key(20) -> has_key = true; door -> require has_key
+            }
+            query reachable from «top_left¦key¦border»";
+        vary(rng, template)
+    };
+    let board = |rng: &mut Rng| {
+        let (rows, cols) = (rng.usize(1..=5), rng.usize(10..=70));
+        let mut row = || (0..cols).map(|_| rng.u32(..32).to_string()).collect::<Vec<_>>().join(" ") + "\n";
+        (0..rows).map(|_| row()).collect()
+    };
+    check("growing flood", 60, puzzle, board);
+}
+
+#[test]
 fn the_meeting_tree_agrees() {
     const USUAL: &[&str] = &[
         "move «orthogonal¦orthogonal¦king¦{east, south, north}» -> cost = «0¦0¦1»",
@@ -145,7 +167,7 @@ fn what_if_by_differences_agrees() {
             let barrier = wall | boundary(cells)
             let rooms = regions of «cells¦floor¦(cells - rock)¦rock¦(floor | rock)»
             let sizes = [count(room) for room in rooms]
-            let score = «max(count(r) for r in rooms)¦max(count(r) for r in rooms)¦min(sizes)¦count(rooms)¦last(sort(sizes))¦\
+            let score = «max(count(r) for r in rooms)¦max(count(r) for r in rooms)¦min(sizes)¦max({[n, 0][n % 3] for n in sizes})¦sort(sizes)[0]¦count(rooms)¦last(sort(sizes))¦\
                 sum(n * n for n in sizes if n > 1)¦max(count(r) % 3 for r in rooms if count(r) > 1)¦\
                 max(count(r & border) - count(r) for r in rooms)¦count(r for r in rooms if top_left in r or first(r).col > 0)¦\
                 if all(n < 4 for n in sizes) then count(rooms) else count(wall)¦sum(count(r - rock) for r in rooms)¦first(sizes)»";

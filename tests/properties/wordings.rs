@@ -35,6 +35,7 @@ fn keys_gets_the_growing_flood() {
             ("board outside", "board outside; let solid(c) = c in wall"),
         ],
         &[("wall    -> block", "step if symbol(next) == '*' -> block")],
+        &[("-> block", "-> cost = none")],
         &[("move orthogonal", "move north; move south; move {east, west}")],
         &[("var keys = owned", "var keys = {}"), ("require k in keys", "require k in keys | owned")],
         &[
@@ -91,6 +92,8 @@ fn the_castle_gets_the_what_if_by_differences() {
         )],
         &[(MERGED, "max(largest with wall -= edge(c, d) for c in cells for d in {east, south})")],
         &[(MERGED, "max([(largest, gap) with wall -= gap for gap in wall])[0]")],
+        &[(LARGEST, "max({count(room) for room in regions of floor})")],
+        &[(LARGEST, "reverse(sort([count(room) for room in regions of floor]))[0]")],
         &[(LARGEST, "last(sort(sizes))\nlet sizes = [count(room) for room in regions of floor]")],
         &[(LARGEST, "biggest(regions of floor)\nlet biggest(xs) = max(size(x) for x in xs)\nlet size(x) = count(x)")],
     ];

@@ -17,6 +17,7 @@ pub(super) struct Chain<'c> {
     pub search: &'c Expr,
     /// Nearest to the search first. Each has one `for` and then only `if`s.
     stages: Vec<(LocalId, &'c Comprehension)>,
+    drops_none: bool,
 }
 
 impl<'c> Chain<'c> {
@@ -25,11 +26,16 @@ impl<'c> Chain<'c> {
         let ignores_order =
             |fold: &Fold| matches!(fold, Fold::Count | Fold::Sum | Fold::Min | Fold::Max | Fold::Any | Fold::All);
         let (fold, [list]) = (builtin.fold().filter(ignores_order)?, arguments.as_slice()) else { return None };
-        let (mut list, mut stages) = (list, Vec::new());
+        // A set has the same least and greatest as the list that it is made from, once `none` is left out.
+        let as_set = change
+            .unfold(list)
+            .operand_of(Operator::ToSet)
+            .filter(|_| matches!((fold, &list.ty), (Fold::Min | Fold::Max, Type::Set(_))));
+        let (mut list, mut stages, drops_none) = (as_set.unwrap_or(list), Vec::new(), as_set.is_some());
         loop {
             list = change.unfold(list);
             list = match &list.kind {
-                ExprKind::Search(_) => return Some(Self { memo: expr.memo?, fold, search: list, stages }),
+                ExprKind::Search(_) => return Some(Self { memo: expr.memo?, fold, search: list, stages, drops_none }),
                 ExprKind::Comprehension(each) => {
                     let [Clause::For(Pattern::Name(name), source), tests @ ..] = each.clauses.as_slice() else {
                         return None;
@@ -49,6 +55,7 @@ pub(super) struct Totals {
     pub memo: GlobalId,
     fold: Fold,
     stages: Vec<(LocalId, Comprehension)>,
+    drops_none: bool,
     /// Where the first stage only measures a region, it is given the measures instead, which add up over a union.
     measures: Option<Vec<Measure>>,
     /// For `min` and `max`: the best regions, best first, and whether they are all that there are.
@@ -81,8 +88,9 @@ impl Totals {
                 *values = regions.clone().map(of_region).collect::<Option<_>>()?;
             }
         }
-        let (memo, fold) = (chain.memo, chain.fold);
-        let mut totals = Self { memo, fold, stages, measures, best: (Vec::new(), true), sum: 0, value: Value::None };
+        let Chain { memo, fold, drops_none, .. } = chain;
+        let mut totals =
+            Self { memo, fold, stages, drops_none, measures, best: (Vec::new(), true), sum: 0, value: Value::None };
         for region in regions {
             evaluator.context.meter.spend(1).ok()?;
             match totals.term(evaluator, scope, joins, [Piece::Region(region)].into_iter())? {
@@ -207,7 +215,7 @@ impl Totals {
             }
             value = evaluator.eval(&stage.item, scope).ok()?;
         }
-        Some(Some(value))
+        Some(Some(value).filter(|value| !(self.drops_none && value.is_none())))
     }
 }
 

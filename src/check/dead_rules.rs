@@ -1,7 +1,7 @@
 //! Warnings about rules that can never fire, or never matter.
 
 use super::Checker;
-use super::legend::constant;
+use super::constant::constant;
 use crate::board::Direction;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::program::{ActionKind, Expr, Rule, RuleSet, StepName, Walkers};

@@ -1,14 +1,13 @@
 //! The legend.
 
 use super::Checker;
+use super::constant::constant;
 use super::names::Meaning;
-use crate::board::{Board, Direction, Symbol};
-use crate::builtin::{Context, Needs};
+use crate::board::{Direction, Symbol};
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
-use crate::meter::{Meter, Unwatched};
-use crate::program::{Definition, EdgeClaim, Expr, ExprKind, LegendLine, SymbolRange, Thing};
+use crate::program::{Definition, EdgeClaim, LegendLine, SymbolRange, Thing};
 use crate::syntax::tree::{self, Name};
-use crate::value::{Carries, Grid, PlaceKind, Type, Value};
+use crate::value::{Carries, PlaceKind, Type, Value};
 
 /// One place where the legend names a thing.
 struct Mention<'t> {
@@ -170,25 +169,4 @@ impl<'t> Checker<'t> {
             self.declare(name, if is_sound { Meaning::Global(global) } else { Meaning::Broken });
         }
     }
-}
-
-/// The value of an expression that is plain arithmetic on numbers, bools and directions.
-pub(super) fn constant(expr: &Expr) -> Option<Value> {
-    fn value(context: &mut Context, expr: &Expr) -> Option<Value> {
-        let mut operands = Vec::new();
-        expr.for_each_child(&mut |child| operands.push(value(context, child)));
-        let operands: Vec<Value> = operands.into_iter().collect::<Option<_>>()?;
-        match (&expr.kind, operands.as_slice()) {
-            _ if !matches!(expr.ty, Type::Int | Type::Bool | Type::Direction | Type::Set(_)) => None,
-            (ExprKind::Const(value), _) => Some(value.clone()),
-            (ExprKind::Builtin(builtin, _), _) if builtin.needs == Needs::Nothing => {
-                builtin.call(context, &operands).ok()
-            }
-            (ExprKind::Operator(operator, _), _) if operator.is_maker() => operator.make(context, operands).ok(),
-            (ExprKind::Operator(operator, _), [operand]) => operator.unary(context, operand).ok(),
-            (ExprKind::Operator(operator, _), [a, b]) => operator.binary(context, a, b).ok(),
-            _ => None,
-        }
-    }
-    value(&mut Context { grid: &Grid::blank(Board::empty()), case: 1, meter: Meter::new(&Unwatched) }, expr)
 }

@@ -1,6 +1,7 @@
 //! Warnings about files that run, but surely do not mean what they say.
 
 use super::Checker;
+use super::constant::constant;
 use crate::builtin::Operator;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::program::{
@@ -171,8 +172,6 @@ impl Checker<'_> {
         };
         let is_replaced = self.what_ifs.iter().any(|(target, _)| target == id);
         let thing = self.program.legend.things.iter().position(|thing| thing.global == *id).filter(|_| !is_replaced);
-        thing
-            .zip(super::legend::constant(value))
-            .is_none_or(|(thing, value)| self.program.legend.may_give(thing, &value))
+        thing.zip(constant(value)).is_none_or(|(thing, value)| self.program.legend.may_give(thing, &value))
     }
 }

@@ -6,6 +6,7 @@
 mod action;
 mod call;
 mod collection;
+mod constant;
 mod convert;
 mod dead_rules;
 mod expr;

@@ -5,23 +5,24 @@ mod memory;
 mod regions;
 mod routes;
 mod seen;
+mod sizes;
 mod space;
+mod states;
 mod steps;
 mod tree;
-
-use std::sync::{Mutex, PoisonError};
+mod walk;
 
 use super::Answer;
 use crate::board::Bits;
-use crate::diagnostic::{Code, Diagnostic, Result, listed, plural};
+use crate::diagnostic::Result;
 use crate::engine::{Buckets, Flow, Frontier, Levels, Offer, OnOffer, OnSettle, Search, Space, Visited};
 use crate::eval::Evaluator;
 use crate::meter::Effort;
-use crate::program::{ActionKind, SearchKind, SlotId, SlotKind, StepName, Target, Walkers};
-use crate::step::{Game, State, Timing};
+use crate::program::{ActionKind, SearchKind, StepName, Target};
+use crate::step::{Game, Timing};
 use crate::table::Survey;
-use crate::value::{Layer, LayerValues, List, PlaceKind, Sequence, Value};
-use memory::{Memories, Packed};
+use crate::value::{Layer, LayerValues, PlaceKind, Value};
+use memory::Packed;
 use seen::SeenStates;
 use space::StateSpace;
 
@@ -42,9 +43,7 @@ pub(super) fn answer(evaluator: &mut Evaluator, game: &Game, survey: &Survey, qu
     let (memories, walkers) = (general.space.memories, game.rules.walkers);
     Ok(match found {
         Found::Value(value) => (value, effort),
-        Found::States(states) => {
-            (List::computed(States { memories, walkers, states, level: Mutex::default() }).into(), effort)
-        }
+        Found::States(states) => (states::list(memories, walkers, states), effort),
     })
 }
 
@@ -142,33 +141,6 @@ impl General<'_, '_> {
         self.effort.states += search.states;
         result.map(|()| search.visited)
     }
-
-    /// Says what multiplies the states of a search that has outgrown a limit.
-    fn with_sizes(&self, error: Diagnostic) -> Diagnostic {
-        /// Counting the values of a variable takes memory, which may be what has run out.
-        const MOST_COUNTED: usize = 1 << 18;
-        if !matches!(error.code, Code::MemoryLimit | Code::TimeLimit) || error.span().is_some() {
-            return error;
-        }
-        let (game, memories) = (self.space.game, &self.space.memories);
-        let slots = (0..).map(SlotId).zip(&game.rules.slots).map(|(id, slot)| {
-            let (variety, noun) = (
-                memories.variety(id, MOST_COUNTED),
-                if let SlotKind::Layer(_) = slot.kind { "arrangement" } else { "value" },
-            );
-            format!("`{}`: {}{}", slot.name, if variety == MOST_COUNTED { "over " } else { "" }, plural(variety, noun))
-        });
-        let cells = plural(self.space.evaluator.context.grid.cells.len(), "cell");
-        let walkers = match game.rules.walkers {
-            Walkers::None => None,
-            Walkers::One => Some(format!("the walker: {cells}")),
-            Walkers::Each => Some(format!("{}: {cells} each", plural(game.start.len(), "walker"))),
-        };
-        let factors = listed(walkers.into_iter().chain(slots), "times");
-        let reached = plural(self.effort.states as usize, "state");
-        let hint = format!("its states are {factors}\n{}", error.hint.as_deref().unwrap_or_default());
-        error.label(game.span, format!("this search had reached {reached}")).hint(hint)
-    }
 }
 
 struct Visiting<'v, 's, 'a, V> {
@@ -190,32 +162,5 @@ impl<V: Visit> Space<Packed> for Visiting<'_, '_, '_, V> {
             None => overflows = true,
         })?;
         if overflows { Err(self.space.game.cost_overflow()) } else { Ok(Flow::GoOn) }
-    }
-}
-
-/// The result of `states` or `deadends`, which is often only counted.
-#[derive(Debug)]
-struct States {
-    memories: Memories,
-    walkers: Walkers,
-    states: Vec<(Packed, i64)>,
-    /// The records of the states that have one cost, and where those start. Sorting the ties needs them all at once.
-    level: Mutex<(usize, Vec<Value>)>,
-}
-
-impl Sequence for States {
-    fn len(&self) -> u64 {
-        self.states.len() as u64
-    }
-
-    fn get(&self, index: u64) -> Value {
-        let (index, mut level) = (index as usize, self.level.lock().unwrap_or_else(PoisonError::into_inner));
-        if !(level.0..level.0 + level.1.len()).contains(&index) {
-            let cost = self.states[index].1;
-            let first = self.states.partition_point(|state| state.1 < cost);
-            let ties = self.states[first..].iter().take_while(|state| state.1 == cost);
-            *level = (first, State::records(ties.map(|&(state, _)| (self.memories.unpack(state), cost)), self.walkers));
-        }
-        level.1[index - level.0].clone()
     }
 }

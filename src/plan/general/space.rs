@@ -1,27 +1,26 @@
 //! The moves from a packed state, by the quickest of three ways that applies:
 //!
 //! 1. a flat table by memory, move and the classes of `here` and `next`, for a step that looks at nothing else;
-//! 2. the decision trees of `steps.rs`, step by step through a slide;
+//! 2. the decision trees of `steps.rs`, step by step through a slide (`walk.rs`);
 //! 3. `step/`, on the unpacked state.
 
 use std::rc::Rc;
 
 use super::memory::{Field, Memories, Packed};
-use super::steps::{Change, Outcome, Standpoint, Steps};
+use super::steps::{Standpoint, Steps};
 use super::tree::{NodeId, Recorder, Trees};
+use super::walk::Walked;
 use crate::board::{Bits, Cell};
 use crate::diagnostic::Result;
 use crate::engine::Interner;
 use crate::eval::Evaluator;
 use crate::program::{StepName, Walkers};
 use crate::step::{Choice, Game, Move, Timing};
-use crate::table::{Classes, Cost, Probe, Survey, is_fixed};
+use crate::table::{Probe, Survey, is_fixed};
 use crate::value::{Grid, Value};
 
 /// The most entries in the flat table. Later memories do without.
 const MOST_FLAT_ENTRIES: usize = 1 << 20;
-/// A longer slide is left to `step/`, which heeds the limits on time and memory.
-const MOST_SLIDE_STEPS: usize = 1 << 22;
 
 /// Is given each move: its target, its timing, and whether it is a move at all.
 pub(super) trait Emit: FnMut(Packed, &Timing, bool) {}
@@ -38,19 +37,12 @@ struct Entry {
 const UNKNOWN: u32 = 0;
 const BLOCKED: u32 = 1;
 
-/// How far the trees got with a move.
-enum Walked {
-    Blocked,
-    Made(Packed, Timing),
-    NeedsLiteral,
-}
-
 pub(super) struct StateSpace<'s, 'a> {
     pub evaluator: &'s mut Evaluator<'a>,
     pub game: &'s Game<'s>,
     pub memories: Memories,
-    grid: &'a Grid,
-    steps: Steps<'s>,
+    pub grid: &'a Grid,
+    pub steps: Steps<'s>,
     /// The `move` lines whose directions never change have the first kinds of step.
     fixed_moves: usize,
     /// The other lines, each with the root of its tree of kinds. A leaf of `None` leaves the line to `step/`.
@@ -179,7 +171,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
     }
 
     #[inline]
-    fn here(&self, state: Packed, mover: usize) -> Cell {
+    pub fn here(&self, state: Packed, mover: usize) -> Cell {
         let in_memory = |field: &Field| self.memories.cell_of(field.get(self.memories.rows.row(state.memory)));
         self.memories.walkers.get(mover).map_or(Cell(state.cell), in_memory)
     }
@@ -256,89 +248,6 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         for made in self.literal_moves.drain(..) {
             emit(self.memories.pack(&made.state), &made.timing, true);
         }
-    }
-
-    /// Follows a move through the trees. Clears `is_flat` unless it is one step that looks at no other place.
-    #[inline]
-    fn walk(&mut self, state: Packed, mover: usize, mut kind: usize, is_flat: &mut bool) -> Walked {
-        let has_walker = self.game.rules.walkers != Walkers::None;
-        let (mut words, mut here) = (self.memories.words(state.memory), self.here(state, mover));
-        let (mut timing, mut is_changed, mut steps_taken) = (Timing::FREE, false, 0_usize);
-        // Where the slide was at the last power of two of its steps: if it comes round, it comes round to there.
-        let mut milestone = None;
-        loop {
-            let next = if has_walker { self.grid.board.step_or_fence(here, &self.steps.strides[kind]) } else { here };
-            let class = self.steps.class_of[next.index()];
-            if has_walker && class == Classes::FENCE {
-                break;
-            }
-            let at = Standpoint { words: &words, here, mover };
-            let Some((outcome, is_placeless)) = self
-                .steps
-                .trees
-                .find(self.steps.root(kind, class), &at.view(self.grid, &self.memories, &self.steps.facts))
-            else {
-                if self.steps.learn(self.evaluator, self.game, &mut self.memories, at, kind, class) {
-                    continue;
-                }
-                return Walked::NeedsLiteral;
-            };
-            *is_flat &= is_placeless;
-            let taken = match outcome {
-                Outcome::Blocked => break,
-                Outcome::Literal => return Walked::NeedsLiteral,
-                Outcome::Taken(taken) => taken,
-            };
-            for change in &taken.changes {
-                match change {
-                    Change::Code { field, keep, add } => {
-                        let code = field.get(&words) & keep | add;
-                        field.set(&mut words, code);
-                    }
-                    Change::Place { slot, at, value } => {
-                        *is_flat = false;
-                        at.from(self.grid, here)
-                            .into_iter()
-                            .for_each(|place| self.memories.change_place(*slot, &mut words, place, value));
-                    }
-                }
-            }
-            let Some(cost) = (match taken.cost {
-                Cost::Becomes(cost) => Some(cost),
-                Cost::Grows(more) => timing.cost.checked_add(more),
-            }) else {
-                return Walked::NeedsLiteral;
-            };
-            timing = Timing {
-                cost,
-                earliest: timing.earliest.max(taken.timing.earliest),
-                latest: timing.latest.min(taken.timing.latest),
-            };
-            (here, is_changed, steps_taken) = (next, is_changed || !taken.changes.is_empty(), steps_taken + 1);
-            self.memories.unmetered += 1;
-            let Some(onward) = taken.slide else { break };
-            (kind, *is_flat) = (onward, false);
-            if milestone.as_ref().is_some_and(|(cell, by, memory)| (*cell, *by) == (here, kind) && *memory == words) {
-                return Walked::Blocked;
-            }
-            if steps_taken >= 8 && steps_taken.is_power_of_two() {
-                milestone = Some((here, kind, words.clone()));
-            }
-            if steps_taken > MOST_SLIDE_STEPS {
-                return Walked::NeedsLiteral;
-            }
-        }
-        match (steps_taken, timing.cost) {
-            (0, _) => return Walked::Blocked,
-            (_, ..0) => return Walked::NeedsLiteral,
-            _ => {}
-        }
-        if !self.memories.walkers.is_empty() {
-            self.memories.move_walker(&mut words, mover, here);
-            is_changed = true;
-        }
-        let memory = if is_changed { self.memories.rows.id(&words) } else { state.memory };
-        Walked::Made(Packed { memory, cell: if self.memories.has_own_cell { here.0 } else { 0 } }, timing)
     }
 
     pub fn bytes(&self) -> usize {

@@ -169,12 +169,12 @@ impl<'c> Change<'c> {
         const MOST_PARTS: usize = 1000;
         let ExprKind::Search(search) = &regions.kind else { return None };
         let (survey, area) = (planner.survey(search.rules), search.start.as_ref()?);
-        let (kind, budget) = (with.before.ty.place_kind()?, &mut MOST_PARTS.clone());
-        let facts_are_sound =
-            survey.facts.iter().filter(|fact| self.touches(fact.layer)).all(|fact| {
-                self.is_read_by_place(fact.layer, budget) && (fact.is_on_edges() || !fact.is_read_elsewhere)
-            });
-        let area_is_sound = !self.touches(area) || area.ty.carried().is_none() && self.is_read_by_place(area, budget);
+        let (kind, mut budget) = (with.before.ty.place_kind()?, MOST_PARTS);
+        let facts_are_sound = survey.facts.iter().filter(|fact| self.touches(fact.layer)).all(|fact| {
+            self.is_read_by_place(fact.layer, &mut budget) && (fact.is_on_edges() || !fact.is_read_elsewhere)
+        });
+        let area_is_sound =
+            !self.touches(area) || area.ty.carried().is_none() && self.is_read_by_place(area, &mut budget);
         let rest_is_untouched = survey.is_portable && !survey.constants.iter().any(|constant| self.touches(constant));
         (search.kind == SearchKind::Regions && facts_are_sound && area_is_sound && rest_is_untouched).then_some(())?;
 

@@ -1,0 +1,34 @@
+//! The report of a search that has outgrown a limit.
+
+use super::General;
+use crate::diagnostic::{Code, Diagnostic, listed, plural};
+use crate::program::{SlotId, SlotKind, Walkers};
+
+impl General<'_, '_> {
+    /// Says what multiplies the states of a search that has outgrown a limit.
+    pub(super) fn with_sizes(&self, error: Diagnostic) -> Diagnostic {
+        /// Counting the values of a variable takes memory, which may be what has run out.
+        const MOST_COUNTED: usize = 1 << 18;
+        if !matches!(error.code, Code::MemoryLimit | Code::TimeLimit) || error.span().is_some() {
+            return error;
+        }
+        let (game, memories) = (self.space.game, &self.space.memories);
+        let slots = (0..).map(SlotId).zip(&game.rules.slots).map(|(id, slot)| {
+            let (variety, noun) = (
+                memories.variety(id, MOST_COUNTED),
+                if let SlotKind::Layer(_) = slot.kind { "arrangement" } else { "value" },
+            );
+            format!("`{}`: {}{}", slot.name, if variety == MOST_COUNTED { "over " } else { "" }, plural(variety, noun))
+        });
+        let cells = plural(self.space.evaluator.context.grid.cells.len(), "cell");
+        let walkers = match game.rules.walkers {
+            Walkers::None => None,
+            Walkers::One => Some(format!("the walker: {cells}")),
+            Walkers::Each => Some(format!("{}: {cells} each", plural(game.start.len(), "walker"))),
+        };
+        let factors = listed(walkers.into_iter().chain(slots), "times");
+        let reached = plural(self.effort.states as usize, "state");
+        let hint = format!("its states are {factors}\n{}", error.hint.as_deref().unwrap_or_default());
+        error.label(game.span, format!("this search had reached {reached}")).hint(hint)
+    }
+}

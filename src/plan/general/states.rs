@@ -1,0 +1,39 @@
+//! The list that `states` and `deadends` give. It is often only counted, so its records are made when they are read.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::memory::{Memories, Packed};
+use crate::program::Walkers;
+use crate::step::State;
+use crate::value::{List, Sequence, Value};
+
+/// The states are in the order of their costs.
+pub(super) fn list(memories: Memories, walkers: Walkers, states: Vec<(Packed, i64)>) -> Value {
+    List::computed(States { memories, walkers, states, level: Mutex::default() }).into()
+}
+
+#[derive(Debug)]
+struct States {
+    memories: Memories,
+    walkers: Walkers,
+    states: Vec<(Packed, i64)>,
+    /// The records of the states that have one cost, and where those start. Sorting the ties needs them all at once.
+    level: Mutex<(usize, Vec<Value>)>,
+}
+
+impl Sequence for States {
+    fn len(&self) -> u64 {
+        self.states.len() as u64
+    }
+
+    fn get(&self, index: u64) -> Value {
+        let (index, mut level) = (index as usize, self.level.lock().unwrap_or_else(PoisonError::into_inner));
+        if !(level.0..level.0 + level.1.len()).contains(&index) {
+            let cost = self.states[index].1;
+            let first = self.states.partition_point(|state| state.1 < cost);
+            let ties = self.states[first..].iter().take_while(|state| state.1 == cost);
+            *level = (first, State::records(ties.map(|&(state, _)| (self.memories.unpack(state), cost)), self.walkers));
+        }
+        level.1[index - level.0].clone()
+    }
+}

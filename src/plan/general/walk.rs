@@ -1,0 +1,115 @@
+//! One move through the decision trees, step by step where it slides.
+
+use super::memory::{Memories, Packed, Words};
+use super::space::StateSpace;
+use super::steps::{Change, Outcome, Standpoint, Taken};
+use crate::board::Cell;
+use crate::program::Walkers;
+use crate::step::Timing;
+use crate::table::{Classes, Cost};
+use crate::value::Grid;
+
+/// A longer slide is left to `step/`, which heeds the limits on time and memory.
+const MOST_SLIDE_STEPS: usize = 1 << 22;
+
+/// How far the trees got with a move.
+pub(super) enum Walked {
+    Blocked,
+    Made(Packed, Timing),
+    NeedsLiteral,
+}
+
+impl StateSpace<'_, '_> {
+    /// Follows a move through the trees. Clears `is_flat` unless it is one step that looks at no other place.
+    #[inline]
+    pub fn walk(&mut self, state: Packed, mover: usize, mut kind: usize, is_flat: &mut bool) -> Walked {
+        let has_walker = self.game.rules.walkers != Walkers::None;
+        let (mut words, mut here) = (self.memories.words(state.memory), self.here(state, mover));
+        let (mut timing, mut is_changed, mut steps_taken) = (Timing::FREE, false, 0_usize);
+        // Where the slide was at the last power of two of its steps: if it comes round, it comes round to there.
+        let mut milestone = None;
+        loop {
+            let next = if has_walker { self.grid.board.step_or_fence(here, &self.steps.strides[kind]) } else { here };
+            let class = self.steps.class_of[next.index()];
+            if has_walker && class == Classes::FENCE {
+                break;
+            }
+            let at = Standpoint { words: &words, here, mover };
+            let Some((outcome, is_placeless)) = self
+                .steps
+                .trees
+                .find(self.steps.root(kind, class), &at.view(self.grid, &self.memories, &self.steps.facts))
+            else {
+                if self.steps.learn(self.evaluator, self.game, &mut self.memories, at, kind, class) {
+                    continue;
+                }
+                return Walked::NeedsLiteral;
+            };
+            *is_flat &= is_placeless;
+            let taken = match outcome {
+                Outcome::Blocked => break,
+                Outcome::Literal => return Walked::NeedsLiteral,
+                Outcome::Taken(taken) => taken,
+            };
+            *is_flat = *is_flat && taken.changes.iter().all(|change| matches!(change, Change::Code { .. }));
+            taken.apply(self.grid, &mut self.memories, &mut words, here);
+            let Some(longer) = taken.added_to(timing) else { return Walked::NeedsLiteral };
+            timing = longer;
+            (here, is_changed, steps_taken) = (next, is_changed || !taken.changes.is_empty(), steps_taken + 1);
+            self.memories.unmetered += 1;
+            let Some(onward) = taken.slide else { break };
+            (kind, *is_flat) = (onward, false);
+            if milestone.as_ref().is_some_and(|(cell, by, memory)| (*cell, *by) == (here, kind) && *memory == words) {
+                return Walked::Blocked;
+            }
+            if steps_taken >= 8 && steps_taken.is_power_of_two() {
+                milestone = Some((here, kind, words.clone()));
+            }
+            if steps_taken > MOST_SLIDE_STEPS {
+                return Walked::NeedsLiteral;
+            }
+        }
+        match (steps_taken, timing.cost) {
+            (0, _) => return Walked::Blocked,
+            (_, ..0) => return Walked::NeedsLiteral,
+            _ => {}
+        }
+        if !self.memories.walkers.is_empty() {
+            self.memories.move_walker(&mut words, mover, here);
+            is_changed = true;
+        }
+        let memory = if is_changed { self.memories.rows.id(&words) } else { state.memory };
+        Walked::Made(Packed { memory, cell: if self.memories.has_own_cell { here.0 } else { 0 } }, timing)
+    }
+}
+
+impl Taken {
+    #[inline]
+    fn apply(&self, grid: &Grid, memories: &mut Memories, words: &mut Words, here: Cell) {
+        for change in &self.changes {
+            match change {
+                Change::Code { field, keep, add } => {
+                    let code = field.get(words) & keep | add;
+                    field.set(words, code);
+                }
+                Change::Place { slot, at, value } => {
+                    at.from(grid, here).into_iter().for_each(|place| memories.change_place(*slot, words, place, value));
+                }
+            }
+        }
+    }
+
+    /// The timing of a move with this step added to it, or `None` on overflow.
+    #[inline]
+    fn added_to(&self, so_far: Timing) -> Option<Timing> {
+        let cost = match self.cost {
+            Cost::Becomes(cost) => cost,
+            Cost::Grows(more) => so_far.cost.checked_add(more)?,
+        };
+        Some(Timing {
+            cost,
+            earliest: so_far.earliest.max(self.timing.earliest),
+            latest: so_far.latest.min(self.timing.latest),
+        })
+    }
+}

@@ -62,7 +62,9 @@ impl Board {
         let margin = 1 + u32::from(shape.has_outside);
         let margins = [if shape.has_levels { margin } else { 0 }, margin, margin];
         let framed = [0, 1, 2].map(|axis| sides[axis].saturating_add(2 * u64::from(margins[axis])));
-        let volume = |sides: [u64; 3]| sides.into_iter().fold(1, u64::saturating_mul);
+        // An empty board with a vast side would still have a vast frame.
+        let volume =
+            |sides: [u64; 3]| sides.into_iter().fold(1, |volume: u64, side| volume.saturating_mul(side.max(1)));
         (volume(sides) <= MAX_CELLS && volume(framed) <= MAX_FRAME).then(|| Self {
             shape,
             sides: sides.map(|side| side as u32),

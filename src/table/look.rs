@@ -62,6 +62,10 @@ pub(super) struct Look<'e> {
 }
 
 impl<'e> Look<'e> {
+    pub fn is_at_next(&self) -> bool {
+        matches!(self.place, Place::Named(StepName::Next))
+    }
+
     pub fn of(expr: &'e Expr) -> Option<Self> {
         let ExprKind::Operator(operator @ (Operator::In | Operator::ValueAt), operands) = &expr.kind else {
             return None;

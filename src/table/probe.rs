@@ -278,7 +278,7 @@ impl<'p> Probe<'p> {
         let Look { layer, wants_value, .. } = *look;
         let as_answer = |value: &Value| if wants_value { value.clone() } else { Value::Bool(!value.is_none()) };
         let Some(spot) = self.spot(evaluator, look.place)? else { return Ok(as_answer(&Value::None)) };
-        let source = match (&layer.kind, self.survey.fact(layer)) {
+        let source = match (&layer.kind, self.survey.fact_for(look)) {
             (_, Some(fact)) => Source::Fact(fact),
             (ExprKind::State(slot, _), _) => Source::Slot(*slot),
             (ExprKind::Step(StepName::Walkers), _) => Source::Walkers,

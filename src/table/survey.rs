@@ -43,8 +43,14 @@ impl<'p> Survey<'p> {
         survey
     }
 
-    /// Which fact a layer is, if it is one.
-    pub fn fact(&self, layer: &Expr) -> Option<usize> {
+    /// The fact that answers a look. A look inside a helper that was not written out may ask more than it covers.
+    pub(super) fn fact_for(&self, look: &Look) -> Option<usize> {
+        let covers =
+            |fact: &Fact| (fact.wants_value || !look.wants_value) && (fact.is_read_elsewhere || look.is_at_next());
+        self.fact(look.layer).filter(|&index| covers(&self.facts[index]))
+    }
+
+    fn fact(&self, layer: &Expr) -> Option<usize> {
         let is_twin = |fact: &Fact| match (layer.memo, &layer.kind) {
             (Some(memo), _) => fact.layer.memo == Some(memo),
             (None, kind) => matches!(kind, ExprKind::Global(_)) && fact.layer == layer,
@@ -81,7 +87,7 @@ impl<'p> Survey<'p> {
             self.facts.len() - 1
         });
         self.facts[index].wants_value |= look.wants_value;
-        self.facts[index].is_read_elsewhere |= !matches!(look.place, Place::Named(StepName::Next));
+        self.facts[index].is_read_elsewhere |= !look.is_at_next();
     }
 }
 

@@ -55,6 +55,7 @@ fn the_time_limit_holds_for_loops_and_keeps_the_answers_so_far() {
 #[test]
 fn a_board_is_limited_and_gets_no_memory_without_its_text() {
     solve(MAZE, "20000 20000\n11\n", &[]).reports(5, &["134217728 cells", "case.in:1:1"]);
+    solve(MAZE, "159003204 0\n", &[]).reports(5, &["134217728 cells"]);
     solve(MAZE, "10000 10000\n11\n", &["--memory-limit", "32M"]).reports(4, &["row 1 has 2 symbols"]);
 }
 

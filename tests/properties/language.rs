@@ -15,6 +15,7 @@ const HEAD: &str = "legend {
 
 const STATE: &str = "var n: 0..2 = 1; var on = false; var keys = {}; var facing = east; var spot = top_left
     let solid = wall | box
+    let warm(x) = here in heat or (heat[next] otherwise 0) > x
     let hot(c) = (heat[c] otherwise 0) > 0";
 
 /// Each `$name` stands for one of these, picked anew at each use.
@@ -31,7 +32,7 @@ const GRAMMAR: &[(&str, &str)] = &[
     (
         "$bool",
         "«on¦not on¦$cell in $layer¦$cell not in $layer¦$cell not in $layer¦$int < $int¦$int in keys¦dir == facing¦dir != -facing¦\
-        $cell == $cell¦$cell != none¦is_free($cell)¦hot($cell)¦{$int} <= keys¦cost < 3¦symbol(next) in \"#b\"¦(here.row + here.col) % 2 == 0¦next.col >= cols - 1¦label == \"R\"¦\
+        $cell == $cell¦$cell != none¦is_free($cell)¦hot($cell)¦warm(abs(n))¦{$int} <= keys¦cost < 3¦symbol(next) in \"#b\"¦(here.row + here.col) % 2 == 0¦next.col >= cols - 1¦label == \"R\"¦\
         (next in reachable from exit using plain)¦(count(reachable from here using plain) > 2 with box -= next)¦\
         ((shortest from here until here in box or here == spot using plain) != none)»",
     ),

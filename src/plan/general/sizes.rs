@@ -26,9 +26,10 @@ impl General<'_, '_> {
             Walkers::One => Some(format!("the walker: {cells}")),
             Walkers::Each => Some(format!("{}: {cells} each", plural(game.start.len(), "walker"))),
         };
-        let factors = listed(walkers.into_iter().chain(slots), "times");
+        let factors = listed(walkers.into_iter().chain(slots), "and");
         let reached = plural(self.effort.states as usize, "state");
-        let hint = format!("its states are {factors}\n{}", error.hint.as_deref().unwrap_or_default());
+        let hint =
+            format!("these multiply its states so far: {factors}\n{}", error.hint.as_deref().unwrap_or_default());
         error.label(game.span, format!("this search had reached {reached}")).hint(hint)
     }
 }

@@ -170,6 +170,7 @@ impl Board {
         });
         let (first, length) = (cols.start, (cols.end - cols.start) as usize);
         levels
+            .take_while(move |_| length > 0)
             .flat_map(move |level| rows.clone().map(move |row| board.index([level, row, first]).index()))
             .map(move |start| start..start + length)
     }

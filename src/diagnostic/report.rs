@@ -67,7 +67,8 @@ impl Report {
         let handler = GraphicalReportHandler::new_themed(theme).with_width(WIDTH).with_links(false);
         let mut text = String::new();
         match handler.with_break_words(false).render_report(&mut text, &Rendered(self)) {
-            Ok(()) => text,
+            // miette expands the tabs of quoted lines, but not those of a message.
+            Ok(()) => text.replace('\t', " "),
             Err(_) => format!("{}\n", Rendered(self)),
         }
     }

@@ -37,7 +37,10 @@ impl StepTable {
     pub fn new(evaluator: &mut Evaluator, game: &Game, survey: &Survey, cache: &mut RowCache) -> Option<Self> {
         let (grid, scope) = (evaluator.context.grid, game.fixed_scope());
         let constants = survey.constants.iter().map(|constant| evaluator.eval(constant, &scope).ok());
-        let assumed = (constants.collect::<Option<_>>()?, game.ranges.clone());
+        // On a board that wraps, its size decides which offsets are one place.
+        let sides =
+            grid.board.sides.into_iter().filter(|_| grid.board.shape.wraps).map(|side| Some(Value::Int(side.into())));
+        let assumed = (constants.chain(sides).collect::<Option<_>>()?, game.ranges.clone());
         if !survey.is_portable || cache.assumed != assumed {
             *cache = RowCache::assuming(assumed);
         }

@@ -64,12 +64,6 @@ impl Board {
         (Cell(cell), slot as usize)
     }
 
-    /// The index in [`Direction::AXES`] of the steps that cross the edge.
-    #[inline]
-    pub fn axis_of(&self, edge: Edge) -> usize {
-        self.first_side(edge).1 >> usize::from(self.shape.wraps)
-    }
-
     /// The way from an edge's first side to its second.
     fn second_side(&self, slot: usize) -> Direction {
         match (self.shape.wraps, slot % 2) {

@@ -40,8 +40,10 @@ impl Links {
             let mut linked = self.open.combine(&board.cells_before(&self.open, stride.direction), |a, b| a & b);
             linked =
                 linked.combine(&board.cells_behind(&self.two_way.walls, stride.direction), |a, walled| a & !walled);
-            for cell in linked.iter() {
-                join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0);
+            match stride.offset {
+                // East comes first, while every cell is still alone, so a run simply takes its first cell as parent.
+                Some(1) => linked.iter().for_each(|cell| parents[cell as usize + 1] = parents[cell as usize]),
+                _ => linked.iter().for_each(|cell| join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0)),
             }
         }
         let effort = Effort { plan: "linked regions", states: self.area.len() as u64, bytes: 4 * board.frame() };

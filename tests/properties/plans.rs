@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use super::{agree, boards, compile, pick, seeds, vary};
+use super::{agree, boards, compile, pick, run, seeds, vary};
+use crate::solve::Engine;
 
 /// Asserts agreement on every puzzle, and that the plan is both taken and refused often enough for that to mean something.
 fn check(plan: &str, puzzles: u64, puzzle: impl Fn(&mut Rng) -> String, board: impl Fn(&mut Rng) -> String) {
@@ -186,6 +187,23 @@ fn what_if_by_differences_agrees() {
         vary(rng, &format!("{legend}\n{rules}\n{ask}"))
     };
     check("what-if by differences", 300, puzzle, |rng| boards::numbers(rng, 32));
+}
+
+#[test]
+fn a_what_if_agrees_where_there_are_more_regions_than_it_keeps() {
+    let text = include_str!("../../puzzles/castle.puzzle").replace("max(largest with", "min(largest with");
+    let puzzles =
+        [include_str!("../../puzzles/castle.puzzle"), &text, &text.replace("max(count(room)", "min(count(room) % 5")]
+            .map(compile);
+    for mut rng in seeds(3) {
+        let mut row = || (0..14).map(|_| (rng.u32(..16) | rng.u32(..16) & 6).to_string() + " ").collect::<String>();
+        let input = format!("14 14 {}", (0..14).map(|_| row()).collect::<String>());
+        for puzzle in &puzzles {
+            let [fast, slow] =
+                [Engine::Auto, Engine::General].map(|engine| run(puzzle, input.as_bytes(), engine, 1000).0.output);
+            assert!(fast == slow && fast.lines().next().unwrap().parse::<u32>().unwrap() > 64, "{input}");
+        }
+    }
 }
 
 #[test]

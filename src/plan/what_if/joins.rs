@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::super::links::Links;
-use crate::board::{Board, Cell, Edge};
+use crate::board::{Bits, Board, Cell, Edge};
 use crate::value::{Labelling, Layer, PlaceKind, Places, Value};
 
 /// A region as it is, or a cell that a trial adds to the area.
@@ -55,13 +55,14 @@ pub(super) struct Joins {
     after: Links,
     pub regions: Value,
     /// `None` if there is no region.
-    labelling: Option<Arc<Labelling>>,
-    /// By axis: whether some move crosses its edges.
-    is_crossed: [bool; 3],
+    pub labelling: Option<Arc<Labelling>>,
+    /// The edges at which a change makes a link, and those at which it takes one away.
+    pub joining: Bits,
+    pub parting: Bits,
 }
 
 impl Joins {
-    pub fn new(kind: PlaceKind, before: Links, after: Links, regions: Value) -> Option<Self> {
+    pub fn new(board: &Board, kind: PlaceKind, before: Links, after: Links, regions: Value) -> Option<Self> {
         let rest_is_alike = match kind {
             PlaceKind::Cell => before.two_way.walls.is_same(&after.two_way.walls),
             PlaceKind::Edge => before.open.is_same(&after.open),
@@ -71,9 +72,15 @@ impl Joins {
             Some(_) => return None,
             None => None,
         };
-        let is_crossed =
-            [0, 1, 2].map(|axis| before.two_way.strides.iter().any(|it| it.direction.axis() == Some(axis)));
-        rest_is_alike.then_some(Self { kind, before, after, regions, labelling, is_crossed })
+        let mut between_open_cells = Bits::default();
+        for &axis in board.axes().iter().filter(|&&axis| before.two_way.strides.iter().any(|it| it.direction == axis)) {
+            let pairs = before.open.combine(&board.cells_before(&before.open, axis), |a, b| a & b);
+            between_open_cells.add_all(&board.edges_ahead(&pairs, axis));
+        }
+        let [joining, parting] = [(&before, &after), (&after, &before)].map(|(with, without)| {
+            with.two_way.walls.combine(&without.two_way.walls, |a, b| a & !b).combine(&between_open_cells, |a, b| a & b)
+        });
+        rest_is_alike.then_some(Self { kind, before, after, regions, labelling, joining, parting })
     }
 
     /// Gives `None` if the trial loses a cell or a link.
@@ -86,20 +93,11 @@ impl Joins {
     }
 
     fn change_edge(&self, board: &Board, edge: Edge, unions: &mut Unions) -> Option<()> {
-        self.regions_joined(board, edge).map(|[a, b]| unions.link(Piece::Region(a), Piece::Region(b)))
-    }
-
-    /// The regions that changing an edge joins: the same one twice if it joins none, and `None` if it loses a link.
-    #[inline(always)]
-    pub fn regions_joined(&self, board: &Board, edge: Edge) -> Option<[u32; 2]> {
-        let [was_wall, is_wall] = [&self.before, &self.after].map(|links| links.two_way.walls.contains(edge.0));
-        let [a, b] = board.sides_or_fence(edge);
-        let are_open = self.before.open.contains(a.0) & self.before.open.contains(b.0);
-        let labelling = self.labelling.as_ref()?;
-        match (was_wall != is_wall) & self.is_crossed[board.axis_of(edge)] & are_open {
-            true => Some([labelling.region_of(a)?, labelling.region_of(b)?]).filter(|_| was_wall),
-            false => Some([0; 2]),
+        if self.joining.contains(edge.0) {
+            let [a, b] = board.sides_or_fence(edge).map(|side| self.piece(side));
+            unions.link(a, b);
         }
+        (!self.parting.contains(edge.0)).then_some(())
     }
 
     fn change_cell(&self, board: &Board, cell: Cell, changed: &[u32], unions: &mut Unions) -> Option<()> {

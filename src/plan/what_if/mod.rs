@@ -23,7 +23,7 @@ use crate::meter::Effort;
 use crate::program::{Definition, Expr, ExprKind, GlobalId, Program, SearchKind, Update, With};
 use crate::step::Game;
 use crate::value::{Layer, PlaceKind, Value};
-use joins::{Joins, Piece, Unions};
+use joins::{Joins, Unions};
 use totals::{Chain, Totals};
 
 /// A trial that changes more places than this is worked out in full.
@@ -97,14 +97,21 @@ impl Shortcut for RegionTrials {
         let (joins, folds) =
             self.searches.first().filter(|_| self.is_whole_body && places.kind() == PlaceKind::Edge)?;
         let [best, second] = folds.first()?.best_by_size()?;
-        let (mut seen, mut kept) = (Bits::default(), Vec::new());
-        for edge in places.bits().iter() {
-            let is_new = joins.regions_joined(board, Edge(edge)).is_none_or(|[a, b]| {
-                let size = (joins.size(Piece::Region(a)) + joins.size(Piece::Region(b))) as u32 * u32::from(a != b);
-                let [has_best, has_second] = [best, second].map(|region| (a != b) & ((a == region) | (b == region)));
-                seen.insert(4 * size + 2 * u32::from(has_best) + u32::from(has_best & has_second))
-            });
-            kept.extend(is_new.then_some(edge));
+        let (labelling, places) = (joins.labelling.as_ref()?, places.bits());
+        let idle = places.combine(&joins.joining, |a, b| a & !b).combine(&joins.parting, |a, b| a & !b);
+        let mut kept: Vec<u32> =
+            places.combine(&joins.parting, |a, b| a & b).iter().chain(idle.iter().next()).collect();
+        let mut seen = Bits::default();
+        for edge in places.combine(&joins.joining, |a, b| a & b).iter() {
+            let sides = board.sides_or_fence(Edge(edge));
+            let (a, b) = (labelling.region_of(sides[0])?, labelling.region_of(sides[1])?);
+            let (has_best, has_second) = ((a == best) | (b == best), (a == second) | (b == second));
+            let likeness = 4 * (labelling.size(a) + labelling.size(b)) as u32
+                + 2 * u32::from(has_best)
+                + u32::from(has_best & has_second);
+            if seen.insert(likeness * u32::from(a != b)) {
+                kept.push(edge);
+            }
         }
         Some(Layer::plain(PlaceKind::Edge, kept.into_iter().collect()))
     }
@@ -193,6 +200,6 @@ impl<'c> Change<'c> {
             let table = planner.table(evaluator, &game)?;
             Links::prove(evaluator, &game, &table)
         });
-        Joins::new(kind, before?, after?, evaluator.eval(regions, &Scope::of(self.env)).ok()?)
+        Joins::new(&grid.board, kind, before?, after?, evaluator.eval(regions, &Scope::of(self.env)).ok()?)
     }
 }

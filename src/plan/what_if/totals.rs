@@ -2,6 +2,7 @@
 
 use super::Change;
 use super::joins::{Joins, Piece, Unions};
+use crate::board::Bits;
 use crate::builtin::{Fold, Operator, SetOperation};
 use crate::eval::{Evaluator, Scope};
 use crate::program::{Clause, Comprehension, Expr, ExprKind, GlobalId, LocalId, Pattern};
@@ -91,10 +92,20 @@ impl Totals {
         let Chain { memo, fold, drops_none, .. } = chain;
         let mut totals =
             Self { memo, fold, stages, drops_none, measures, best: (Vec::new(), true), sum: 0, value: Value::None };
+        // Where only sizes count, a size that has been passed over once will be again, since the best only get better.
+        let (goes_by_size, mut passed_over) = (totals.best_by_size().is_some(), Bits::default());
         for region in regions {
+            let size = joins.size(Piece::Region(region)) as u32;
+            if passed_over.contains(size) {
+                continue;
+            }
             evaluator.context.meter.spend(1).ok()?;
             match totals.term(evaluator, scope, joins, [Piece::Region(region)].into_iter())? {
-                Some(term) if totals.picks_one() => totals.keep_if_good(term, region),
+                Some(term) if totals.picks_one() => {
+                    if !totals.keep_if_good(term, region) && goes_by_size {
+                        passed_over.insert(size);
+                    }
+                }
                 Some(term) => totals.sum += totals.weight(&term)?,
                 None => {}
             }
@@ -154,13 +165,16 @@ impl Totals {
         if self.fold == Fold::Max { order.is_gt() } else { order.is_lt() }
     }
 
-    fn keep_if_good(&mut self, term: Value, region: u32) {
-        if self.best.0.get(BEST_KEPT - 1).is_none_or(|(worst, _)| self.is_better(&term, worst)) {
+    /// Returns whether it was kept.
+    fn keep_if_good(&mut self, term: Value, region: u32) -> bool {
+        let is_good = self.best.0.get(BEST_KEPT - 1).is_none_or(|(worst, _)| self.is_better(&term, worst));
+        if is_good {
             let place = self.best.0.partition_point(|(kept, _)| !self.is_better(&term, kept));
             self.best.0.insert(place, (term, region));
             self.best.0.truncate(BEST_KEPT);
         }
         self.best.1 = self.best.0.len() < BEST_KEPT;
+        is_good
     }
 
     /// `any` counts the true terms, and `all` the false ones.

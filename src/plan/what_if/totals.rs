@@ -102,7 +102,8 @@ impl Totals {
             evaluator.context.meter.spend(1).ok()?;
             match totals.term(evaluator, scope, joins, [Piece::Region(region)].into_iter())? {
                 Some(term) if totals.picks_one() => {
-                    if !totals.keep_if_good(term, region) && goes_by_size {
+                    let is_kept = totals.keep_if_good(term, region);
+                    if goes_by_size && !is_kept {
                         passed_over.insert(size);
                     }
                 }

@@ -45,7 +45,7 @@ pub(super) fn reachable(evaluator: &mut Evaluator, game: &Game, table: &StepTabl
         for stride in &two_way.strides {
             let landing = board.step_or_fence(start, stride);
             let is_admitted = || gates[table.classes.of(landing)].admits(initial);
-            if !covered.contains(landing.0) && is_admitted() && !two_way.is_walled(board, start, stride) {
+            if !covered.contains(landing.0) && is_admitted() && !two_way.is_barred(board, start, stride) {
                 flood.grow_from(landing, initial, meter)?;
                 if has_gains {
                     flood.words.move_into(&mut covered);

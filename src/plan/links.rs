@@ -39,7 +39,7 @@ impl Links {
             meter.spend(board.frame())?;
             let mut linked = self.open.combine(&board.cells_before(&self.open, stride.direction), |a, b| a & b);
             linked =
-                linked.combine(&board.cells_behind(&self.two_way.walls, stride.direction), |a, walled| a & !walled);
+                linked.combine(&board.cells_behind(&self.two_way.barriers, stride.direction), |a, barred| a & !barred);
             match stride.offset {
                 // East comes first, while every cell is still alone, so a run simply takes its first cell as parent.
                 Some(1) => linked.iter().for_each(|cell| parents[cell as usize + 1] = parents[cell as usize]),

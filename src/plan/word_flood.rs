@@ -26,16 +26,16 @@ impl Shifts {
             bits: distance.rem_euclid(64) as u32,
             origins,
         };
-        let (mut shifts, has_walls) = (Vec::new(), !two_way.walls.is_empty());
+        let (mut shifts, has_barriers) = (Vec::new(), !two_way.barriers.is_empty());
         for stride in &two_way.strides {
-            if let Some(offset) = stride.offset.filter(|_| !has_walls) {
+            if let Some(offset) = stride.offset.filter(|_| !has_barriers) {
                 shifts.push(shift(offset.into(), None));
                 continue;
             }
             // Across the seam of a board that wraps, one direction is several distances.
             let mut origins: BTreeMap<i64, Bits> = BTreeMap::new();
             for from in board.rows(true).flatten().map(|cell| Cell(cell as u32)) {
-                if let Some(to) = board.step(from, stride.direction).filter(|_| !two_way.is_walled(board, from, stride))
+                if let Some(to) = board.step(from, stride.direction).filter(|_| !two_way.is_barred(board, from, stride))
                 {
                     origins.entry(i64::from(to.0) - i64::from(from.0)).or_default().insert(from.0);
                 }

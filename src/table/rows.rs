@@ -39,7 +39,7 @@ pub(crate) struct Outcome {
 
 /// A step, as far as the rules can tell.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+pub(super) struct StepKind {
     pub line: usize,
     pub heading: Direction,
     pub here: u32,
@@ -58,7 +58,7 @@ pub(crate) struct RowCache {
     /// A kind is what a cell has of each fact, and then of each slot.
     pub(super) kinds: Interner<Vec<Value>>,
     bits: Interner<(SlotId, u8)>,
-    rows: HashMap<Key, Option<Rc<[Row]>>>,
+    rows: HashMap<StepKind, Option<Rc<[Row]>>>,
 }
 
 impl RowCache {
@@ -72,22 +72,28 @@ impl RowCache {
         evaluator: &mut Evaluator,
         game: &Game,
         survey: &Survey,
-        key: Key,
+        step: StepKind,
     ) -> Option<Rc<[Row]>> {
-        if let Some(rows) = self.rows.get(&key) {
+        if let Some(rows) = self.rows.get(&step) {
             return rows.clone();
         }
-        let rows = self.explore(evaluator, game, survey, key);
-        self.rows.insert(key, rows.clone());
+        let rows = self.explore(evaluator, game, survey, step);
+        self.rows.insert(step, rows.clone());
         rows
     }
 
-    fn explore(&mut self, evaluator: &mut Evaluator, game: &Game, survey: &Survey, key: Key) -> Option<Rc<[Row]>> {
+    fn explore(
+        &mut self,
+        evaluator: &mut Evaluator,
+        game: &Game,
+        survey: &Survey,
+        step: StepKind,
+    ) -> Option<Rc<[Row]>> {
         let (mut rows, mut pending) = (Vec::new(), vec![(0, 0)]);
         while let Some((on, off)) = pending.pop() {
             let mut oracle =
-                Supposing { cache: self, game, facts: survey.facts.len(), key, on, off, untried: &mut pending };
-            let effect = Probe::new(game, survey, &mut oracle).step(evaluator, Some(key.line), key.heading)?;
+                Supposing { cache: self, game, facts: survey.facts.len(), step, on, off, untried: &mut pending };
+            let effect = Probe::new(game, survey, &mut oracle).step(evaluator, Some(step.line), step.heading)?;
             rows.push(oracle.row(effect)?);
             (rows.len() <= MOST_ROWS).then_some(())?;
         }
@@ -120,7 +126,7 @@ struct Supposing<'s> {
     cache: &'s mut RowCache,
     game: &'s Game<'s>,
     facts: usize,
-    key: Key,
+    step: StepKind,
     on: Mask,
     off: Mask,
     untried: &'s mut Vec<(Mask, Mask)>,
@@ -146,7 +152,7 @@ impl Supposing<'_> {
         let (Cost::Becomes(cost @ 0..), Timing::FREE, None) = (effect.cost, effect.timing, effect.slide) else {
             return None;
         };
-        let (mut sets, mut clears, mut kind) = (0, 0, self.cache.kinds.items[self.key.next as usize].clone());
+        let (mut sets, mut clears, mut kind) = (0, 0, self.cache.kinds.items[self.step.next as usize].clone());
         let mut write_bit = |bit: Mask, is_on: bool| {
             (sets, clears) = if is_on { (sets | bit, clears & !bit) } else { (sets & !bit, clears | bit) };
         };
@@ -163,7 +169,7 @@ impl Supposing<'_> {
                         write_bit(self.bit(slot, member)?, add >> member & 1 == 1);
                     }
                 }
-                Write::Place { slot, spot, value } if spot == Spot::Cell(self.key.heading) => {
+                Write::Place { slot, spot, value } if spot == Spot::Cell(self.step.heading) => {
                     kind[self.facts + slot.index()] = value
                 }
                 Write::Place { .. } => return None,
@@ -183,7 +189,7 @@ impl Oracle for Supposing<'_> {
             }
             Question::Place { source, spot, wants_value } => (source, *spot, *wants_value),
         };
-        let Key { heading, here, next, edges, .. } = self.key;
+        let StepKind { heading, here, next, edges, .. } = self.step;
         let (kind, column) = match (source, spot) {
             (Source::Fact(fact), Spot::Side(side)) if side == heading && !wants_value => {
                 return Some((edges >> fact & 1 == 1).into());

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::rows::Key;
+use super::rows::StepKind;
 use super::survey::is_fixed;
 use super::{Classes, Column, Mask, Row, RowCache, Survey};
 use crate::board::{Bits, Board, Cell, Stride};
@@ -93,8 +93,8 @@ impl StepTable {
             for setting in 0..table.settings() {
                 let (index, here, combination) = table.parts_of(setting);
                 let (line, heading) = moves[index];
-                let key = Key { line, heading, here: heres[here], next, edges: facts_of(combination) };
-                let rows = cache.rows(evaluator, game, survey, key)?;
+                let step = StepKind { line, heading, here: heres[here], next, edges: facts_of(combination) };
+                let rows = cache.rows(evaluator, game, survey, step)?;
                 for outcome in rows.iter().filter_map(|row| row.outcome).filter(|outcome| outcome.kind != next) {
                     table.kinds.extend((table.class_of_kind(outcome.kind) == 0).then_some(outcome.kind));
                 }

@@ -10,7 +10,7 @@ pub(crate) struct TwoWay {
     /// Without repeats, and without `stay`.
     pub strides: Vec<Stride>,
     /// The edges that block.
-    pub walls: Bits,
+    pub barriers: Bits,
     /// A setting of the table whose rows stand for all.
     setting: usize,
 }
@@ -41,7 +41,7 @@ impl TwoWay {
         strides.sort_by_key(|stride| stride.direction);
         strides.dedup();
         let is_symmetric = strides.iter().zip(strides.iter().rev()).all(|(a, b)| a.direction == b.direction.opposite());
-        is_symmetric.then(|| Self { strides, walls: walls(table, &blocks, board), setting })
+        is_symmetric.then(|| Self { strides, barriers: barriers(table, &blocks, board), setting })
     }
 
     /// What entering a cell of this class does, from wherever.
@@ -50,9 +50,9 @@ impl TwoWay {
     }
 
     #[inline]
-    pub fn is_walled(&self, board: &Board, from: Cell, stride: &Stride) -> bool {
-        !self.walls.words().is_empty()
-            && board.edge(from, stride.direction).is_some_and(|edge| self.walls.contains(edge.0))
+    pub fn is_barred(&self, board: &Board, from: Cell, stride: &Stride) -> bool {
+        !self.barriers.words().is_empty()
+            && board.edge(from, stride.direction).is_some_and(|edge| self.barriers.contains(edge.0))
     }
 }
 
@@ -69,18 +69,18 @@ fn are_alike(a: &[Row], b: &[Row]) -> bool {
 }
 
 /// The edges whose combination of layers blocks.
-fn walls(table: &StepTable, blocks: &[bool], board: &Board) -> Bits {
+fn barriers(table: &StepTable, blocks: &[bool], board: &Board) -> Bits {
     if !blocks.contains(&true) {
         return Bits::default();
     }
-    let mut walls = vec![0; (board.frame() * board.edges_per_cell() as usize).div_ceil(64)];
+    let mut barriers = vec![0; (board.frame() * board.edges_per_cell() as usize).div_ceil(64)];
     for combination in (0..blocks.len()).filter(|&combination| blocks[combination]) {
-        for (index, word) in walls.iter_mut().enumerate() {
+        for (index, word) in barriers.iter_mut().enumerate() {
             let agrees = |(layer, edges): (usize, &Bits)| {
                 if combination >> layer & 1 == 1 { edges.word(index) } else { !edges.word(index) }
             };
             *word |= table.edges.iter().enumerate().map(agrees).fold(u64::MAX, |all, one| all & one);
         }
     }
-    Bits::from_words(walls)
+    Bits::from_words(barriers)
 }

@@ -64,7 +64,7 @@ pub(super) struct Joins {
 impl Joins {
     pub fn new(board: &Board, kind: PlaceKind, before: Links, after: Links, regions: Value) -> Option<Self> {
         let rest_is_alike = match kind {
-            PlaceKind::Cell => before.two_way.walls.is_same(&after.two_way.walls),
+            PlaceKind::Cell => before.two_way.barriers.is_same(&after.two_way.barriers),
             PlaceKind::Edge => before.open.is_same(&after.open),
         };
         let labelling = match regions.items().next().map(|first| first.to_layer(PlaceKind::Cell).places().clone()) {
@@ -78,7 +78,10 @@ impl Joins {
             between_open_cells.add_all(&board.edges_ahead(&pairs, axis));
         }
         let [joining, parting] = [(&before, &after), (&after, &before)].map(|(with, without)| {
-            with.two_way.walls.combine(&without.two_way.walls, |a, b| a & !b).combine(&between_open_cells, |a, b| a & b)
+            with.two_way
+                .barriers
+                .combine(&without.two_way.barriers, |a, b| a & !b)
+                .combine(&between_open_cells, |a, b| a & b)
         });
         rest_is_alike.then_some(Self { kind, before, after, regions, labelling, joining, parting })
     }
@@ -110,7 +113,7 @@ impl Joins {
         for stride in self.before.two_way.strides.iter().filter(|_| is_open && !was_open) {
             let other = board.step_or_fence(cell, stride);
             let links = if changed.contains(&other.0) { &self.after } else { &self.before };
-            if links.open.contains(other.0) && !links.two_way.is_walled(board, cell, stride) {
+            if links.open.contains(other.0) && !links.two_way.is_barred(board, cell, stride) {
                 unions.link(self.piece(cell), self.piece(other));
             }
         }

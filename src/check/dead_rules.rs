@@ -14,13 +14,14 @@ type Reason = (&'static str, &'static str);
 impl Checker<'_> {
     /// `sets` are the rule set as each search uses it. A rule is dead only if it is so in all.
     pub(super) fn dead_rules(&self, tree: &tree::Rules, sets: &[&RuleSet]) -> Vec<Diagnostic> {
+        let directions: Vec<_> = sets.iter().map(|set| fixed_directions(set)).collect();
         let warning = |(index, written): (usize, &tree::Rule)| {
-            let reasons = sets.iter().map(|set| match set.walkers {
+            let reasons = sets.iter().zip(&directions).map(|(set, directions)| match set.walkers {
                 Walkers::None if matches!(written.trigger, tree::Trigger::Step) => None,
                 Walkers::None => {
                     Some(("a search without `from` has no walker", "write it as a `step` rule, or add `from`"))
                 }
-                _ => self.why_dead(set, set.rules.get(index)?),
+                _ => self.why_dead(set, directions.as_deref(), set.rules.get(index)?),
             });
             let (why, hint) = *reasons.collect::<Option<Vec<Reason>>>()?.first()?;
             Some(Diagnostic::new(Code::DeadRule, format!("this rule has no effect: {why}")).at(written.span).hint(hint))
@@ -28,17 +29,10 @@ impl Checker<'_> {
         tree.rules.iter().enumerate().filter_map(warning).collect()
     }
 
-    fn why_dead(&self, set: &RuleSet, rule: &Rule) -> Option<Reason> {
+    fn why_dead(&self, set: &RuleSet, directions: Option<&[Direction]>, rule: &Rule) -> Option<Reason> {
         let layers = rule.trigger_layers();
         let each = |test: &dyn Fn(&Expr) -> bool| !layers.is_empty() && layers.iter().all(|(_, layer)| test(layer));
-        let directions: Option<Vec<Value>> = set.lines.iter().map(|line| constant(&line.targets)).collect();
-        let each_move = |test: fn(Direction) -> bool| {
-            let is_fixed = !set.has_action(|action| matches!(action, ActionKind::Slide));
-            is_fixed
-                && directions
-                    .as_ref()
-                    .is_some_and(|sets| sets.iter().flat_map(Value::items).all(|it| it.direction().is_some_and(test)))
-        };
+        let each_move = |test: fn(Direction) -> bool| directions.is_some_and(|all| all.iter().copied().all(test));
         let is_blocked = |layer: &Expr| {
             let mut others = set.rules.iter().filter(|other| !std::ptr::eq(*other, rule) && other.always_blocks());
             others.any(|other| other.entered_layers().contains(&layer))
@@ -68,4 +62,13 @@ impl Checker<'_> {
             return None;
         })
     }
+}
+
+/// The direction of every step, if those are known without a board. A slide may turn.
+fn fixed_directions(set: &RuleSet) -> Option<Vec<Direction>> {
+    if set.has_action(|action| matches!(action, ActionKind::Slide)) {
+        return None;
+    }
+    let targets: Vec<Value> = set.lines.iter().map(|line| constant(&line.targets)).collect::<Option<_>>()?;
+    targets.iter().flat_map(Value::items).map(|target| target.direction()).collect()
 }

@@ -1,6 +1,7 @@
 //! The shared search: one loop, generic over the state space, the visited set and the frontier.
 //!
-//! Whether a move is open is a coin toss on most boards, so it is passed along as a flag and not branched on.
+//! Whether a move is open is a coin toss on most boards, so it is passed along as a flag. Each visited set
+//! and frontier decides whether to branch on it.
 
 mod frontier;
 mod interner;

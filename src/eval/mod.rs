@@ -52,6 +52,12 @@ impl<'s> Scope<'s> {
         Self { env, overlay: &[], situation: None }
     }
 
+    /// Whether this is inside a rule or an `until`, at any depth of search.
+    #[inline]
+    fn is_in_rules(&self) -> bool {
+        self.situation.is_some() || !self.overlay.is_empty()
+    }
+
     #[inline]
     fn overlaid(&self, id: GlobalId) -> Option<&'s Value> {
         self.overlay.iter().rev().find(|(global, _)| *global == id).map(|(_, value)| value)

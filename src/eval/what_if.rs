@@ -11,7 +11,7 @@ use crate::value::{Layer, Value};
 pub(crate) trait Shortcut: Send + Sync {
     fn trial(&self, evaluator: &mut Evaluator, with: &With, scope: &Scope) -> Result<Trial>;
 
-    /// Where the `with` reads no local name but in its value: some of the places, whose trials between them have every result that the trial of any one has.
+    /// Some of the places, whose trials between them have every result that the trial of any one has.
     fn representatives(&self, board: &Board, places: &Layer) -> Option<Layer>;
 }
 
@@ -33,8 +33,7 @@ impl Evaluator<'_> {
 
     #[inline]
     pub(super) fn shortcut<'s>(&mut self, with: &With, scope: &Scope<'s>) -> Result<Option<&'s dyn Shortcut>> {
-        let is_in_rules = scope.situation.is_some() || !scope.overlay.is_empty();
-        let Some(site) = with.site.filter(|_| !is_in_rules) else { return Ok(None) };
+        let Some(site) = with.site.filter(|_| !scope.is_in_rules()) else { return Ok(None) };
         let site = &scope.env.site(self.program, site).shortcut;
         if let Some(shortcut) = site.get() {
             return Ok(shortcut.as_deref());
@@ -52,7 +51,7 @@ impl Evaluator<'_> {
             update => updated(&self.eval(&with.before, scope)?, update, value),
         };
         let mut overlay = Vec::new();
-        if scope.situation.is_some() || !scope.overlay.is_empty() {
+        if scope.is_in_rules() {
             overlay.extend(scope.overlay.iter().cloned().chain([(with.target, value.clone())]));
         }
         let env = scope.env.with(self.program, (with.target, value), known);

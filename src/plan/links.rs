@@ -31,13 +31,18 @@ impl Links {
         Some(Self { area: game.start.clone(), open, two_way })
     }
 
+    /// The open cells from which this step leads to another, barriers aside.
+    pub fn open_pairs(&self, board: &Board, step: Direction) -> Bits {
+        self.open.combine(&board.cells_before(&self.open, step), |a, b| a & b)
+    }
+
     pub fn regions(&self, board: &Board, meter: &mut Meter) -> Result<Answer> {
         // Each cell's parent is an earlier cell of its region, or itself.
         let mut parents = vec![Labelling::NONE; board.frame()];
         self.area.places().iter().for_each(|cell| parents[cell as usize] = cell);
         for stride in self.two_way.strides.iter().filter(|stride| stride.direction > Direction::STAY) {
             meter.spend(board.frame())?;
-            let mut linked = self.open.combine(&board.cells_before(&self.open, stride.direction), |a, b| a & b);
+            let mut linked = self.open_pairs(board, stride.direction);
             linked =
                 linked.combine(&board.cells_behind(&self.two_way.barriers, stride.direction), |a, barred| a & !barred);
             match stride.offset {

@@ -74,8 +74,7 @@ impl Joins {
         };
         let mut between_open_cells = Bits::default();
         for &axis in board.axes().iter().filter(|&&axis| before.two_way.strides.iter().any(|it| it.direction == axis)) {
-            let pairs = before.open.combine(&board.cells_before(&before.open, axis), |a, b| a & b);
-            between_open_cells.add_all(&board.edges_ahead(&pairs, axis));
+            between_open_cells.add_all(&board.edges_ahead(&before.open_pairs(board, axis), axis));
         }
         let [joining, parting] = [(&before, &after), (&after, &before)].map(|(with, without)| {
             with.two_way

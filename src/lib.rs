@@ -24,9 +24,11 @@ mod builtin;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
+mod crew;
 mod diagnostic;
 mod engine;
 mod eval;
+mod explain;
 mod input;
 mod meter;
 mod plan;

@@ -6,22 +6,26 @@ use crate::diagnostic::{Result, Span};
 const POLL_INTERVAL: usize = 1 << 16;
 
 /// The outside world's view of a run.
-pub(crate) trait Monitor {
+pub(crate) trait Monitor: Sync {
     /// Called often during long work. An error ends the run.
     fn poll(&self) -> Result<()> {
         Ok(())
     }
 
+    /// Whether work that may turn out not to be needed should make room.
+    fn is_short_of_memory(&self) -> bool {
+        false
+    }
+
     fn search_begins(&self) {}
 
-    /// Pairs with the latest unfinished [`Self::search_begins`]. A search that failed has no effort.
-    fn search_ends(&self, _search: Span, _effort: Option<Effort>) {}
+    /// Pairs with the latest unfinished [`Self::search_begins`] of this thread. A search that failed has no plan.
+    fn search_ends(&self, _search: Span, _answered: Option<(&'static str, Effort)>) {}
 }
 
-/// How one search was answered.
-#[derive(Clone, Copy, Debug)]
+/// What one search took.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Effort {
-    pub plan: &'static str,
     pub states: u64,
     /// What the search's own tables held at their largest.
     pub bytes: usize,
@@ -30,11 +34,12 @@ pub(crate) struct Effort {
 pub(crate) struct Meter<'a> {
     pub monitor: &'a dyn Monitor,
     until_poll: usize,
+    spent_before_poll: usize,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, until_poll: POLL_INTERVAL }
+        Self { monitor, until_poll: POLL_INTERVAL, spent_before_poll: 0 }
     }
 
     #[inline]
@@ -44,12 +49,18 @@ impl<'a> Meter<'a> {
                 self.until_poll = rest;
                 Ok(())
             }
-            None => self.poll(),
+            None => self.poll(units),
         }
     }
 
+    #[inline]
+    pub fn spent(&self) -> usize {
+        self.spent_before_poll.saturating_add(POLL_INTERVAL - self.until_poll)
+    }
+
     #[cold]
-    fn poll(&mut self) -> Result<()> {
+    fn poll(&mut self, units: usize) -> Result<()> {
+        self.spent_before_poll = self.spent().saturating_add(units);
         self.until_poll = POLL_INTERVAL;
         self.monitor.poll()
     }

@@ -1,6 +1,7 @@
 //! A puzzle file, from its text to a program that is ready to run.
 
 use crate::check::check;
+use crate::crew::with_deep_stack;
 use crate::diagnostic::{Diagnostic, Report, Source, SourceId, Sources};
 use crate::program::Program;
 use crate::syntax::{self, tree};
@@ -86,10 +87,4 @@ fn reports(mut diagnostics: Vec<Diagnostic>, sources: Sources) -> Vec<Report> {
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span(), diagnostic.code));
     diagnostics.dedup_by_key(|diagnostic| (diagnostic.span(), diagnostic.code));
     diagnostics.into_iter().take(MOST_REPORTS).map(|diagnostic| Report::new(diagnostic, sources)).collect()
-}
-
-/// Runs `work` with stack enough for the deepest program that the checker accepts, whatever thread this is.
-pub(crate) fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    const NEEDED: usize = if cfg!(debug_assertions) { 48 << 20 } else { 6 << 20 };
-    stacker::maybe_grow(NEEDED, 2 * NEEDED, work)
 }

@@ -18,17 +18,34 @@ impl Bits {
 
     /// The indexes of the chosen items.
     pub fn pack<T: Copy>(items: &[T], is_chosen: impl Fn(T) -> bool) -> Self {
+        let [chosen] = Self::pack_each(items, |item| is_chosen(item).into());
+        chosen
+    }
+
+    /// For each of the lowest `N` bits of the items' flags, the indexes of the items that have it.
+    pub fn pack_each<T: Copy, const N: usize>(items: &[T], flags_of: impl Fn(T) -> u8) -> [Self; N] {
         /// Multiplying by this moves the low bit of each of eight bytes into the top byte.
         const GATHER: u64 = 0x0102_0408_1020_4080;
-        let word = |items: &[T]| {
+        const LOW_BITS: u64 = u64::MAX / 255;
+        let mut planes = std::array::from_fn(|_| Self(Vec::with_capacity(items.len() / 64 + 1)));
+        let mut add = |items: &[T]| {
             let mut flags = [0_u8; 64];
-            flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = is_chosen(item).into());
-            let bytes =
-                flags.as_chunks::<8>().0.iter().map(|&eight| u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56);
-            bytes.enumerate().fold(0, |word, (index, byte)| word | byte << (8 * index))
+            flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = flags_of(item));
+            for (bit, Self(words)) in planes.iter_mut().enumerate() {
+                let gather =
+                    |&eight: &[u8; 8]| (u64::from_le_bytes(eight) >> bit & LOW_BITS).wrapping_mul(GATHER) >> 56;
+                let bytes = flags.as_chunks::<8>().0.iter().map(gather).enumerate();
+                words.push(bytes.fold(0, |word, (index, byte)| word | byte << (8 * index)));
+            }
         };
         let (whole, rest) = items.as_chunks::<64>();
-        Self(whole.iter().map(|items| word(items)).chain([word(rest)]).collect())
+        whole.iter().for_each(|items| add(items));
+        add(rest);
+        planes
+    }
+
+    pub fn into_words(self) -> Vec<u64> {
+        self.0
     }
 
     pub fn words_mut(&mut self) -> &mut [u64] {
@@ -107,6 +124,12 @@ impl Bits {
         let (words, bits) = (distance / 64, distance % 64);
         let pair = |index: usize| u128::from(self.word(index + 1)) << 64 | u128::from(self.word(index));
         Self((words..self.0.len()).map(|index| (pair(index) >> bits) as u64).collect())
+    }
+
+    /// The numbers `member + distance`.
+    pub fn shifted_up(&self, distance: usize) -> Self {
+        let room = Self(std::iter::repeat_n(0, distance.div_ceil(64)).chain(self.0.iter().copied()).collect());
+        room.shifted_down(distance.next_multiple_of(64) - distance)
     }
 
     /// The numbers `2 * member + odd`.

@@ -75,8 +75,9 @@ impl Board {
 
     /// The cells from which a step leads to one of `cells`; for a step to a neighbour, those of the fence too.
     pub fn cells_before(&self, cells: &Bits, step: Direction) -> Bits {
-        match self.stride(step).offset.and_then(|offset| usize::try_from(offset).ok()) {
-            Some(offset) => cells.shifted_down(offset),
+        match self.stride(step).offset {
+            Some(offset @ 0..) => cells.shifted_down(offset as usize),
+            Some(offset) => cells.shifted_up(offset.unsigned_abs() as usize),
             None => cells.iter().filter_map(|cell| Some(self.step(Cell(cell), step.opposite())?.0)).collect(),
         }
     }
@@ -98,6 +99,25 @@ impl Board {
         match (self.edges_per_cell(), forward.axis()) {
             (2, Some(axis)) => cells.doubled(axis as u32),
             _ => cells.iter().filter_map(|cell| Some(self.edge(Cell(cell), forward)?.0)).collect(),
+        }
+    }
+
+    /// The edge on any one side of each of `cells`.
+    pub fn edges_of(&self, cells: &Bits, side: Direction) -> Bits {
+        match (self.edges_per_cell(), side.axis()) {
+            (2, Some(0..2)) if side > Direction::STAY => self.edges_ahead(cells, side),
+            (2, Some(0..2)) => self.edges_ahead(&self.cells_before(cells, side.opposite()), side.opposite()),
+            _ => cells.iter().filter_map(|cell| Some(self.edge(Cell(cell), side)?.0)).collect(),
+        }
+    }
+
+    /// The cells that have one of `edges` on any one side, and perhaps some of the fence.
+    pub fn cells_with(&self, edges: &Bits, side: Direction) -> Bits {
+        match (self.edges_per_cell(), side.axis()) {
+            (2, Some(0..2)) if side < Direction::STAY => {
+                self.cells_before(&self.cells_behind(edges, side.opposite()), side)
+            }
+            _ => self.cells_behind(edges, side),
         }
     }
 

@@ -54,6 +54,8 @@ pub(crate) struct Stride {
     pub direction: Direction,
     /// What to add to an index, where the fence is enough to catch a step off the board.
     pub offset: Option<i32>,
+    /// The same for a longer step within a level, which must be checked against the ends of the row.
+    leap: Option<i32>,
 }
 
 impl Board {
@@ -140,7 +142,12 @@ impl Board {
     pub fn stride(&self, direction: Direction) -> Stride {
         let reach = [i64::from(self.shape.has_levels), 1, 1];
         let is_caught = !self.shape.wraps && (0..3).all(|axis| direction.parts()[axis].abs() <= reach[axis]);
-        Stride { direction, offset: is_caught.then(|| self.index_offset(direction)) }
+        let is_leap = !self.shape.wraps
+            && !self.shape.has_levels
+            && direction.level == 0
+            && (1..3).all(|axis| direction.parts()[axis].abs() <= i64::from(self.sides[axis]));
+        let [offset, leap] = [is_caught, is_leap].map(|applies| applies.then(|| self.index_offset(direction)));
+        Stride { direction, offset, leap }
     }
 
     fn index_offset(&self, direction: Direction) -> i32 {
@@ -152,13 +159,16 @@ impl Board {
     pub fn step_or_fence(&self, cell: Cell, stride: &Stride) -> Cell {
         match stride.offset {
             Some(offset) => Cell(cell.0.wrapping_add_signed(offset)),
-            None => self.far_step_or_fence(cell, stride.direction),
+            None => self.far_step_or_fence(cell, stride),
         }
     }
 
     #[inline(never)]
-    fn far_step_or_fence(&self, cell: Cell, direction: Direction) -> Cell {
-        self.step(cell, direction).unwrap_or(Cell(0))
+    fn far_step_or_fence(&self, cell: Cell, stride: &Stride) -> Cell {
+        let Some(leap) = stride.leap else { return self.step(cell, stride.direction).unwrap_or(Cell(0)) };
+        let (index, col) =
+            (cell.0.wrapping_add_signed(leap), (cell.0 % self.row_stride).wrapping_add_signed(stride.direction.col));
+        Cell(if (index < self.frame) & (col < self.row_stride) { index } else { 0 })
     }
 
     /// The index ranges of the grid's rows, in reading order; with `outside`, those of the whole board.

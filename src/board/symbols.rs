@@ -129,11 +129,21 @@ impl Symbols {
             SymbolIds::Narrow(ids) if chosen.len() < 256 && !chosen[first + run..].contains(&true) => {
                 Bits::pack(ids, |id| id.wrapping_sub(first as u8) < run as u8)
             }
-            SymbolIds::Narrow(ids) => {
-                let table = by_byte(chosen);
-                Bits::pack(ids, |id| table[usize::from(id)])
+            _ => {
+                let [cells] = self.planes(&chosen.iter().map(|&is| is.into()).collect::<Vec<_>>());
+                cells
             }
-            SymbolIds::Wide(ids) => Bits::pack(ids, |id| chosen[id as usize]),
+        }
+    }
+
+    /// For each of the lowest `N` bits of the ids' flags, the cells that have it.
+    pub fn planes<const N: usize>(&self, flags: &[u8]) -> [Bits; N] {
+        match &self.ids {
+            SymbolIds::Narrow(ids) => {
+                let table = by_byte(flags);
+                Bits::pack_each(ids, |id| table[usize::from(id)])
+            }
+            SymbolIds::Wide(ids) => Bits::pack_each(ids, |id| flags[id as usize]),
         }
     }
 }

@@ -15,6 +15,22 @@ pub(super) fn sort(context: &mut Context, arguments: &[Value]) -> Result<Value> 
     Ok(Value::list(items))
 }
 
+fn part(pair: &Value, index: usize) -> Value {
+    pair.items().nth(index).into()
+}
+
+pub(super) fn sort_by_key(context: &mut Context, pairs: &Value) -> Result<Value> {
+    let mut pairs = store(context, pairs.items())?;
+    pairs.sort_by_cached_key(|pair| part(pair, 0));
+    Ok(Value::list(pairs))
+}
+
+pub(super) fn with_key(pairs: &List, key: &Value) -> Value {
+    let pairs = pairs.stored().unwrap_or_default();
+    let from_key = &pairs[pairs.partition_point(|pair| part(pair, 0) < *key)..];
+    Value::list(from_key.iter().take_while(|pair| part(pair, 0) == *key).map(|pair| part(pair, 1)).collect())
+}
+
 pub(super) fn reverse(context: &mut Context, arguments: &[Value]) -> Result<Value> {
     let mut items = store(context, arguments[0].items())?;
     items.reverse();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Context;
-use super::collections::store;
+use super::collections::{sort_by_key, store, with_key};
 use crate::board::{Board, Direction};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::value::{Layer, List, PlaceKind, Places, RouteField, Value};
@@ -41,6 +41,10 @@ pub(crate) enum Operator {
     /// A member, or a list of members, as a set. `none` stays.
     ToSet,
     DropValues,
+    /// Sorts a list of pairs by their first parts alone. Only rewriting makes it, for the next.
+    SortByKey,
+    /// From such a list, the second parts of the pairs that have one first part.
+    WithKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,8 +120,15 @@ impl Operator {
                 RouteField::Path => routes.path.clone(),
                 RouteField::Moves => routes.moves.clone(),
             },
+            (Self::SortByKey, pairs) => sort_by_key(context, pairs)?,
             (Self::MakeLayer, pairs) => make_layer(pairs),
-            (Self::ToSet, Value::List(_)) => Value::set(store(context, operand.items())?),
+            (Self::ToSet, Value::List(list)) => match list.get(0).place() {
+                Some((kind, _)) => {
+                    context.meter.spend(list.len() as usize)?;
+                    Layer::plain(kind, operand.items().filter_map(|item| Some(item.place()?.1)).collect()).into()
+                }
+                None => Value::set(store(context, operand.items())?),
+            },
             (Self::ToSet | Self::DropValues, Value::None | Value::Set(_)) => operand.clone(),
             (Self::ToSet, Value::Layer(_)) => operand.clone(),
             (Self::ToSet, member) => match member.place() {
@@ -151,6 +162,7 @@ impl Operator {
             (Self::Index, Value::Text(text), &Value::Int(index @ 0..)) => {
                 text.chars().nth(index as usize).map(Value::text).into()
             }
+            (Self::WithKey, Value::List(pairs), key) => with_key(pairs, key),
             (Self::Part, _, Value::None) => Value::None,
             (Self::Part, Value::Layer(layer), _) => layer.part(b).into(),
             (Self::Part, Value::Set(_), _) => a.clone(),

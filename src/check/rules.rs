@@ -76,16 +76,17 @@ impl<'t> Checker<'t> {
         }
         let (id, first_formula) = (RulesId(self.instances.len() as u32), self.formulas.len());
         let name = tree.name.as_ref().map_or("rules".to_owned(), |name| format!("rules {}", name.text));
-        let formulas = self.declaration_in_progress(name, tree.span, used_at, Scope::of(Some(id)), |checker| {
-            let names = HashMap::new();
-            checker.instances.push(Instance { tree, names, walkers_type, ready_variables: 0, is_checked: false });
-            checker.program.rule_sets.push(RuleSet::new(walkers));
-            tree.formulas.iter().for_each(|formula| checker.declare_formula(formula));
-            let formulas = first_formula..checker.formulas.len();
-            checker.state(id, tree);
-            checker.moves_and_rules(id, tree);
-            formulas
-        })?;
+        let formulas =
+            self.declaration_in_progress(name.clone(), tree.span, used_at, Scope::of(Some(id)), |checker| {
+                let names = HashMap::new();
+                checker.instances.push(Instance { tree, names, walkers_type, ready_variables: 0, is_checked: false });
+                checker.program.rule_sets.push(RuleSet::new(name, tree.span, walkers));
+                tree.formulas.iter().for_each(|formula| checker.declare_formula(formula));
+                let formulas = first_formula..checker.formulas.len();
+                checker.state(id, tree);
+                checker.moves_and_rules(id, tree);
+                formulas
+            })?;
         self.instances[id.index()].is_checked = true;
         // What the rules themselves do not use may search with them, so it comes after.
         formulas.for_each(|formula| _ = self.force(formula, used_at));

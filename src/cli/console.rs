@@ -1,23 +1,25 @@
 //! Standard output for answers, and standard error for everything else.
 
-use std::cell::{Cell, RefCell};
 use std::io::{BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::ColorChoice;
 
 use super::Status;
+use crate::crew::locked;
 use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources, plural, printable};
 
 /// More reports than this about one file would push the first, which matters most, off the screen.
 const MOST_SHOWN: usize = 8;
 
 pub(super) struct Console {
-    out: RefCell<BufWriter<Stdout>>,
+    out: Mutex<BufWriter<Stdout>>,
     out_is_terminal: bool,
     err_is_terminal: bool,
     in_colour: bool,
-    is_closed: Cell<bool>,
-    shows_progress: Cell<bool>,
+    is_closed: AtomicBool,
+    shows_progress: AtomicBool,
 }
 
 impl Console {
@@ -26,37 +28,37 @@ impl Console {
         let err_is_terminal =
             std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         Self {
-            out: RefCell::new(BufWriter::new(std::io::stdout())),
+            out: Mutex::new(BufWriter::new(std::io::stdout())),
             out_is_terminal: std::io::stdout().is_terminal(),
             err_is_terminal,
             in_colour: colour == ColorChoice::Always
                 || colour == ColorChoice::Auto && err_is_terminal && !is_set("NO_COLOR"),
-            is_closed: Cell::new(false),
-            shows_progress: Cell::new(false),
+            is_closed: AtomicBool::new(false),
+            shows_progress: AtomicBool::new(false),
         }
     }
 
     /// Whether whoever was reading the answers has gone, which ends the command quietly.
     pub fn is_closed(&self) -> bool {
-        self.is_closed.get()
+        self.is_closed.load(Relaxed)
     }
 
     pub fn print(&self, text: &str) -> Result<()> {
         if !self.out_is_terminal {
-            return self.check(self.out.borrow_mut().write_all(text.as_bytes()));
+            return self.check(locked(&self.out).write_all(text.as_bytes()));
         }
         self.clear_progress();
-        self.check(self.out.borrow_mut().write_all(printable(text).as_bytes()))?;
+        self.check(locked(&self.out).write_all(printable(text).as_bytes()))?;
         self.flush()
     }
 
     pub fn flush(&self) -> Result<()> {
-        self.check(self.out.borrow_mut().flush())
+        self.check(locked(&self.out).flush())
     }
 
     fn check(&self, written: std::io::Result<()>) -> Result<()> {
         written.map_err(|error| {
-            self.is_closed.set(error.kind() == ErrorKind::BrokenPipe);
+            self.is_closed.store(error.kind() == ErrorKind::BrokenPipe, Relaxed);
             Diagnostic::new(Code::File, format!("cannot write to standard output: {}", error.kind()))
         })
     }
@@ -98,12 +100,12 @@ impl Console {
     pub fn progress(&self, line: &str) {
         if self.err_is_terminal {
             self.write_aside(line);
-            self.shows_progress.set(true);
+            self.shows_progress.store(true, Relaxed);
         }
     }
 
     pub fn clear_progress(&self) {
-        if self.shows_progress.replace(false) {
+        if self.shows_progress.swap(false, Relaxed) {
             let _ = std::io::stderr().write_all(b"\r\x1b[K");
         }
     }

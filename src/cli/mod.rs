@@ -4,6 +4,7 @@
 
 mod check;
 mod console;
+mod explain;
 mod solve;
 mod stats;
 mod test;
@@ -16,9 +17,9 @@ use std::process::ExitCode;
 use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::Puzzle;
+use crate::crew::with_deep_stack;
 use crate::diagnostic::{Code, Diagnostic, Failure, Result, Source, did_you_mean};
-use crate::puzzle::with_deep_stack;
-use crate::solve::Engine;
+use crate::solve::{Engine, Options};
 use crate::syntax::MAX_PUZZLE_BYTES;
 use console::Console;
 use watch::Limits;
@@ -47,6 +48,9 @@ enum Command {
         after_help = "Examples:\n  gridwright test puzzles\n  gridwright test puzzles/keys.puzzle --cases judge-data"
     )]
     Test(test::Arguments),
+    /// Show the compiled rules, each search's plan, and why the faster plans do not apply
+    #[command(after_help = "Example:\n  gridwright explain puzzles/keys.puzzle input.txt")]
+    Explain(explain::Arguments),
 }
 
 /// The flags of every command that runs a puzzle.
@@ -61,8 +65,18 @@ struct RunArguments {
     /// Make every warning about the input an error
     #[arg(long)]
     strict: bool,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
     #[command(flatten)]
     limits: Limits,
+}
+
+impl RunArguments {
+    fn options(&self) -> Options {
+        let threads = self.jobs.map(usize::from);
+        Options { engine: self.engine, is_strict: self.strict, threads, ..Options::default() }
+    }
 }
 
 /// How a command ends. What went wrong has been reported already.
@@ -76,6 +90,7 @@ pub fn main() -> ExitCode {
         Command::Solve(arguments) => solve::run(&arguments, &console),
         Command::Check(arguments) => check::run(&arguments, &console),
         Command::Test(arguments) => test::run(&arguments, &console),
+        Command::Explain(arguments) => explain::run(&arguments, &console),
     });
     match status.and(console.flush().map_err(|error| console.fail(error))) {
         Err(failure) if !console.is_closed() => ExitCode::from(failure as u8),

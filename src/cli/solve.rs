@@ -7,6 +7,7 @@ use super::console::Console;
 use super::watch::Watch;
 use super::{RunArguments, Status, load};
 use crate::Puzzle;
+use crate::crew::locked;
 use crate::diagnostic::{Code, Diagnostic, Report, Result, Source, Sources, did_you_mean, listed};
 use crate::solve::{Format, Listener, Options, solve};
 
@@ -42,10 +43,10 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
         .transpose()
         .map_err(|error| console.fail(error))?;
     let input = read_input(arguments, &puzzle, console).map_err(|error| console.fail(error))?;
-    let options = Options { engine: run.engine, format: *format, is_strict: run.strict, query, case: *case };
+    let options = Options { format: *format, query, case: *case, ..run.options() };
     let (watch, sources) = (Watch::new(console, run.limits, arguments.stats), puzzle.sources(Some(&input)));
     let result = solve(&puzzle.program, &input, options, &watch, &mut Printer { console, sources });
-    for line in watch.stats.iter().flat_map(|stats| stats.borrow().lines(sources)) {
+    for line in watch.stats.iter().flat_map(|stats| locked(stats).lines(sources)) {
         console.note(&line);
     }
     result.or_else(|error| console.show_all(&[Report::new(error, sources)]))
@@ -66,7 +67,7 @@ fn query_named(puzzle: &Puzzle, wanted: &str) -> Result<usize> {
 fn read_input(arguments: &Arguments, puzzle: &Puzzle, console: &Console) -> Result<Source> {
     let (path, format) = (arguments.input.as_deref().unwrap_or(Path::new("-")), &puzzle.program.format);
     if path == Path::new("-") {
-        if format.header.is_empty() && format.cases.is_none() {
+        if !format.reads_anything() {
             return Ok(Source::decode("<stdin>", Vec::new()));
         }
         if std::io::stdin().is_terminal() {

@@ -1,6 +1,7 @@
 //! `--stats`: how each search was answered.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use super::watch::size;
@@ -9,8 +10,8 @@ use crate::meter::Effort;
 
 #[derive(Default)]
 pub(super) struct Stats {
-    /// The searches that are under way: when each began, and the time spent in searches inside it.
-    open: Vec<(Instant, Duration)>,
+    /// The searches that are under way on each thread: when each began, and the time spent in searches inside it.
+    open: HashMap<ThreadId, Vec<(Instant, Duration)>>,
     totals: BTreeMap<(Span, &'static str), Totals>,
 }
 
@@ -24,15 +25,16 @@ struct Totals {
 
 impl Stats {
     pub fn begin(&mut self) {
-        self.open.push((Instant::now(), Duration::ZERO));
+        self.open.entry(thread::current().id()).or_default().push((Instant::now(), Duration::ZERO));
     }
 
-    pub fn end(&mut self, search: Span, effort: Option<Effort>) {
-        let Some((began, inside)) = self.open.pop() else { return };
+    pub fn end(&mut self, search: Span, answered: Option<(&'static str, Effort)>) {
+        let open = self.open.entry(thread::current().id()).or_default();
+        let Some((began, inside)) = open.pop() else { return };
         let elapsed = began.elapsed();
-        self.open.last_mut().into_iter().for_each(|outer| outer.1 += elapsed);
-        if let Some(effort) = effort {
-            let totals = self.totals.entry((search, effort.plan)).or_default();
+        open.last_mut().into_iter().for_each(|outer| outer.1 += elapsed);
+        if let Some((plan, effort)) = answered {
+            let totals = self.totals.entry((search, plan)).or_default();
             totals.runs += 1;
             totals.states += effort.states;
             totals.time += elapsed.saturating_sub(inside);

@@ -7,7 +7,6 @@ use super::watch::Watch;
 use super::{RunArguments, Status, load, unreadable};
 use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Source, SourceId, Span, brief};
 use crate::program::Program;
-use crate::solve::Options;
 use crate::syntax::tree::Test;
 use crate::{Puzzle, Solution};
 
@@ -90,8 +89,7 @@ fn find(path: &Path, ending: &str, files: &mut Vec<PathBuf>) -> Result<()> {
 impl Tester<'_> {
     fn solve(&self, puzzle: &Puzzle, program: &Program, input: &Source) -> Solution {
         let run = &self.arguments.run;
-        let options = Options { engine: run.engine, is_strict: run.strict, ..Options::default() };
-        puzzle.collect(program, input, options, &Watch::new(self.console, run.limits, false))
+        puzzle.collect(program, input, run.options(), &Watch::new(self.console, run.limits, false))
     }
 
     /// A test without an output is an example, and passes if it runs.

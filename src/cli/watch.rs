@@ -1,11 +1,12 @@
 //! The limits on time and memory, and the progress line.
 
-use std::cell::{Cell, RefCell};
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::console::Console;
 use super::stats::Stats;
+use crate::crew::locked;
 use crate::diagnostic::{Code, Diagnostic, Result, Source, Span};
 use crate::meter::{Effort, Monitor};
 
@@ -72,31 +73,30 @@ pub(super) struct Watch<'c> {
     console: &'c Console,
     limits: Limits,
     started: Instant,
+    checks: Mutex<Checks>,
+    pub stats: Option<Mutex<Stats>>,
+}
+
+struct Checks {
     /// As times since the start.
-    next_check: Cell<Duration>,
-    next_progress: Cell<Duration>,
+    next: Duration,
+    next_progress: Duration,
+    memory: u64,
     /// A limit that is reached stays so, even if giving up on some part of the work frees memory.
-    reached: RefCell<Option<Diagnostic>>,
-    pub stats: Option<RefCell<Stats>>,
+    reached: Option<Diagnostic>,
 }
 
 impl<'c> Watch<'c> {
     pub fn new(console: &'c Console, limits: Limits, keeps_stats: bool) -> Self {
-        Self {
-            console,
-            limits,
-            started: Instant::now(),
-            next_check: Cell::new(CHECK_INTERVAL),
-            next_progress: Cell::new(QUIET_TIME),
-            reached: RefCell::new(None),
-            stats: keeps_stats.then(RefCell::default),
-        }
+        let checks = Mutex::new(Checks { next: CHECK_INTERVAL, next_progress: QUIET_TIME, memory: 0, reached: None });
+        Self { console, limits, started: Instant::now(), checks, stats: keeps_stats.then(Mutex::default) }
     }
 
-    fn check(&self, elapsed: Duration) -> Result<()> {
+    fn check(&self, checks: &mut Checks, elapsed: Duration) -> Result<()> {
         // So that Ctrl-C loses no answer.
         self.console.flush()?;
         let memory = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem as u64);
+        checks.memory = memory;
         if memory > self.limits.memory_limit {
             return Err(self.limits.out_of_memory());
         }
@@ -104,8 +104,8 @@ impl<'c> Watch<'c> {
             let message = format!("the time limit of {} s is reached", limit.as_secs_f64());
             return Err(Diagnostic::new(Code::TimeLimit, message).hint("`--time-limit` raises it"));
         }
-        if elapsed >= self.next_progress.get() {
-            self.next_progress.set(elapsed + PROGRESS_INTERVAL);
+        if elapsed >= checks.next_progress {
+            checks.next_progress = elapsed + PROGRESS_INTERVAL;
             self.console.progress(&format!(
                 "working: {} s, {}; Ctrl-C keeps the answers so far ",
                 elapsed.as_secs(),
@@ -118,20 +118,24 @@ impl<'c> Watch<'c> {
 
 impl Monitor for Watch<'_> {
     fn poll(&self) -> Result<()> {
-        let (elapsed, mut reached) = (self.started.elapsed(), self.reached.borrow_mut());
-        if reached.is_none() && elapsed >= self.next_check.get() {
-            self.next_check.set(elapsed + CHECK_INTERVAL);
-            *reached = self.check(elapsed).err();
+        let (elapsed, mut checks) = (self.started.elapsed(), locked(&self.checks));
+        if checks.reached.is_none() && elapsed >= checks.next {
+            checks.next = elapsed + CHECK_INTERVAL;
+            checks.reached = self.check(&mut checks, elapsed).err();
         }
-        reached.clone().map_or(Ok(()), Err)
+        checks.reached.clone().map_or(Ok(()), Err)
+    }
+
+    fn is_short_of_memory(&self) -> bool {
+        locked(&self.checks).memory > self.limits.memory_limit / 2
     }
 
     fn search_begins(&self) {
-        self.stats.iter().for_each(|stats| stats.borrow_mut().begin());
+        self.stats.iter().for_each(|stats| locked(stats).begin());
     }
 
-    fn search_ends(&self, search: Span, effort: Option<Effort>) {
-        self.stats.iter().for_each(|stats| stats.borrow_mut().end(search, effort));
+    fn search_ends(&self, search: Span, answered: Option<(&'static str, Effort)>) {
+        self.stats.iter().for_each(|stats| locked(stats).end(search, answered));
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) use code::{Code, Failure};
 pub(crate) use excerpt::Position;
 pub use report::Report;
 pub(crate) use source::{Source, SourceId, Sources, Span};
-pub(crate) use wording::{brief, did_you_mean, listed, nearest, plural, printable};
+pub(crate) use wording::{brief, did_you_mean, grouped, listed, nearest, plural, printable};
 
 /// The error is boxed so that a `Result` of a value stays two words wide.
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;

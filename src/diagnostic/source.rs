@@ -126,6 +126,18 @@ impl<'a> Sources<'a> {
             SourceId::Input => self.input,
         }
     }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        self.get(span.source).and_then(|source| source.text.get(span.start..span.end)).unwrap_or_default()
+    }
+
+    /// The whole of the line on which a span starts.
+    pub fn line_around(&self, span: Span) -> Span {
+        let text = self.get(span.source).map_or("", |source| &source.text);
+        let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
+        let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Span { start, end: before.len() + after.find('\n').unwrap_or(after.len()), ..span }
+    }
 }
 
 #[cfg(test)]

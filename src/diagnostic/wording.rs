@@ -37,13 +37,18 @@ pub(crate) fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>, conjunct
     }
 }
 
-/// "1 row", "2 rows", "41,000 rows".
-pub(crate) fn plural(count: usize, noun: &str) -> String {
+/// "1000", "41,000".
+pub(crate) fn grouped(count: usize) -> String {
     let mut digits = count.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3).filter(|_| count >= 10_000) {
         digits.insert(at, ',');
     }
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+    digits
+}
+
+/// "1 row", "2 rows", "41,000 rows".
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// The start of a user's text, short enough to quote in a message.

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::Frontier;
 
 /// A stack on which a push can be called off without a branch.
-struct Pile<S> {
+pub(super) struct Pile<S> {
     slots: Vec<S>,
     length: usize,
 }
@@ -21,7 +21,7 @@ impl<S> Default for Pile<S> {
 
 impl<S: Copy> Pile<S> {
     #[inline(always)]
-    fn push_if(&mut self, is_wanted: bool, state: S) {
+    pub fn push_if(&mut self, is_wanted: bool, state: S) {
         match self.slots.get_mut(self.length) {
             Some(slot) => *slot = state,
             None => self.grow(state),
@@ -35,7 +35,7 @@ impl<S: Copy> Pile<S> {
     }
 
     #[inline(always)]
-    fn pop(&mut self) -> Option<S> {
+    pub fn pop(&mut self) -> Option<S> {
         self.length = self.length.checked_sub(1)?;
         Some(self.slots[self.length])
     }
@@ -72,9 +72,14 @@ impl<S: Copy> Frontier<S> for Levels<S> {
 
 /// How far ahead of the current cost there is a bucket ready.
 const RING: usize = 64;
+/// The latest states of a bucket are near one another, which suits the cache. Taking several at once lets the processor
+/// work on the next before it knows what this one leads to.
+const BATCH: usize = 16;
 
 /// Cheapest first, for any costs: a ring of buckets for those that are near, and a map for the rest.
 pub(crate) struct Buckets<S> {
+    /// The batch that is being taken.
+    now: Pile<S>,
     ring: Box<[Pile<S>; RING]>,
     far: HashMap<i64, Vec<S>>,
     far_costs: BinaryHeap<Reverse<i64>>,
@@ -84,6 +89,7 @@ pub(crate) struct Buckets<S> {
 impl<S> Default for Buckets<S> {
     fn default() -> Self {
         Self {
+            now: Pile::default(),
             ring: Box::new(std::array::from_fn(|_| Pile::default())),
             far: HashMap::new(),
             far_costs: BinaryHeap::new(),
@@ -93,7 +99,27 @@ impl<S> Default for Buckets<S> {
 }
 
 impl<S: Copy> Buckets<S> {
-    /// Moves on to the next cost that has states, if there is one.
+    /// The current cost, if the next state to be taken may be a dearer one.
+    #[inline(always)]
+    pub(super) fn cost_of_finished_batch(&self) -> Option<i64> {
+        (self.now.length == 0).then_some(self.cost)
+    }
+
+    /// Takes up the cheapest states that are left, if there are any.
+    #[inline]
+    fn refill(&mut self) -> Option<()> {
+        if self.ring[self.cost as usize % RING].length == 0 {
+            self.advance()?;
+        }
+        let bucket = &mut self.ring[self.cost as usize % RING];
+        let (end, taken) = (bucket.length, bucket.length.min(BATCH));
+        bucket.length -= taken;
+        self.now.slots.clear();
+        self.now.slots.extend_from_slice(&bucket.slots[bucket.length..end]);
+        self.now.length = taken;
+        Some(())
+    }
+
     #[inline(never)]
     fn advance(&mut self) -> Option<()> {
         let has_states = |cost: &i64| self.ring[*cost as usize % RING].length > 0;
@@ -121,20 +147,19 @@ impl<S: Copy> Buckets<S> {
 impl<S: Copy> Frontier<S> for Buckets<S> {
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, state: S, cost: i64) {
-        // The next state may be this one, so here a guessed branch beats waiting to know.
-        match is_wanted {
-            true if cost - self.cost < RING as i64 => self.ring[cost as usize % RING].push_if(true, state),
-            true => self.push_far(state, cost),
-            false => {}
+        if (cost.wrapping_sub(self.cost) as u64) < RING as u64 {
+            self.ring[cost as usize % RING].push_if(is_wanted, state);
+        } else if is_wanted {
+            self.push_far(state, cost);
         }
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<(S, i64)> {
-        if self.ring[self.cost as usize % RING].length == 0 {
-            self.advance()?;
+        if self.now.length == 0 {
+            self.refill()?;
         }
-        self.ring[self.cost as usize % RING].pop().map(|state| (state, self.cost))
+        self.now.pop().map(|state| (state, self.cost))
     }
 }
 

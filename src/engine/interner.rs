@@ -32,6 +32,15 @@ impl<T: Hash + Eq> Interner<T> {
     }
 }
 
+impl<T: Hash + Eq + Clone> Interner<T> {
+    /// Copies the item only if it is new.
+    pub fn id_of(&mut self, item: &T) -> u32 {
+        let hash = hash(item);
+        let found = self.table.find(hash, |&(known, id)| known == hash && self.items[id as usize] == *item);
+        found.map(|&(_, id)| id).unwrap_or_else(|| self.id(item.clone()))
+    }
+}
+
 /// For rows of words that all have one width, stored end to end.
 #[derive(Debug)]
 pub(crate) struct RowInterner {

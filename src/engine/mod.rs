@@ -5,13 +5,23 @@
 
 mod frontier;
 mod interner;
+mod tolls;
 mod visited;
 
 pub(crate) use frontier::{Buckets, Levels};
 pub(crate) use interner::{Interner, RowInterner};
-pub(crate) use visited::{Costs, OnOffer, OnSettle, Seen, Trusting, Width};
+pub(crate) use tolls::Tolls;
+pub(crate) use visited::{Costs, OnOffer, OnSettle, Seen, Trusting, Unvisited, Width};
 
 use crate::diagnostic::Result;
+
+/// The usual state: one walker's cell, and the number of its *memory*, which holds everything else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Packed {
+    pub memory: u32,
+    /// 0 where the memory holds the walkers too.
+    pub cell: u32,
+}
 
 pub(crate) trait Space<S> {
     /// Is told that a state has been reached at its least cost, and offers the states that it leads to.
@@ -35,6 +45,10 @@ pub(crate) trait Visited<S> {
 
     /// Whether a state that comes off the frontier is still to be expanded.
     fn settle(&mut self, state: S, cost: i64) -> bool;
+
+    fn bytes(&self) -> usize {
+        0
+    }
 }
 
 pub(crate) trait Frontier<S> {
@@ -47,7 +61,7 @@ pub(crate) trait Frontier<S> {
 
 pub(crate) struct Search<V, F> {
     pub visited: V,
-    frontier: F,
+    pub frontier: F,
     /// How many states have been expanded.
     pub states: u64,
 }

@@ -1,6 +1,7 @@
 //! What a search remembers of the states that it has met.
 
 use super::Visited;
+use crate::board::Bits;
 
 /// One bit a state.
 pub(crate) trait Seen<S> {
@@ -8,6 +9,24 @@ pub(crate) trait Seen<S> {
 
     /// Returns whether it was wanted and is new.
     fn mark_if(&mut self, is_wanted: bool, state: S) -> bool;
+
+    fn bytes(&self) -> usize;
+}
+
+impl Seen<u32> for Bits {
+    #[inline(always)]
+    fn has(&mut self, state: u32) -> bool {
+        self.contains(state)
+    }
+
+    #[inline(always)]
+    fn mark_if(&mut self, is_wanted: bool, state: u32) -> bool {
+        is_wanted && self.insert(state)
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(self.words())
+    }
 }
 
 /// Keeps the first offer of each state: right where a later offer is never cheaper.
@@ -23,6 +42,10 @@ impl<S, M: Seen<S>> Visited<S> for OnOffer<M> {
     fn settle(&mut self, _: S, _: i64) -> bool {
         true
     }
+
+    fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
 }
 
 /// Lets the frontier sort the offers of a state, and keeps the first to come off it: right for any costs.
@@ -37,6 +60,41 @@ impl<S, M: Seen<S>> Visited<S> for OnSettle<M> {
     #[inline(always)]
     fn settle(&mut self, state: S, _: i64) -> bool {
         self.0.mark_if(true, state)
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+}
+
+/// The states that may still be entered, where neither that nor the cost depends on the way in. One bit does for both
+/// "open" and "new", so a step touches nothing else.
+pub(crate) struct Unvisited(Vec<u64>);
+
+impl Unvisited {
+    pub fn new(open: Bits, states: usize) -> Self {
+        let mut words = open.into_words();
+        words.resize(states.div_ceil(64), 0);
+        Self(words)
+    }
+}
+
+impl Visited<u32> for Unvisited {
+    #[inline(always)]
+    fn admit(&mut self, state: u32, _: i64, is_open: bool) -> bool {
+        let word = &mut self.0[state as usize / 64];
+        let bit = *word & u64::from(is_open) << (state % 64);
+        *word ^= bit;
+        bit != 0
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, _: u32, _: i64) -> bool {
+        true
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(self.0.as_slice())
     }
 }
 
@@ -60,11 +118,19 @@ impl<S> Visited<S> for Trusting {
 /// Costs are stored inverted, so that "not reached" is zero and a page that is never reached is never touched.
 pub(crate) struct Costs<W>(Vec<W>);
 
-/// An unsigned int that holds every cost of a search. A narrow one means fewer cache misses.
+/// An unsigned int that is kept for each state. A narrow one means fewer cache misses.
 pub(crate) trait Width: Copy + Ord + Default + Into<u64> {
     const MAX: u64;
 
     fn truncated(value: u64) -> Self;
+}
+
+impl Width for u16 {
+    const MAX: u64 = Self::MAX as u64;
+
+    fn truncated(value: u64) -> Self {
+        value as Self
+    }
 }
 
 impl Width for u32 {
@@ -93,16 +159,22 @@ impl<W: Width> Costs<W> {
         let stored: u64 = self.0[state as usize].into();
         (stored != 0).then(|| (W::MAX - stored) as i64)
     }
+
+    /// The states that both have reached, each with the sum of its costs.
+    pub fn sums_with(&self, other: &Self) -> impl Iterator<Item = (u32, i64)> {
+        let both = (0..).zip(self.0.iter().zip(&other.0)).map(|(state, (&a, &b))| (state, a.into(), b.into()));
+        both.filter(|&(_, a, b): &(u32, u64, u64)| a.min(b) != 0)
+            .map(|(state, a, b)| (state, (W::MAX - a + (W::MAX - b)) as i64))
+    }
 }
 
 impl<W: Width> Visited<u32> for Costs<W> {
     #[inline(always)]
     fn admit(&mut self, state: u32, cost: i64, is_open: bool) -> bool {
-        let offered = W::truncated(!(cost as u64));
-        let is_better = is_open && offered > self.0[state as usize];
-        if is_better {
-            self.0[state as usize] = offered;
-        }
+        let (offered, known) =
+            (W::truncated(!(cost as u64) & u64::from(is_open).wrapping_neg()), &mut self.0[state as usize]);
+        let is_better = offered > *known;
+        *known = offered.max(*known);
         is_better
     }
 

@@ -1,10 +1,26 @@
 //! Comprehensions, stored as a list or fed straight into a fold.
 
+use smallvec::SmallVec;
+
+use super::sharing::Pace;
 use super::{Evaluator, Scope};
 use crate::builtin::Fold;
 use crate::diagnostic::Result;
 use crate::program::{Clause, Comprehension, Expr, ExprKind, Pattern, With};
-use crate::value::Value;
+use crate::value::{Layer, PlaceKind, Places, Type, Value};
+
+/// Is given each item of a comprehension, and says whether that is enough.
+pub(super) trait Take: FnMut(Value) -> Result<bool> + Send {}
+
+impl<F: FnMut(Value) -> Result<bool> + Send> Take for F {}
+
+/// What a `for` does with each member.
+#[derive(Clone, Copy)]
+pub(super) struct Body<'b> {
+    pub names: &'b Pattern,
+    pub clauses: &'b [Clause],
+    pub item: &'b Expr,
+}
 
 impl Evaluator<'_> {
     #[inline(never)]
@@ -18,32 +34,47 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn fold(&mut self, fold: Fold, comprehension: &Comprehension, scope: &Scope) -> Result<Value> {
-        let mut total = fold.start();
+        let (Comprehension { clauses, item }, mut total) = (comprehension, fold.start());
         let take = &mut |item: Value| total.add(item);
-        match (comprehension.clauses.split_first(), only_tried(comprehension)) {
+        match (fold, only_tried(comprehension)) {
+            (Fold::Count, _) if let Some(count) = self.count_by_planes(clauses, item, scope) => return Ok(count.into()),
             // Repeats make no difference to the least or the greatest, so trials that are alike can be left out.
-            (Some((Clause::For(names, source), inner)), Some(with)) if matches!(fold, Fold::Min | Fold::Max) => {
-                let mut source = self.eval(source, scope)?;
-                if let Value::Layer(places) = &source
-                    && let Some(shortcut) = self.shortcut(with, scope)?
-                {
-                    source = shortcut.representatives(&self.context.grid.board, places).map_or(source, Value::from);
-                }
-                self.repeat(names, &source, inner, &comprehension.item, scope, take)?
+            (Fold::Min | Fold::Max, Some((outer, place, body, with))) => {
+                let (places, has_none) = self.places(outer, place, scope)?;
+                let shortcut = if places.is_empty() { None } else { self.shortcut(with, scope)? };
+                let fewer = shortcut.and_then(|shortcut| shortcut.representatives(&self.context.grid.board, &places));
+                self.repeat(&fewer.unwrap_or(places).into(), body, scope, take)?;
+                has_none && self.once(Value::None, body, scope, take)?
             }
-            _ => self.each(&comprehension.clauses, &comprehension.item, scope, take)?,
+            _ => self.each(clauses, item, scope, take)?,
         };
         total.finish()
     }
 
+    /// The set of the items, which are cells or edges, and whether one was `none`.
+    #[inline(never)]
+    pub(super) fn places(&mut self, clauses: &[Clause], item: &Expr, scope: &Scope) -> Result<(Layer, bool)> {
+        let kind = if item.ty == Type::Edge { PlaceKind::Edge } else { PlaceKind::Cell };
+        if let Some((places, has_none)) = self.places_by_planes(clauses, item, scope) {
+            return Ok((Layer::plain(kind, places.into()), has_none));
+        }
+        let (mut places, mut has_none) = (SmallVec::new(), false);
+        self.each(clauses, item, scope, &mut |item: Value| {
+            has_none |= item.is_none();
+            places.extend(item.place().map(|(_, place)| place));
+            Ok(false)
+        })?;
+        Ok((Layer::plain(kind, Places::from_unsorted(places)), has_none))
+    }
+
     /// Gives each item to `take`. Both return whether no more items are wanted.
     #[inline]
-    fn each(
+    pub(super) fn each(
         &mut self,
         clauses: &[Clause],
         item: &Expr,
         scope: &Scope,
-        take: &mut impl FnMut(Value) -> Result<bool>,
+        take: &mut impl Take,
     ) -> Result<bool> {
         for (index, clause) in clauses.iter().enumerate() {
             match clause {
@@ -55,42 +86,54 @@ impl Evaluator<'_> {
                 }
                 Clause::For(names, source) => {
                     let source = self.eval(source, scope)?;
-                    return self.repeat(names, &source, &clauses[index + 1..], item, scope, take);
+                    if let (Value::List(list), Some([counted])) = (&source, item.arguments_of("count"))
+                        && index + 1 == clauses.len()
+                        && matches!((names, &counted.kind), (Pattern::Name(name), ExprKind::Local(local)) if name == local)
+                        && let Some(sizes) = list.sizes().filter(|_| self.takes_short_cuts)
+                    {
+                        self.context.meter.spend(sizes.len() / 4)?;
+                        return sizes
+                            .iter()
+                            .try_fold(false, |enough, &size| Ok(enough || take(Value::Int(size.into()))?));
+                    }
+                    let (source, clauses) = self.sifted(source, names, &clauses[index + 1..], scope);
+                    return self.repeat(&source, Body { names, clauses, item }, scope, take);
                 }
             }
         }
         take(self.eval(item, scope)?)
     }
 
-    fn repeat(
-        &mut self,
-        names: &Pattern,
-        source: &Value,
-        inner: &[Clause],
-        item: &Expr,
-        scope: &Scope,
-        take: &mut impl FnMut(Value) -> Result<bool>,
-    ) -> Result<bool> {
-        for member in source.items() {
-            self.context.meter.spend(1)?;
-            self.bind(names, member);
-            if self.each(inner, item, scope, take)? {
+    fn repeat(&mut self, source: &Value, body: Body, scope: &Scope, take: &mut impl Take) -> Result<bool> {
+        let (mut members, mut pace) = (source.items(), Pace::new(&self.context.meter));
+        while let Some(member) = members.next() {
+            if self.once(member, body, scope, take)? {
                 return Ok(true);
+            }
+            if let Some(per_job) = pace.members_per_job(&self.context.meter, source)
+                && let Some(crew) = self.crew.filter(|crew| scope.situation.is_none() && crew.has_idle_helper())
+            {
+                return self.share(crew, members, per_job, body, scope, take);
             }
         }
         Ok(false)
     }
+
+    #[inline]
+    pub(super) fn once(&mut self, member: Value, body: Body, scope: &Scope, take: &mut impl Take) -> Result<bool> {
+        self.context.meter.spend(1)?;
+        self.bind(body.names, member);
+        self.each(body.clauses, body.item, scope, take)
+    }
 }
 
-/// The `with` that changes the place of the only `for`, if nothing else uses that place.
-fn only_tried(comprehension: &Comprehension) -> Option<&With> {
-    let (name, trial) = match comprehension.clauses.as_slice() {
-        [Clause::For(Pattern::Name(name), _)] => (name, &comprehension.item),
-        [Clause::For(Pattern::Name(name), _), Clause::Let(best, trial), Clause::If(_)] => {
-            (name, Some(trial).filter(|_| matches!(comprehension.item.kind, ExprKind::Local(it) if best.binds(it)))?)
-        }
-        _ => return None,
-    };
+/// Where each item is a trial that depends on one place alone, rewriting has named that place. Gives the clauses before
+/// that, the place, and the rest.
+fn only_tried(comprehension: &Comprehension) -> Option<(&[Clause], &Expr, Body<'_>, &With)> {
+    let Comprehension { clauses, item } = comprehension;
+    let (index, trial) = comprehension.trial()?;
+    let (outer, [Clause::Let(names, place), rest @ ..]) = clauses.split_at(index.checked_sub(1)?) else { return None };
     let ExprKind::With(with) = &trial.kind else { return None };
-    (with.value.only_member()?.kind == ExprKind::Local(*name)).then_some(with)
+    let is_named = matches!(with.value.only_member()?.kind, ExprKind::Local(local) if names.binds(local));
+    is_named.then_some((outer, place, Body { names, clauses: rest, item }, with))
 }

@@ -1,6 +1,9 @@
 //! The values of globals, as the input gives them and as `with` changes them.
 
 use std::sync::{Mutex, OnceLock};
+use std::thread::ThreadId;
+
+use hashbrown::HashMap;
 
 use super::Shortcut;
 use crate::program::{Definition, GlobalId, Program};
@@ -10,8 +13,8 @@ use crate::value::Value;
 #[derive(Default)]
 pub(super) struct Site {
     pub shortcut: OnceLock<Option<Box<dyn Shortcut>>>,
-    /// The values of the local names that the search was last given, and its result.
-    pub last_search: Mutex<Option<(Vec<Value>, Value)>>,
+    /// The values of the local names that each thread last gave the search, and its result.
+    pub last_search: Mutex<HashMap<ThreadId, (Vec<Value>, Value)>>,
 }
 
 /// A case, or a `with` inside another environment. Each keeps the values that are its own.
@@ -25,13 +28,18 @@ pub(crate) struct Env<'e> {
 
 impl<'e> Env<'e> {
     pub fn new(program: &Program, known: impl IntoIterator<Item = (GlobalId, Value)>) -> Self {
-        let mut values = vec![OnceLock::new(); program.globals.len()];
+        let mut values = Vec::from_iter((0..program.globals.len()).map(|_| OnceLock::new()));
         known.into_iter().for_each(|(id, value)| values[id.index()] = value.into());
         Self { change: None, values, sites: OnceLock::new() }
     }
 
     /// This environment with one global changed, and perhaps some of the consequences known already.
-    pub fn with(&'e self, program: &Program, change: (GlobalId, Value), known: Vec<(GlobalId, Value)>) -> Self {
+    pub fn with(
+        &'e self,
+        program: &Program,
+        change: (GlobalId, Value),
+        known: impl IntoIterator<Item = (GlobalId, Value)>,
+    ) -> Self {
         Self { change: Some((self, change.0)), ..Self::new(program, known.into_iter().chain([change])) }
     }
 

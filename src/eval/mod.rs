@@ -2,27 +2,32 @@
 
 mod comprehension;
 mod env;
+mod planes;
 mod search;
+mod sharing;
 mod what_if;
 
 use smallvec::SmallVec;
 
 pub(crate) use env::Env;
-pub(crate) use search::{Request, Searcher};
-pub(crate) use what_if::{Shortcut, Trial, updated};
+pub(crate) use search::{Request, Searched, Searcher};
+pub(crate) use what_if::{Memos, Shortcut, updated};
 
 use crate::builtin::{Builtin, Context, Operator};
+use crate::crew::Crew;
 use crate::diagnostic::{Code, Diagnostic, Result, Span};
 use crate::program::{
     Definition, Expr, ExprKind, FunctionId, GlobalId, LocalId, Logic, Pattern, Program, SlotId, StepName,
 };
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 pub(crate) struct Evaluator<'a> {
     pub program: &'a Program,
     pub context: Context<'a>,
     searcher: &'a dyn Searcher,
-    shares: bool,
+    /// Who may help with long comprehensions.
+    pub crew: Option<&'a Crew>,
+    takes_short_cuts: bool,
     locals: Vec<Value>,
 }
 
@@ -85,7 +90,7 @@ impl Operand<'_> {
 impl<'a> Evaluator<'a> {
     pub fn new(program: &'a Program, context: Context<'a>, searcher: &'a dyn Searcher) -> Self {
         let locals = vec![Value::None; program.locals as usize];
-        Self { program, context, searcher, shares: searcher.shares_between_trials(), locals }
+        Self { program, context, searcher, crew: None, takes_short_cuts: searcher.takes_short_cuts(), locals }
     }
 
     #[inline]
@@ -141,7 +146,7 @@ impl<'a> Evaluator<'a> {
         if let Some(value) = scope.overlaid(id) {
             return Ok(Operand::Kept(value));
         }
-        let keeper = scope.env.keeper(self.program, id, self.shares);
+        let keeper = scope.env.keeper(self.program, id, self.takes_short_cuts);
         match (keeper.value(id).get(), &self.program[id].definition) {
             (_, Definition::RuleFormula(formula)) => {
                 self.context.meter.spend(1)?;
@@ -197,6 +202,11 @@ impl<'a> Evaluator<'a> {
             return Ok(answer);
         }
         match operands {
+            [Expr { kind: ExprKind::Comprehension(each), memo: None, .. }]
+                if operator == Operator::ToSet && matches!(each.item.ty, Type::Cell | Type::Edge) =>
+            {
+                self.places(&each.clauses, &each.item, scope).map(|(places, _)| places.into())
+            }
             [a] if !operator.is_maker() => {
                 let a = self.operand(a, scope)?;
                 operator.unary(&mut self.context, a.get(&self.locals))

@@ -1,24 +1,29 @@
 //! Hands searches to an engine.
 
-use std::sync::PoisonError;
-
 use super::{Env, Evaluator, Scope, Shortcut};
+use crate::crew::locked;
 use crate::diagnostic::{Result, Span};
 use crate::meter::Effort;
 use crate::program::{Expr, GlobalId, Search, With};
 use crate::value::{Layer, PlaceKind, Value};
 
 /// An engine. Rules hold expressions and expressions hold searches; this trait cuts that cycle.
-pub(crate) trait Searcher {
-    fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<(Value, Effort)>;
+pub(crate) trait Searcher: Sync {
+    fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<Searched>;
 
-    /// Whether a formula that a `with` does not touch may keep its value.
-    fn shares_between_trials(&self) -> bool;
+    /// Whether a formula that a `with` does not touch may keep its value, and a loop may go a word at a time.
+    fn takes_short_cuts(&self) -> bool;
 
     /// Asked once for each environment, at the first trial.
     fn shortcut(&self, _: &mut Evaluator, _: &With, _: &Scope) -> Result<Option<Box<dyn Shortcut>>> {
         Ok(None)
     }
+}
+
+pub(crate) struct Searched {
+    pub value: Value,
+    pub plan: &'static str,
+    pub effort: Effort,
 }
 
 /// A search with its start and its goal worked out.
@@ -38,14 +43,14 @@ impl Evaluator<'_> {
             return self.run_search(search, span, scope);
         };
         // An inner loop often repeats the search of an outer one, as in `(distances from a)[b] for a … for b …`.
-        let program = self.program;
-        let last = || scope.env.site(program, *site).last_search.lock().unwrap_or_else(PoisonError::into_inner);
+        let (program, thread) = (self.program, std::thread::current().id());
+        let last = || locked(&scope.env.site(program, *site).last_search);
         let given: Vec<Value> = names.iter().map(|name| self.locals[name.index()].clone()).collect();
-        if let Some((_, result)) = last().as_ref().filter(|(known, _)| *known == given) {
+        if let Some((_, result)) = last().get(&thread).filter(|(known, _)| *known == given) {
             return Ok(result.clone());
         }
         let result = self.run_search(search, span, scope)?;
-        *last() = Some((given, result.clone()));
+        last().insert(thread, (given, result.clone()));
         Ok(result)
     }
 
@@ -55,8 +60,8 @@ impl Evaluator<'_> {
         self.context.meter.spend(64 + self.context.grid.board.frame() / 16)?;
         monitor.search_begins();
         let answer = self.searcher.search(self, request);
-        monitor.search_ends(span, answer.as_ref().ok().map(|(_, effort)| *effort));
-        answer.map(|(value, _)| value)
+        monitor.search_ends(span, answer.as_ref().ok().map(|it| (it.plan, it.effort)));
+        answer.map(|it| it.value)
     }
 
     pub fn request<'r>(&mut self, search: &'r Search, span: Span, scope: &Scope<'r>) -> Result<Request<'r>> {

@@ -1,5 +1,7 @@
 //! `with`.
 
+use smallvec::SmallVec;
+
 use super::{Evaluator, Scope};
 use crate::board::Board;
 use crate::builtin::SetOperation;
@@ -7,27 +9,44 @@ use crate::diagnostic::Result;
 use crate::program::{GlobalId, Update, With};
 use crate::value::{Layer, Value};
 
+/// A trial that changes more places than this is worked out in full.
+const MOST_PLACES: usize = 16;
+
+/// The values of some memos, as they are under a `with`.
+pub(crate) type Memos = SmallVec<[(GlobalId, Value); 2]>;
+
 /// A way to answer the trials of one `with` from what is known without it.
 pub(crate) trait Shortcut: Send + Sync {
-    fn trial(&self, evaluator: &mut Evaluator, with: &With, scope: &Scope) -> Result<Trial>;
+    /// The result of changing these places; or else what is known towards it.
+    fn trial(
+        &self,
+        evaluator: &mut Evaluator,
+        scope: &Scope,
+        places: &[u32],
+        known: &mut Memos,
+    ) -> Result<Option<Value>>;
 
     /// Some of the places, whose trials between them have every result that the trial of any one has.
     fn representatives(&self, board: &Board, places: &Layer) -> Option<Layer>;
 }
 
-pub(crate) enum Trial {
-    Answered(Value),
-    /// The values of some memos, or of none, as they are under the `with`.
-    Knows(Vec<(GlobalId, Value)>),
-}
-
 impl Evaluator<'_> {
     #[inline]
     pub(super) fn what_if(&mut self, with: &With, scope: &Scope) -> Result<Value> {
-        let Some(shortcut) = self.shortcut(with, scope)? else { return self.try_out(with, Vec::new(), scope) };
-        match shortcut.trial(self, with, scope)? {
-            Trial::Answered(value) => Ok(value),
-            Trial::Knows(known) => self.try_out(with, known, scope),
+        let Some(shortcut) = self.shortcut(with, scope)? else { return self.try_out(with, None, Memos::new(), scope) };
+        self.context.meter.spend(8)?;
+        // One place need not be made into a layer.
+        let member = with.value.only_member();
+        let value = self.eval(member.unwrap_or(&with.value), scope)?;
+        let (mut places, mut known) = (SmallVec::<[u32; MOST_PLACES]>::new(), Memos::new());
+        match &value {
+            Value::Layer(layer) if layer.len() > MOST_PLACES => return self.try_out(with, Some(value), known, scope),
+            Value::Layer(layer) => layer.places().iter().for_each(|place| places.push(place)),
+            member => member.place().into_iter().for_each(|(_, place)| places.push(place)),
+        }
+        match shortcut.trial(self, scope, &places, &mut known)? {
+            Some(result) => Ok(result),
+            None => self.try_out(with, member.is_none().then_some(value), known, scope),
         }
     }
 
@@ -42,13 +61,14 @@ impl Evaluator<'_> {
         Ok(site.get_or_init(|| shortcut).as_deref())
     }
 
+    /// `value` is that of the `with`, if it has been worked out.
     #[inline(never)]
-    fn try_out(&mut self, with: &With, known: Vec<(GlobalId, Value)>, scope: &Scope) -> Result<Value> {
+    fn try_out(&mut self, with: &With, value: Option<Value>, known: Memos, scope: &Scope) -> Result<Value> {
         self.context.meter.spend(self.program.globals.len() + self.context.grid.board.frame() / 64)?;
-        let value = self.eval(&with.value, scope)?;
+        let value = value.map_or_else(|| self.eval(&with.value, scope), Ok)?;
         let value = match with.update {
             Update::Set => value,
-            update => updated(&self.eval(&with.before, scope)?, update, value),
+            update => updated(self.operand(&with.before, scope)?.get(&self.locals), update, value),
         };
         let mut overlay = Vec::new();
         if scope.is_in_rules() {

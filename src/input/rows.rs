@@ -85,8 +85,17 @@ impl<'a> Reader<'a> {
         if self.cursor.is_at_end() {
             return Err(self.ended(&row.name(), filling.declared));
         }
-        let (start, line) = (self.cursor.at, self.cursor.line());
+        let (start, rest) = (self.cursor.at, self.cursor.rest().as_bytes());
         filling.row_starts.push(start);
+        // Most rows end just where they should, so their end need not be searched for.
+        if row.is_stored
+            && rest.get(row.cells.len()) == Some(&b'\n')
+            && copy_known_bytes(filling, &rest[..row.cells.len()], row.cells.clone())
+        {
+            self.cursor.at += row.cells.len() + 1;
+            return Ok(());
+        }
+        let line = self.cursor.line();
         if !(row.is_stored && copy_known_bytes(filling, line.as_bytes(), row.cells.clone())) {
             let padding = std::iter::repeat_n((line.len(), ' '), if self.spaces_count() { row.cells.len() } else { 0 });
             let width = self.width(line);
@@ -220,17 +229,14 @@ fn copy_known_bytes(filling: &mut Filling, line: &[u8], cells: Range<usize>) -> 
     }
     let ids = &mut ids[cells];
     ids.iter_mut().zip(line).for_each(|(id, &byte)| *id = filling.alphabet.by_byte[usize::from(byte)]);
-    let mut column = 0;
-    while let Some(offset) = ids[column..].contains(&0).then(|| ids[column..].iter().position(|&id| id == 0)).flatten()
-    {
-        column += offset;
-        let id = line[column].is_ascii().then(|| filling.alphabet.id(Symbol::Char(line[column].into()))).flatten();
-        match id.and_then(|id| u8::try_from(id).ok()) {
-            Some(id) => ids[column] = id,
-            None => return false,
-        }
-    }
-    true
+    // Without an early exit, so that it runs on many cells at once.
+    let are_all_known = ids.iter().fold(u8::MAX, |least, &id| least.min(id)) > 0;
+    are_all_known
+        || ids.iter_mut().zip(line).filter(|(id, _)| **id == 0).all(|(id, &byte)| {
+            let is_symbol = byte.is_ascii() && byte != b'\n';
+            let met = is_symbol.then(|| filling.alphabet.id(Symbol::Char(byte.into()))).flatten();
+            met.and_then(|met| u8::try_from(met).ok()).map(|met| *id = met).is_some()
+        })
 }
 
 /// The fast path for numbers of one or two digits that have been met before, with one space after each.

@@ -49,12 +49,9 @@ fn on_edges(grid: &Grid, sides: &[u16]) -> (Layer, Option<Disagreement>) {
     let (board, mut disagreement) = (&grid.board, None::<Disagreement>);
     let mut edges = Bits::default();
     for (axis, &forward) in board.axes().iter().enumerate() {
-        let plane = |claim: u16| {
-            grid.symbols.plane(&sides.iter().map(|sides| sides >> (AXIS_SHIFT * axis) & claim != 0).collect::<Vec<_>>())
-        };
-        let [ahead, not_ahead] = [AHEAD, NOT_AHEAD].map(plane);
-        let [behind, not_behind] =
-            [AHEAD, NOT_AHEAD].map(|claim| board.cells_before(&plane(claim << BEHIND_SHIFT), forward));
+        let claims: Vec<u8> = sides.iter().map(|sides| (sides >> (AXIS_SHIFT * axis)) as u8).collect();
+        let [ahead, not_ahead, behind, not_behind] = grid.symbols.planes(&claims);
+        let [behind, not_behind] = [behind, not_behind].map(|cells| board.cells_before(&cells, forward));
         edges.add_all(&board.edges_ahead(&ahead.combine(&behind, |a, b| a | b), forward));
         let is_disputed =
             ahead.combine(&not_behind, |a, b| a & b).combine(&behind.combine(&not_ahead, |a, b| a & b), |a, b| a | b);

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::Answer;
+use super::{Answer, Planner};
 use crate::board::{Bits, Board, Cell, Direction};
 use crate::diagnostic::Result;
 use crate::eval::Evaluator;
@@ -14,6 +14,18 @@ use crate::meter::{Effort, Meter};
 use crate::step::Game;
 use crate::table::{StepTable, TwoWay};
 use crate::value::{Labelling, Layer};
+
+pub(super) fn regions(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<Answer> {
+    let table = planner.table(evaluator, game)?;
+    Links::prove(evaluator, game, &table)?.regions(game.board, &mut evaluator.context.meter)
+}
+
+/// The cells that can be entered, under rules without state.
+pub(super) fn enterable(table: &StepTable, two_way: &TwoWay) -> Bits {
+    let can_enter = |class: usize| class > 0 && two_way.rows(table, class).iter().all(|row| row.outcome.is_some());
+    let by_class: Vec<bool> = (0..table.terrain.kinds.len()).map(can_enter).collect();
+    table.terrain.classes.plane(|class| by_class[class])
+}
 
 pub(super) struct Links {
     pub area: Layer,
@@ -23,12 +35,10 @@ pub(super) struct Links {
 }
 
 impl Links {
-    pub fn prove(evaluator: &Evaluator, game: &Game, table: &StepTable) -> Option<Self> {
-        let two_way = TwoWay::prove(table, &evaluator.context.grid.board)?;
-        let can_enter = |class: usize| class > 0 && two_way.rows(table, class).iter().all(|row| row.outcome.is_some());
-        let enterable: Vec<bool> = (0..table.kinds.len()).map(can_enter).collect();
-        let open = table.classes.plane(|class| enterable[class]).combine(&game.start.bits(), |a, b| a & b);
-        Some(Self { area: game.start.clone(), open, two_way })
+    pub fn prove(evaluator: &Evaluator, game: &Game, table: &StepTable) -> Result<Self> {
+        let two_way = TwoWay::prove(evaluator, table)?;
+        let open = enterable(table, &two_way).combine(&game.start.bits(), |a, b| a & b);
+        Ok(Self { area: game.start.clone(), open, two_way })
     }
 
     /// The open cells from which this step leads to another, barriers aside.
@@ -36,7 +46,7 @@ impl Links {
         self.open.combine(&board.cells_before(&self.open, step), |a, b| a & b)
     }
 
-    pub fn regions(&self, board: &Board, meter: &mut Meter) -> Result<Answer> {
+    fn regions(&self, board: &Board, meter: &mut Meter) -> Result<Answer> {
         // Each cell's parent is an earlier cell of its region, or itself.
         let mut parents = vec![Labelling::NONE; board.frame()];
         self.area.places().iter().for_each(|cell| parents[cell as usize] = cell);
@@ -51,7 +61,7 @@ impl Links {
                 _ => linked.iter().for_each(|cell| join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0)),
             }
         }
-        let effort = Effort { plan: "linked regions", states: self.area.len() as u64, bytes: 4 * board.frame() };
+        let effort = Effort { states: self.area.len() as u64, bytes: 4 * board.frame() };
         Ok((Arc::new(Labelling::from_parents(parents)).into_list(self.area.clone()), effort))
     }
 }

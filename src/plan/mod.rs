@@ -1,95 +1,189 @@
 //! Picks how to answer each search. The general search answers everything; another plan replaces it only where
-//! its conditions are proved from the rows of the step table.
+//! its conditions are proved from what each step does.
 
+mod dominance;
 mod flood;
 mod general;
+mod growth;
+mod landmarks;
+mod layer_flood;
 mod links;
 mod meeting_tree;
+mod needs;
+mod sizes;
+mod space;
+mod table_search;
 mod what_if;
 mod word_flood;
 
-use std::cell::{OnceCell, RefCell};
+use std::sync::{Mutex, OnceLock};
 
-use crate::diagnostic::Result;
-use crate::eval::{Evaluator, Request, Scope, Searcher, Shortcut};
+use crate::crew::locked;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::eval::{Evaluator, Request, Scope, Searched, Searcher, Shortcut};
 use crate::meter::Effort;
-use crate::program::{Program, RouteDemand, RulesId, SearchKind, With};
+use crate::program::SearchKind::{self, Distances, Reachable, Regions, Shortest};
+use crate::program::{Program, RouteDemand, RulesId, Search, With};
 use crate::step::Game;
-use crate::table::{RowCache, StepTable, Survey};
+use crate::table::{Known, StepTable, Survey};
 use crate::value::{Routes, Value};
 
+pub(crate) use sizes::Factor;
+pub(crate) use what_if::{BY_DIFFERENCES, span_of};
+
 type Answer = (Value, Effort);
+
+pub(crate) struct Plan {
+    pub name: &'static str,
+    answers: &'static [SearchKind],
+    needs: &'static [needs::Need],
+    /// Any error but a limit passes the search on to the next plan. If the error is real, the last one meets it too.
+    run: fn(&Planner, &mut Evaluator, &Game) -> Result<Answer>,
+}
+
+/// The fastest first.
+#[rustfmt::skip]
+const PLANS: &[Plan] = &[
+    Plan {
+        name: "linked regions", answers: &[Regions], run: links::regions,
+        needs: &[needs::fixed_moves],
+    },
+    Plan {
+        name: "growing flood", answers: &[Reachable], run: flood::reachable,
+        needs: &[needs::one_walker, needs::fixed_moves],
+    },
+    Plan {
+        name: "growing flood over a layer", answers: &[Reachable], run: layer_flood::reachable,
+        needs: &[needs::one_walker, needs::only_layers, needs::no_times, needs::lone_walkers, needs::fixed_moves],
+    },
+    Plan {
+        name: "meeting tree", answers: &[Shortest], run: meeting_tree::shortest,
+        needs: &[needs::a_walker, needs::state_or_team, needs::only_a_goal, needs::fixed_moves],
+    },
+    Plan {
+        name: "dominance", answers: &[Shortest, Distances, Reachable], run: dominance::search,
+        needs: &[needs::one_walker, needs::some_state, needs::only_variables, needs::placeless_until],
+    },
+    Plan {
+        name: "table search", answers: &[Shortest, Distances, Reachable], run: table_search::search,
+        needs: &[needs::one_walker, needs::only_variables, needs::placeless_until],
+    },
+    Plan {
+        name: "landmarks", answers: &[Shortest], run: landmarks::shortest,
+        needs: &[
+            needs::a_walker, needs::some_state, needs::placeless_until, needs::no_times, needs::lone_walkers,
+            needs::fixed_moves,
+        ],
+    },
+];
+
+impl Plan {
+    /// Whether the rules allow it, on some board.
+    pub fn may_answer(&self, program: &Program, search: &Search) -> Result<()> {
+        self.needs.iter().try_for_each(|need| need(program, &program[search.rules], search))
+    }
+}
+
+pub(crate) const GENERAL_SEARCH: &str = "general search";
+
+/// The plans that are tried on a search, in order.
+pub(crate) fn plans_for(search: &Search) -> impl Iterator<Item = &'static Plan> {
+    PLANS.iter().filter(|plan| plan.answers.contains(&question(search)))
+}
+
+/// Is told what the planner does, as it does it.
+pub(crate) trait Observer: Sync {
+    /// A search or a `with` begins. `factors` works out what its states are made of.
+    fn begins(&self, at: Span, factors: &mut dyn FnMut() -> Vec<Factor>);
+
+    fn tries(&self, at: Span, plan: &'static str);
+
+    /// Gives up the plan that it tried there last.
+    fn refuses(&self, at: Span, reason: Diagnostic);
+}
 
 /// Keeps what it learns about each rule set from one search to the next.
 pub(crate) struct Planner<'p> {
     program: &'p Program,
     /// Without this, every search is the general one.
     uses_plans: bool,
+    pub observer: Option<&'p dyn Observer>,
     /// By rule set.
-    surveys: Vec<OnceCell<Survey<'p>>>,
-    rows: Vec<RefCell<RowCache>>,
+    surveys: Vec<OnceLock<Survey<'p>>>,
+    /// By rule set: one for each thread that has used it at the same time.
+    known: Vec<Mutex<Vec<Known>>>,
 }
 
 impl<'p> Planner<'p> {
     /// The program must have been rewritten.
     pub fn new(program: &'p Program, uses_plans: bool) -> Self {
-        let (surveys, rows) = program.rule_sets.iter().map(|_| Default::default()).unzip();
-        Self { program, uses_plans, surveys, rows }
+        let (surveys, known) = program.rule_sets.iter().map(|_| Default::default()).unzip();
+        Self { program, uses_plans, observer: None, surveys, known }
     }
 
     fn survey(&self, rules: RulesId) -> &Survey<'p> {
         self.surveys[rules.index()].get_or_init(|| Survey::of(self.program, &self.program[rules]))
     }
 
-    fn table(&self, evaluator: &mut Evaluator, game: &Game) -> Option<StepTable> {
-        // A rule set never depends on a search with itself, so its cache is free.
-        let rules = game.search.rules;
-        StepTable::new(evaluator, game, self.survey(rules), &mut *self.rows[rules.index()].try_borrow_mut().ok()?)
+    fn knowing<T>(&self, game: &Game, work: impl FnOnce(&mut Known) -> T) -> T {
+        let shelf = &self.known[game.search.rules.index()];
+        let mut known = locked(shelf).pop().unwrap_or_default();
+        let result = work(&mut known);
+        locked(shelf).push(known);
+        result
     }
 
-    /// `None` if no plan applies.
-    fn by_plan(&self, evaluator: &mut Evaluator, game: &Game) -> Result<Option<Answer>> {
-        match question(game) {
-            SearchKind::Reachable if flood::may_apply(game) => {
-                self.table(evaluator, game).map_or(Ok(None), |table| flood::reachable(evaluator, game, &table))
+    fn table(&self, evaluator: &mut Evaluator, game: &Game) -> Result<StepTable> {
+        self.knowing(game, |known| StepTable::new(evaluator, game, self.survey(game.search.rules), known))
+    }
+
+    /// `None` if the plan does not apply.
+    fn attempt<T>(&self, at: Span, plan: &'static str, run: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        self.observer.inspect(|observer| observer.tries(at, plan));
+        match run() {
+            Err(reason) if !reason.is_limit() => {
+                self.observer.inspect(|observer| observer.refuses(at, reason));
+                Ok(None)
             }
-            SearchKind::Shortest if meeting_tree::may_apply(game) => {
-                self.table(evaluator, game).map_or(Ok(None), |table| meeting_tree::shortest(evaluator, game, &table))
-            }
-            SearchKind::Regions => {
-                let links = self.table(evaluator, game).and_then(|table| links::Links::prove(evaluator, game, &table));
-                links
-                    .map(|links| links.regions(&evaluator.context.grid.board, &mut evaluator.context.meter))
-                    .transpose()
-            }
-            _ => Ok(None),
+            result => result.map(Some),
         }
     }
-}
 
-/// `routes` is `shortest` where only its `.cost` is read.
-fn question(game: &Game) -> SearchKind {
-    match game.search.kind {
-        SearchKind::Routes if game.search.demand == RouteDemand::default() => SearchKind::Shortest,
-        kind => kind,
+    fn answer(&self, evaluator: &mut Evaluator, game: &Game) -> Result<(&'static str, Answer)> {
+        self.observer.inspect(|observer| observer.begins(game.span, &mut || sizes::factors(self, evaluator, game)));
+        for plan in plans_for(game.search).filter(|_| self.uses_plans) {
+            let run = || plan.may_answer(self.program, game.search).and_then(|()| (plan.run)(self, evaluator, game));
+            if let Some(answer) = self.attempt(game.span, plan.name, run)? {
+                return Ok((plan.name, answer));
+            }
+        }
+        self.observer.inspect(|observer| observer.tries(game.span, GENERAL_SEARCH));
+        Ok((GENERAL_SEARCH, general::answer(evaluator, game, self.survey(game.search.rules))?))
     }
 }
 
 impl Searcher for Planner<'_> {
-    fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<Answer> {
+    fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<Searched> {
         let game = Game::new(evaluator, request)?;
-        let planned = if self.uses_plans { self.by_plan(evaluator, &game)? } else { None };
-        let by_general_search = || general::answer(evaluator, &game, self.survey(game.search.rules), question(&game));
-        let (value, effort) = planned.map_or_else(by_general_search, Ok)?;
-        let is_cost_of_routes = question(&game) != game.search.kind;
-        Ok((if is_cost_of_routes { Routes { cost: value, ..Routes::none() }.into() } else { value }, effort))
+        let (plan, (value, effort)) = self.answer(evaluator, &game)?;
+        Ok(Searched { value: as_asked(game.search, value), plan, effort })
     }
 
-    fn shares_between_trials(&self) -> bool {
+    fn takes_short_cuts(&self) -> bool {
         true
     }
 
     fn shortcut(&self, evaluator: &mut Evaluator, with: &With, scope: &Scope) -> Result<Option<Box<dyn Shortcut>>> {
         if self.uses_plans { what_if::shortcut(self, evaluator, with, scope) } else { Ok(None) }
     }
+}
+
+/// `routes` is `shortest` where only its `.cost` is read.
+fn question(search: &Search) -> SearchKind {
+    if search.kind == SearchKind::Routes && search.demand == RouteDemand::default() { Shortest } else { search.kind }
+}
+
+/// The value of a search, from the answer to its [`question`].
+fn as_asked(search: &Search, answer: Value) -> Value {
+    if question(search) == search.kind { answer } else { Routes { cost: answer, ..Routes::none() }.into() }
 }

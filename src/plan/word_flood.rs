@@ -9,7 +9,12 @@ use crate::meter::Meter;
 use crate::table::TwoWay;
 
 /// The moves, as distances between cell indexes.
-pub(super) struct Shifts(Vec<Shift>);
+pub(super) struct Shifts {
+    /// Whether every cell may step to both its neighbours in reading order. Those two are then not among `others`.
+    runs_along_rows: bool,
+    others: Vec<Shift>,
+    words: usize,
+}
 
 struct Shift {
     /// The distance, as whole words and then bits upwards.
@@ -42,20 +47,22 @@ impl Shifts {
             }
             shifts.extend(origins.into_iter().map(|(distance, origins)| shift(distance, Some(origins))));
         }
-        Self(shifts)
+        let is_free_step =
+            |shift: &Shift| shift.origins.is_none() && matches!((shift.words, shift.bits), (0, 1) | (-1, 63));
+        let runs_along_rows = shifts.iter().filter(|shift| is_free_step(shift)).count() == 2;
+        shifts.retain(|shift| !(runs_along_rows && is_free_step(shift)));
+        Self { runs_along_rows, others: shifts, words: board.frame().div_ceil(64) }
     }
 }
 
 /// Spreads over plain cells by itself, and hands each special cell that it meets to its user to decide on.
-pub(super) struct WordFlood {
-    plane: Plane,
+pub(super) struct WordFlood<'s> {
+    plane: Plane<'s>,
     search: Search<Trusting, Levels<u32>>,
 }
 
-struct Plane {
-    shifts: Shifts,
-    /// Whether every cell may step to both its neighbours in reading order. Those two are then not among `shifts`.
-    runs_along_rows: bool,
+struct Plane<'s> {
+    shifts: &'s Shifts,
     words: Vec<Word>,
     /// The first and the last word that may have cells in this flood.
     span: (usize, usize),
@@ -72,21 +79,21 @@ struct Word {
     pending: u64,
 }
 
-impl WordFlood {
-    pub fn new(mut shifts: Shifts, plain: &Bits, special: &Bits, frame: usize) -> Self {
-        let is_free_step =
-            |shift: &Shift| shift.origins.is_none() && matches!((shift.words, shift.bits), (0, 1) | (-1, 63));
+impl<'s> WordFlood<'s> {
+    pub fn new(shifts: &'s Shifts, plain: &Bits, special: &Bits) -> Self {
         let word =
             |index| Word { plain: plain.word(index), special: special.word(index), met: 0, reached: 0, pending: 0 };
-        let runs_along_rows = shifts.0.iter().filter(|shift| is_free_step(shift)).count() == 2;
-        shifts.0.retain(|shift| !(runs_along_rows && is_free_step(shift)));
-        let plane = Plane {
-            runs_along_rows,
-            shifts,
-            words: (0..frame.div_ceil(64)).map(word).collect(),
-            span: (usize::MAX, 0),
-        };
+        let plane = Plane { shifts, words: (0..shifts.words).map(word).collect(), span: (usize::MAX, 0) };
         Self { plane, search: Search::new(Trusting, Levels::default()) }
+    }
+
+    /// Starts an empty flood at those of the cells that are plain.
+    pub fn enter_plain(&mut self, cells: &Bits) {
+        for (index, word) in (0..).zip(&mut self.plane.words) {
+            word.pending = cells.word(index as usize) & word.plain;
+            word.met = word.pending;
+            self.search.offer(index, 0, word.pending != 0);
+        }
     }
 
     /// Puts a cell of either sort into the flood.
@@ -113,23 +120,23 @@ impl WordFlood {
     }
 }
 
-struct Spreading<'s, 'm> {
-    plane: &'s mut Plane,
+struct Spreading<'s, 'p, 'm> {
+    plane: &'s mut Plane<'p>,
     met: &'s mut Vec<Cell>,
     meter: &'s mut Meter<'m>,
 }
 
-impl Space<u32> for Spreading<'_, '_> {
+impl Space<u32> for Spreading<'_, '_, '_> {
     #[inline(always)]
     fn expand(&mut self, index: u32, _: i64, search: &mut impl Offer<u32>) -> Result<Flow> {
         self.meter.spend(4)?;
-        let (Plane { shifts, runs_along_rows, words, span }, at) = (&mut *self.plane, index as usize);
+        let (Plane { shifts, words, span }, at) = (&mut *self.plane, index as usize);
         *span = (span.0.min(at), span.1.max(at));
         let word = &mut words[at];
         let pending = std::mem::take(&mut word.pending);
         let mut from = pending & (word.plain | word.reached);
         let mut undecided = pending & !from;
-        if *runs_along_rows {
+        if shifts.runs_along_rows {
             from = fill_runs(from, word.plain & !word.met);
             undecided |= (from << 1 | from >> 1) & word.special & !word.met;
         }
@@ -145,11 +152,11 @@ impl Space<u32> for Spreading<'_, '_> {
                 (word.met, word.pending) = (word.met | new, word.pending | new);
             }
         };
-        if *runs_along_rows && from & (1 << 63 | 1) != 0 {
+        if shifts.runs_along_rows && from & (1 << 63 | 1) != 0 {
             arrive(at.wrapping_sub(1), from << 63);
             arrive(at + 1, from >> 63);
         }
-        for shift in &shifts.0 {
+        for shift in &shifts.others {
             let moving =
                 u128::from(shift.origins.as_ref().map_or(from, |origins| from & origins.word(at))) << (shift.bits % 64);
             let first = at.wrapping_add_signed(shift.words);
@@ -163,10 +170,11 @@ impl Space<u32> for Spreading<'_, '_> {
 /// The seeds, and the runs of open bits that touch one.
 #[inline]
 fn fill_runs(seeds: u64, open: u64) -> u64 {
-    let (mut up, mut down, mut open_up, mut open_down) = (seeds, seeds, open, open);
+    // Upwards, a carry runs through them. Downwards, they are crossed in strides that double.
+    let runs = open | seeds;
+    let (mut filled, mut open) = (seeds | runs & !runs.wrapping_add(seeds), open);
     for distance in [1, 2, 4, 8, 16, 32] {
-        (up, down) = (up | open_up & up << distance, down | open_down & down >> distance);
-        (open_up, open_down) = (open_up & open_up << distance, open_down & open_down >> distance);
+        (filled, open) = (filled | open & filled >> distance, open & open >> distance);
     }
-    up | down
+    filled
 }

@@ -80,6 +80,18 @@ pub(crate) struct Comprehension {
     pub item: Expr,
 }
 
+impl Comprehension {
+    /// What gives the items, and how many clauses come before it: the item itself, or a value that is named and tested.
+    pub fn trial(&self) -> Option<(usize, &Expr)> {
+        match (self.clauses.as_slice(), &self.item.kind) {
+            ([before @ .., Clause::Let(name, value), Clause::If(_)], &ExprKind::Local(item)) => {
+                name.binds(item).then_some((before.len(), value))
+            }
+            (before, _) => Some((before.len(), &self.item)),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Clause {
     For(Pattern, Expr),
@@ -301,6 +313,10 @@ impl Expr {
 
     pub fn any(&self, mut test: impl FnMut(&Self) -> bool) -> bool {
         self.find(&mut test).is_some()
+    }
+
+    pub fn uses(&self, local: LocalId) -> bool {
+        self.any(|part| matches!(part.kind, ExprKind::Local(found) if found == local))
     }
 
     /// Calls `visit` on this expression and on every part of it.

@@ -74,3 +74,9 @@ impl Reading {
         }
     }
 }
+
+impl Format {
+    pub fn reads_anything(&self) -> bool {
+        !self.header.is_empty() || self.cases.is_some()
+    }
+}

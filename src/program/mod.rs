@@ -132,7 +132,18 @@ impl Program {
         LocalId(self.locals - 1)
     }
 
-    /// Calls `visit` on every outermost expression that is worked out after the input is read.
+    /// Every outermost expression that is worked out after the input is read.
+    pub fn roots(&self) -> impl Iterator<Item = &Expr> {
+        let formulas = self.globals.iter().filter_map(|global| match &global.definition {
+            Definition::Formula(expr) | Definition::RuleFormula(expr) => Some(expr),
+            _ => None,
+        });
+        let of_rules = self.rule_sets.iter().flat_map(|rules| rules.setup_exprs().chain(rules.move_exprs()));
+        let bodies = self.functions.iter().map(|function| &function.body);
+        formulas.chain(bodies).chain(of_rules).chain(self.queries.iter().map(|query| &query.value)).chain(&self.expects)
+    }
+
+    /// Calls `visit` on each of [`Self::roots`].
     pub fn for_each_root(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         for global in &mut self.globals {
             if let Definition::Formula(expr) | Definition::RuleFormula(expr) = &mut global.definition {

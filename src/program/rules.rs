@@ -7,6 +7,9 @@ use crate::value::Type;
 /// A `rules` block, as checked for one kind of walker.
 #[derive(Clone, Debug)]
 pub(crate) struct RuleSet {
+    /// `rules`, or `rules` and its name.
+    pub title: String,
+    pub span: Span,
     pub walkers: Walkers,
     /// The variables in the order written, then the layers that the rules change.
     pub slots: Vec<Slot>,
@@ -175,9 +178,19 @@ impl Rule {
 }
 
 impl RuleSet {
-    pub fn new(walkers: Walkers) -> Self {
+    pub fn new(title: String, span: Span, walkers: Walkers) -> Self {
         let (slots, lines, rules) = Default::default();
-        Self { walkers, slots, lines, rules, reads: Reads::default(), observes_cost: false, observes_label: false }
+        Self {
+            title,
+            span,
+            walkers,
+            slots,
+            lines,
+            rules,
+            reads: Reads::default(),
+            observes_cost: false,
+            observes_label: false,
+        }
     }
 
     pub fn slot(&self, id: SlotId) -> &Slot {

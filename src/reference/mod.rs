@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 
 use crate::board::Cell;
 use crate::diagnostic::Result;
-use crate::eval::{Evaluator, Request, Searcher};
+use crate::eval::{Evaluator, Request, Searched, Searcher};
 use crate::meter::Effort;
 use crate::program::SearchKind;
 use crate::step::{Game, Move, State, Walker};
@@ -20,17 +20,15 @@ use crate::value::{Layer, PlaceKind, Places, Value};
 pub(crate) struct Reference;
 
 impl Searcher for Reference {
-    fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<(Value, Effort)> {
+    fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<Searched> {
         let game = Game::new(evaluator, request)?;
         let mut search = Literal { evaluator, game: &game, states: 0 };
         let value = search.answer()?;
-        Ok((
-            value,
-            Effort { plan: "reference", states: search.states, bytes: search.states as usize * size_of::<State>() },
-        ))
+        let effort = Effort { states: search.states, bytes: search.states as usize * size_of::<State>() };
+        Ok(Searched { value, plan: "reference", effort })
     }
 
-    fn shares_between_trials(&self) -> bool {
+    fn takes_short_cuts(&self) -> bool {
         false
     }
 }

@@ -2,8 +2,9 @@
 
 use super::is_cheap;
 use crate::board::Bits;
+use crate::builtin::Operator;
 use crate::program::{
-    Action, ActionKind, Clause, Definition, Expr, ExprKind, LocalId, Pattern, Program, RuleSet, StepName, Target,
+    Action, ActionKind, Clause, Definition, Expr, ExprKind, LocalId, Pattern, Program, Rule, RuleSet, StepName, Target,
 };
 use crate::value::Type;
 
@@ -59,7 +60,7 @@ impl<'p> Inliner<'p> {
         let uses = |(param, argument): (&LocalId, &Expr)| {
             let mut uses = 0;
             body.for_each_part(&mut |part| uses += usize::from(part.kind == ExprKind::Local(*param)));
-            Some(uses * size_within(argument, *budget).filter(|_| self.may_move_into(argument, body))?)
+            Some(uses * size_within(argument, *budget).filter(|_| self.may_move_into(argument, *param, body))?)
         };
         let size = params.iter().zip(arguments).map(uses).sum::<Option<usize>>().map(|copied| size + copied);
         let Some(rest) = size.and_then(|size| budget.checked_sub(size)) else { return };
@@ -72,10 +73,11 @@ impl<'p> Inliner<'p> {
     }
 
     /// Whether the argument means the same, and costs no more, wherever in the body its parameter stands.
-    fn may_move_into(&self, argument: &Expr, body: &Expr) -> bool {
+    fn may_move_into(&self, argument: &Expr, param: LocalId, body: &Expr) -> bool {
         let changes_meanings = |part: &Expr| match &part.kind {
             ExprKind::Search(search) => search.until.is_some() || !search.layers.is_empty(),
-            kind => matches!(kind, ExprKind::With(_)),
+            ExprKind::With(with) => with.body.uses(param),
+            _ => false,
         };
         matches!(argument.kind, ExprKind::Const(_) | ExprKind::Local(_))
             || !body.any(changes_meanings)
@@ -164,4 +166,25 @@ pub(super) fn name_places(rules: &mut RuleSet) {
         }
     });
     rules.for_each_expr_mut(&mut |expr| substitute(expr, &names, &places));
+}
+
+/// Writes out a trigger's value where it is used only as a time, so that it can be looked up without running the rule.
+pub(super) fn name_times(program: &Program, rule: &mut Rule) {
+    let is_time = |action: &Action| matches!(action.kind, ActionKind::ArriveBefore(_) | ActionKind::WaitUntil(_));
+    let [(name, value)] = rule.bindings.as_slice() else { return };
+    let is_fixed = value.operands_of(Operator::ValueAt).is_some_and(|sides| program.reads(&sides[1]).is_closed());
+    let mut is_used_otherwise = program.reads(&rule.condition).locals.contains(name);
+    for action in &rule.actions {
+        is_used_otherwise |= matches!(action.kind, ActionKind::If(..));
+        action.for_each_expr(&mut |expr| {
+            let is_plain_time = is_time(action) && is_cheap(program, expr);
+            is_used_otherwise |= !is_plain_time && program.reads(expr).locals.contains(name);
+        });
+    }
+    if is_fixed && !is_used_otherwise {
+        for action in &mut rule.actions {
+            action.for_each_expr_mut(&mut |time| substitute(time, &[*name], std::slice::from_ref(value)));
+        }
+        rule.bindings.clear();
+    }
 }

@@ -3,6 +3,7 @@
 //! This is what makes a plan independent of how a file is worded. The reference engine runs the program as written.
 
 mod goal;
+mod index;
 mod inline;
 mod membership;
 mod memo;
@@ -18,6 +19,7 @@ pub(crate) fn rewrite(written: &Program) -> Program {
     program.for_each_root(&mut |root| inliner.expand(root));
     for rules in &mut program.rule_sets {
         inline::name_places(rules);
+        rules.rules.iter_mut().for_each(|rule| inline::name_times(written, rule));
         rules.for_each_action_mut(&mut update::in_action);
     }
     program.locals = inliner.locals;
@@ -28,6 +30,7 @@ pub(crate) fn rewrite(written: &Program) -> Program {
         goal::from_until(written, expr);
         place_facts::as_layer(written, expr, &mut locals);
         what_if::widen(written, expr, &mut locals);
+        index::look_up(written, expr, &mut locals);
     });
     rewrite_all(&mut |expr| membership::push_down(written, expr));
     program.locals = locals;

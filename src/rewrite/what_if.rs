@@ -13,6 +13,31 @@ pub(super) fn widen(program: &Program, expr: &mut Expr, locals: &mut u32) {
     end_of_sorted(expr);
     split_fold(program, expr, locals);
     hoist(program, expr);
+    name_tried_place(program, expr, locals);
+}
+
+/// Where the least or the greatest of some trials is wanted, and each depends on one place alone, names that place.
+/// Then the places can be gathered first, and each tried once.
+fn name_tried_place(program: &Program, expr: &mut Expr, locals: &mut u32) {
+    let ExprKind::Builtin(builtin, arguments) = &mut expr.kind else { return };
+    let (Some(Fold::Min | Fold::Max), [Expr { kind: ExprKind::Comprehension(each), .. }]) =
+        (builtin.fold(), arguments.as_mut_slice())
+    else {
+        return;
+    };
+    let Some((index, _)) = each.trial() else { return };
+    let trial = if let Some(Clause::Let(_, value)) = each.clauses.get_mut(index) { value } else { &mut each.item };
+    let ExprKind::With(with) = &mut trial.kind else { return };
+    let is_one_place = with.value.only_member().is_some_and(|place| matches!(place.ty, Type::Cell | Type::Edge));
+    if is_one_place
+        && program.reads(&with.body).is_closed()
+        && let ExprKind::Operator(_, members) = &mut with.value.kind
+    {
+        let name = Expr::new(ExprKind::Local(LocalId(*locals)), members[0].ty.clone(), members[0].span);
+        let place = std::mem::replace(&mut members[0], name);
+        each.clauses.insert(index, Clause::Let(Pattern::Name(LocalId(*locals)), place));
+        *locals += 1;
+    }
 }
 
 /// `last(sort(xs))` is `max(xs)`, and so on.

@@ -8,7 +8,7 @@ mod state;
 pub(crate) use moves::{Choice, Move, Timing};
 pub(crate) use state::{State, Walker};
 
-use crate::board::Cell;
+use crate::board::{Board, Cell};
 use crate::builtin::overflow;
 use crate::diagnostic::{Code, Diagnostic, Result, Span};
 use crate::eval::{Env, Evaluator, Request, Scope, Situation};
@@ -21,6 +21,7 @@ pub(crate) struct Game<'g> {
     pub search: &'g Search,
     pub span: Span,
     pub rules: &'g RuleSet,
+    pub board: &'g Board,
     /// Empty if there is no walker.
     pub start: Layer,
     pub goal: Option<Layer>,
@@ -37,7 +38,8 @@ impl<'g> Game<'g> {
         let Request { search, span, start, goal, env, overlay } = request;
         let (rules, start) = (&evaluator.program[search.rules], start.unwrap_or_else(|| Layer::empty(PlaceKind::Cell)));
         let (initial, ranges) = (vec![Value::None; rules.slots.len()], vec![None; rules.slots.len()]);
-        let mut game = Self { search, span, rules, start, goal, initial, ranges, env, overlay };
+        let board = &evaluator.context.grid.board;
+        let mut game = Self { search, span, rules, board, start, goal, initial, ranges, env, overlay };
         // The layers come first, since a variable may start from one.
         let variables = rules.slots.len() - rules.layers().count();
         for index in (variables..rules.slots.len()).chain(0..variables) {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::board::{Bits, Cell, Symbols};
+use super::require;
+use crate::board::{Bits, Cell, SymbolIds, Symbols};
+use crate::diagnostic;
 use crate::engine::Interner;
 use crate::value::{Grid, Layer, LayerValues, Places, Value};
 
@@ -68,13 +70,15 @@ impl Classes {
     /// Moves the cells of a column into classes of their own.
     fn split(&mut self, index: usize, column: &Column) -> Option<()> {
         let by_cell = self.by_cell.get_or_insert_with(|| self.symbols.map(&self.by_symbol));
+        if !column.wants_value {
+            return split_plainly(by_cell, &mut self.meanings, index, &column.layer.bits());
+        }
         const MOST_DIRECT: usize = 1 << 16;
-        // A plain column, or small values, index the new classes directly; the rest are hashed.
+        // Small values index the new classes directly; the rest are hashed.
         let (parents, mut direct, mut hashed) = (self.meanings.len(), Vec::new(), HashMap::new());
         for (cell, value) in column.layer.entries() {
             let class = &mut by_cell[cell as usize];
-            let value = if column.wants_value { value } else { Value::Bool(true) };
-            let small = if column.wants_value { value.int().and_then(|int| u16::try_from(int).ok()) } else { Some(0) };
+            let small = value.int().and_then(|int| u16::try_from(int).ok());
             let child = match small.map(|small| usize::from(small) * parents + usize::from(*class)) {
                 Some(at @ ..MOST_DIRECT) => {
                     direct.resize(direct.len().max(at + 1), Self::FENCE);
@@ -113,13 +117,37 @@ impl Classes {
             .into()
     }
 
+    pub fn first_cell(&self, class: usize) -> Option<Cell> {
+        let has_cells = class < self.meanings.len();
+        (0..self.symbols.frame() as u32).take_while(|_| has_cells).map(Cell).find(|&cell| self.of(cell) == class)
+    }
+
+    /// One byte for each index of the frame, and the class of each byte.
+    pub fn as_bytes(&self) -> diagnostic::Result<(Cow<'_, [u8]>, Vec<usize>)> {
+        require(self.meanings.len() <= 256, "the rules tell over 255 kinds of cell apart", None)?;
+        Ok(match (&self.by_cell, &self.symbols.ids) {
+            (None, SymbolIds::Narrow(ids)) => (ids.into(), self.by_symbol.iter().map(|&class| class.into()).collect()),
+            _ => (self.of_cells().iter().map(|&class| class as u8).collect(), (0..self.meanings.len()).collect()),
+        })
+    }
+
     /// The class of each index of the frame.
-    pub fn of_cells(&self) -> Cow<'_, [u16]> {
+    fn of_cells(&self) -> Cow<'_, [u16]> {
         self.by_cell.as_deref().map_or_else(|| Cow::Owned(self.symbols.map(&self.by_symbol)), Cow::Borrowed)
     }
 
     pub fn into_cells(self) -> Vec<u16> {
         self.by_cell.unwrap_or_else(|| self.symbols.map(&self.by_symbol))
+    }
+
+    /// For each of the lowest `N` bits of the classes' flags, the cells that have it.
+    pub fn planes<const N: usize>(&self, flags: &[u8]) -> [Bits; N] {
+        match &self.by_cell {
+            Some(by_cell) => Bits::pack_each(by_cell, |class| flags[usize::from(class)]),
+            None => {
+                self.symbols.planes(&self.by_symbol.iter().map(|&class| flags[usize::from(class)]).collect::<Vec<_>>())
+            }
+        }
     }
 
     /// The cells of the chosen classes.
@@ -131,4 +159,20 @@ impl Classes {
             }
         }
     }
+}
+
+fn split_plainly(by_cell: &mut [u16], meanings: &mut Vec<Vec<Value>>, index: usize, cells: &Bits) -> Option<()> {
+    let mut children = vec![Classes::FENCE; meanings.len()];
+    for cell in cells.iter() {
+        let class = &mut by_cell[cell as usize];
+        let child = &mut children[usize::from(*class)];
+        if *child == Classes::FENCE {
+            *child = u16::try_from(meanings.len()).ok()?;
+            let mut meaning = meanings[usize::from(*class)].clone();
+            *meaning.get_mut(index)? = true.into();
+            meanings.push(meaning);
+        }
+        *class = *child;
+    }
+    Some(())
 }

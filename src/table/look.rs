@@ -55,6 +55,7 @@ impl<'e> Place<'e> {
 }
 
 /// `place in layer` or `layer[place]`.
+#[derive(Clone, Copy)]
 pub(super) struct Look<'e> {
     pub place: Place<'e>,
     pub layer: &'e Expr,

@@ -1,86 +1,25 @@
 //! Runs one step without a state, asking an [`Oracle`] for each thing that the rules need to know.
 //!
 //! The outcome then holds wherever those questions get those answers. A step that needs more than such questions
-//! can tell, such as the walker's own coordinates or a whole layer, has no outcome here and is left to `step/`.
-//! So is a step that fails, since `step/` reports that properly.
+//! can tell, such as a whole layer, is refused here and left to `step/`. So is a step that fails, since `step/`
+//! reports that properly.
 
 use std::cell::RefCell;
 
-use super::Survey;
 use super::look::{Look, Place, Spot};
-use crate::board::{Cell, Direction};
+use super::{Cost, Effect, Oracle, Question, Source, Survey, Write, refusal, refuse, require};
+use crate::board::{Board, Cell, Direction};
 use crate::builtin::{Arithmetic, Operator};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Evaluator, Scope, Situation};
 use crate::program::{Action, ActionKind, Expr, ExprKind, SlotId, SlotKind, StepName, Target, Update};
 use crate::step::{Game, Timing};
-use crate::value::{Layer, PlaceKind, Value};
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Question {
-    /// The value of a variable.
-    Variable(SlotId),
-    /// Whether a set variable has this member.
-    Member(SlotId, u8),
-    /// Whether a layer has this place; or with `wants_value`, its value there or `none`.
-    Place { source: Source, spot: Spot, wants_value: bool },
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Source {
-    /// By its place in [`Survey::facts`].
-    Fact(usize),
-    /// A layer that the rules picked or made.
-    Layer(Layer),
-    Slot(SlotId),
-    Walkers,
-    Others,
-    /// Has every place that is on the board.
-    Board,
-}
-
-/// Answers as things were before the step. `None` gives up on the step.
-pub(crate) trait Oracle {
-    fn answer(&mut self, question: &Question) -> Option<Value>;
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Effect {
-    /// In the order made.
-    pub writes: Vec<Write>,
-    pub cost: Cost,
-    /// The waits and the deadlines; its own `cost` is 0.
-    pub timing: Timing,
-    pub slide: Option<Direction>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Write {
-    Variable(SlotId, Value),
-    /// The set becomes `set & keep | add`.
-    Members {
-        slot: SlotId,
-        keep: u64,
-        add: u64,
-    },
-    /// The value is `true` on a plain layer, and `none` to take the place out.
-    Place {
-        slot: SlotId,
-        spot: Spot,
-        value: Value,
-    },
-}
-
-/// A later step of a slide does not know the cost so far.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Cost {
-    Becomes(i64),
-    Grows(i64),
-}
+use crate::value::{PlaceKind, Value};
 
 pub(crate) struct Probe<'p> {
     game: &'p Game<'p>,
     survey: &'p Survey<'p>,
+    board: &'p Board,
     oracle: RefCell<&'p mut dyn Oracle>,
     /// `None` while the moves are being picked.
     heading: Option<Direction>,
@@ -91,17 +30,25 @@ pub(crate) struct Probe<'p> {
     has_no_cost: bool,
 }
 
-/// The error never reaches a user.
-fn beyond_questions<T>() -> Result<T> {
-    Err(Diagnostic::new(Code::Misplaced, String::new()))
+fn too_far() -> Diagnostic {
+    refusal("a rule looks at a place that is no fixed way from the walker", None)
 }
 
 impl<'p> Probe<'p> {
     pub fn new(game: &'p Game, survey: &'p Survey, oracle: &'p mut dyn Oracle) -> Self {
-        let effect = Effect { writes: Vec::new(), cost: Cost::Grows(0), timing: Timing::FREE, slide: None };
+        let effect = Effect {
+            is_blocked: false,
+            cause: None,
+            writes: Vec::new(),
+            cost: Cost::Grows(0),
+            timing: Timing::FREE,
+            timers: [None; 2],
+            slide: None,
+        };
         Self {
             game,
             survey,
+            board: game.board,
             oracle: RefCell::new(oracle),
             heading: None,
             dir: Value::None,
@@ -112,36 +59,36 @@ impl<'p> Probe<'p> {
     }
 
     /// The targets of a `move` line.
-    pub fn targets(self, evaluator: &mut Evaluator, line: usize) -> Option<Value> {
-        self.eval(evaluator, &self.game.rules.lines[line].targets).ok()
+    pub fn targets(self, evaluator: &mut Evaluator, line: usize) -> Result<Value> {
+        self.eval(evaluator, &self.game.rules.lines[line].targets)
     }
 
-    /// The first step of a move by this line, or without one a later step of a slide. The inner `None` is "blocked".
-    pub fn step(
-        mut self,
-        evaluator: &mut Evaluator,
-        line: Option<usize>,
-        heading: Direction,
-    ) -> Option<Option<Effect>> {
+    /// The first step of a move by this line, or without one a later step of a slide.
+    pub fn step(mut self, evaluator: &mut Evaluator, line: Option<usize>, heading: Direction) -> Result<Effect> {
         (self.heading, self.dir) = (Some(heading), heading.into());
+        let is_taken = self.take(evaluator, line, heading)?;
+        self.effect.slide = self.dir.direction().filter(|_| self.slides);
+        // A cost of `none` forbids the whole move, which is the same as blocking only where this step is all of it.
+        let is_whole_move = line.is_some() && self.effect.slide.is_none();
+        require(!is_taken || is_whole_move || !self.has_no_cost, "a part of a slide has no cost", self.effect.cause)?;
+        Ok(Effect { is_blocked: !is_taken || self.has_no_cost, ..self.effect })
+    }
+
+    fn take(&mut self, evaluator: &mut Evaluator, line: Option<usize>, heading: Direction) -> Result<bool> {
         if let Some(line) = line {
             self.effect.cost = Cost::Becomes(1);
-            if !self.run(evaluator, &self.game.rules.lines[line].actions).ok()? {
-                return Some(None);
+            if !self.run(evaluator, &self.game.rules.lines[line].actions)? {
+                return Ok(false);
             }
         }
-        for actions in self.game.select(evaluator, heading, &self.game.scope(&self)).ok()? {
-            if !self.run(evaluator, actions).ok()? {
-                return Some(None);
+        for actions in self.game.select(evaluator, heading, &self.game.scope(self))? {
+            if !self.run(evaluator, actions)? {
+                return Ok(false);
             }
         }
         let is_in_range =
             |slot: SlotId| self.written(slot).is_none_or(|value| self.game.is_in_range(slot.index(), value));
-        let are_in_range = (0..self.game.rules.slots.len() as u32).map(SlotId).all(is_in_range);
-        self.effect.slide = self.dir.direction().filter(|_| self.slides);
-        // A cost of `none` forbids the whole move, which is the same as blocking only where this step is all of it.
-        let is_whole_move = line.is_some() && self.effect.slide.is_none();
-        (is_whole_move || !self.has_no_cost).then(|| (are_in_range && !self.has_no_cost).then_some(self.effect))
+        Ok((0..self.game.rules.slots.len() as u32).map(SlotId).all(is_in_range))
     }
 
     fn eval(&self, evaluator: &mut Evaluator, expr: &Expr) -> Result<Value> {
@@ -149,13 +96,19 @@ impl<'p> Probe<'p> {
     }
 
     fn ask(&self, question: &Question) -> Result<Value> {
-        self.oracle.borrow_mut().answer(question).map_or_else(beyond_questions, Ok)
+        self.oracle.borrow_mut().answer(question)
     }
 
     /// Returns false if the step is blocked.
     fn run(&mut self, evaluator: &mut Evaluator, actions: &[Action]) -> Result<bool> {
         for action in actions {
-            if !self.act(evaluator, &action.kind)? {
+            let writes = self.effect.writes.len();
+            let goes_on = self.act(evaluator, &action.kind).map_err(|error| error.at(action.span))?;
+            let stands_out = !goes_on || writes == 0 || self.effect.writes.len() > writes;
+            if stands_out && !matches!(action.kind, ActionKind::If(..)) {
+                self.effect.cause = Some(action.span);
+            }
+            if !goes_on {
                 return Ok(false);
             }
         }
@@ -183,20 +136,32 @@ impl<'p> Probe<'p> {
             }
             ActionKind::Remove { slot, at } => return self.change_place(evaluator, *slot, at, Value::None),
             ActionKind::Slide => self.slides = true,
-            ActionKind::ArriveBefore(time) => {
-                self.effect.timing = self.effect.timing.before(&self.eval(evaluator, time)?)
-            }
+            ActionKind::WaitUntil(time) if self.defer(evaluator, time, 0)? => {}
+            ActionKind::ArriveBefore(time) if self.defer(evaluator, time, 1)? => {}
             ActionKind::WaitUntil(time) => {
                 let timing = self.effect.timing.not_before(&self.eval(evaluator, time)?);
-                self.effect.timing = timing.map_or_else(beyond_questions, Ok)?;
+                self.effect.timing = timing.ok_or_else(|| refusal("a step waits for ever", None))?;
+            }
+            ActionKind::ArriveBefore(time) => {
+                self.effect.timing = self.effect.timing.before(&self.eval(evaluator, time)?)
             }
             ActionKind::Let(names, value) => {
                 let value = self.eval(evaluator, value)?;
                 evaluator.bind(names, value);
             }
-            ActionKind::Jump(_) | ActionKind::Choose(..) => return beyond_questions(),
+            ActionKind::Jump(_) => return refuse("a step jumps", None),
+            ActionKind::Choose(..) => return refuse("a step makes a choice", None),
         }
         Ok(true)
+    }
+
+    /// Notes a time as one of the two timers, if it can be. Returns whether it was.
+    fn defer(&mut self, evaluator: &mut Evaluator, time: &Expr, role: usize) -> Result<bool> {
+        let is_free = self.effect.timers[role].is_none() && self.oracle.borrow().takes_timers();
+        let Some((timer, look)) = self.survey.timer(time).filter(|_| is_free) else { return Ok(false) };
+        let is_there = self.look_at(evaluator, &Look { wants_value: false, ..look })? == true.into();
+        self.effect.timers[role] = is_there.then_some(timer);
+        Ok(is_there)
     }
 
     fn cost(&self, evaluator: &mut Evaluator, value: &Expr) -> Result<Option<Cost>> {
@@ -218,7 +183,7 @@ impl<'p> Probe<'p> {
             (SlotKind::Layer(_), Update::Remove) => {
                 return self.change_place(evaluator, id, expr, Value::None).map(drop);
             }
-            (SlotKind::Layer(_), _) => return beyond_questions(),
+            (SlotKind::Layer(_), _) => return refuse(format!("a rule replaces all of `{}`", slot.name), None),
             (SlotKind::Set, Update::Remove) => {
                 Write::Members { slot: id, keep: !self.eval(evaluator, expr)?.to_mask(), add: 0 }
             }
@@ -234,7 +199,13 @@ impl<'p> Probe<'p> {
 
     /// Returns whether there is such a place.
     fn change_place(&mut self, evaluator: &mut Evaluator, slot: SlotId, at: &Expr, value: Value) -> Result<bool> {
-        let place = at.only_member().and_then(Place::of).map_or_else(beyond_questions, Ok)?;
+        let Some(place) = at.only_member().and_then(Place::of) else {
+            require(matches!(value, Value::None | Value::Bool(_)), "a rule puts a value far from the walker", None)?;
+            let (at, kind) = (self.eval(evaluator, at)?, self.game.rules.slot(slot).ty.place_kind());
+            let places = at.to_layer(kind.unwrap_or(PlaceKind::Cell));
+            self.effect.writes.push(Write::Places { slot, places, are_added: !value.is_none() });
+            return Ok(!at.is_none());
+        };
         let is_certain =
             |spot: Spot| matches!(spot, Spot::Cell(to) if to == Direction::STAY || Some(to) == self.heading);
         match self.spot(evaluator, place)? {
@@ -255,8 +226,8 @@ impl<'p> Probe<'p> {
     fn spot(&self, evaluator: &mut Evaluator, place: Place) -> Result<Option<Spot>> {
         let offset = |name: StepName| match name {
             StepName::Here => Ok(Direction::STAY),
-            StepName::Beyond => self.heading.and_then(|heading| heading.times(2)).map_or_else(beyond_questions, Ok),
-            _ => self.heading.map_or_else(beyond_questions, Ok),
+            StepName::Beyond => self.heading.and_then(|heading| heading.times(2)).ok_or_else(too_far),
+            _ => self.heading.ok_or_else(too_far),
         };
         let operand = place.operand().map(|operand| self.eval(evaluator, operand)).transpose()?;
         let side = |side: Direction| side.axis().map(|_| Spot::Side(side));
@@ -266,11 +237,11 @@ impl<'p> Probe<'p> {
             (_, None) => None,
             (Place::Shifted(from, sign, _), Some(by)) => {
                 let by = if sign == Arithmetic::Add { by } else { by.opposite() };
-                Some(Spot::Cell(offset(from)?.plus(by).map_or_else(beyond_questions, Ok)?))
+                Some(Spot::Cell(offset(from)?.plus(by).ok_or_else(too_far)?))
             }
             (Place::Side(StepName::Here, _), Some(towards)) => side(towards),
             (Place::Side(..), Some(back)) if Some(back.opposite()) == self.heading => side(back.opposite()),
-            (Place::Side(..), _) => return beyond_questions(),
+            (Place::Side(..), _) => return Err(too_far()),
         })
     }
 
@@ -286,14 +257,24 @@ impl<'p> Probe<'p> {
             _ => Source::Layer(self.eval(evaluator, layer)?.to_layer(PlaceKind::Cell)),
         };
         // On a board that wraps, two offsets may be one place, and then they are so from every cell.
-        let board = &evaluator.context.grid.board;
+        let board = self.board;
         let from_corner = |spot: Spot| spot.from(board, board.cell([0; 3]).unwrap_or(Cell(0)));
         let is_same = |other: Spot| other == spot || board.shape.wraps && from_corner(other) == from_corner(spot);
-        let written = self.effect.writes.iter().rev().find_map(|write| match write {
-            Write::Place { slot, spot, value } if source == Source::Slot(*slot) && is_same(*spot) => Some(value),
-            _ => None,
-        });
-        written.map_or_else(|| self.ask(&Question::Place { source, spot, wants_value }), |value| Ok(as_answer(value)))
+        for write in self.effect.writes.iter().rev() {
+            match write {
+                Write::Place { slot, spot, value } if source == Source::Slot(*slot) && is_same(*spot) => {
+                    return Ok(as_answer(value));
+                }
+                Write::Places { slot, places, are_added } if source == Source::Slot(*slot) => {
+                    let here = self.ask(&Question::Here)?.cell();
+                    if here.and_then(|here| spot.from(board, here)).is_some_and(|place| places.contains(place)) {
+                        return Ok(as_answer(&are_added.then_some(true).into()));
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.ask(&Question::Place { source, spot, wants_value })
     }
 
     fn has_member(&self, slot: SlotId, member: &Value) -> Result<Value> {
@@ -324,7 +305,9 @@ impl<'p> Probe<'p> {
 impl Situation for Probe<'_> {
     fn slot(&self, slot: SlotId) -> Result<Value> {
         match (&self.game.rules.slot(slot).kind, self.masks(slot)) {
-            (SlotKind::Layer(_), _) => beyond_questions(),
+            (SlotKind::Layer(_), _) => {
+                refuse(format!("a rule reads all of `{}`", self.game.rules.slot(slot).name), None)
+            }
             (SlotKind::Set, (keep, add)) => {
                 Ok(Value::from_mask(self.ask(&Question::Variable(slot))?.to_mask() & keep | add))
             }
@@ -336,7 +319,15 @@ impl Situation for Probe<'_> {
         match (name, self.effect.cost) {
             (StepName::Dir, _) => Ok(self.dir.clone()),
             (StepName::Cost, Cost::Becomes(cost)) => Ok((!self.has_no_cost).then_some(cost).into()),
-            _ => beyond_questions(),
+            (StepName::Here, _) => self.ask(&Question::Here),
+            (StepName::Next | StepName::Beyond, _) => {
+                let heading = self.heading.ok_or_else(too_far)?;
+                let step = |cell: Option<Cell>| self.board.step(cell?, heading);
+                let next = step(self.ask(&Question::Here)?.cell());
+                Ok(if name == StepName::Next { next } else { step(next) }.into())
+            }
+            (StepName::Crossed, _) => Err(too_far()),
+            _ => refuse(format!("a rule reads `{}`", name.name()), None),
         }
     }
 

@@ -3,13 +3,11 @@
 //! The state here is bits and marks. A bit is a bool, an int with two values, or one member of a set. A mark is what
 //! a changing layer has at `next`, so changing it changes that cell's kind.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use hashbrown::HashMap;
-
-use super::{Cost, Effect, Oracle, Probe, Question, Source, Spot, Survey, Write};
-use crate::board::Direction;
-use crate::engine::Interner;
+use super::known::StepKind;
+use super::{Cost, Effect, Known, Oracle, Probe, Question, Spot, Survey, Write, refusal, refuse, require};
+use crate::diagnostic::{Result, Span};
 use crate::eval::Evaluator;
 use crate::program::{SlotId, SlotKind};
 use crate::step::{Game, Timing};
@@ -27,6 +25,8 @@ pub(crate) struct Row {
     /// `None` if the step is blocked.
     pub outcome: Option<Outcome>,
     pub cost: i64,
+    /// See [`Effect::cause`].
+    pub cause: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,48 +37,21 @@ pub(crate) struct Outcome {
     pub kind: u32,
 }
 
-/// A step, as far as the rules can tell.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct StepKind {
-    pub line: usize,
-    pub heading: Direction,
-    pub here: u32,
-    pub next: u32,
-    /// One bit for each fact: whether the edge that is crossed is in it.
-    pub edges: u64,
-}
-
-/// What rows are worked out with: the constants, and the ranges of the ints.
-type Assumptions = (Vec<Value>, Vec<Option<(i64, i64)>>);
-
-/// The rows that are known for one rule set. They outlive a board if the survey says that they may.
-#[derive(Default)]
-pub(crate) struct RowCache {
-    pub(super) assumed: Assumptions,
-    /// A kind is what a cell has of each fact, and then of each slot.
-    pub(super) kinds: Interner<Vec<Value>>,
-    bits: Interner<(SlotId, u8)>,
-    rows: HashMap<StepKind, Option<Rc<[Row]>>>,
-}
-
-impl RowCache {
-    pub(super) fn assuming(assumed: Assumptions) -> Self {
-        Self { assumed, ..Self::default() }
-    }
-
-    /// `None` if the step is more than rows can tell.
+impl Known {
     pub(super) fn rows(
         &mut self,
         evaluator: &mut Evaluator,
         game: &Game,
         survey: &Survey,
         step: StepKind,
-    ) -> Option<Rc<[Row]>> {
+    ) -> Result<Arc<[Row]>> {
         if let Some(rows) = self.rows.get(&step) {
             return rows.clone();
         }
         let rows = self.explore(evaluator, game, survey, step);
-        self.rows.insert(step, rows.clone());
+        if !rows.as_ref().is_err_and(|error| error.is_limit()) {
+            self.rows.insert(step, rows.clone());
+        }
         rows
     }
 
@@ -88,44 +61,69 @@ impl RowCache {
         game: &Game,
         survey: &Survey,
         step: StepKind,
-    ) -> Option<Rc<[Row]>> {
+    ) -> Result<Arc<[Row]>> {
         let (mut rows, mut pending) = (Vec::new(), vec![(0, 0)]);
         while let Some((on, off)) = pending.pop() {
-            let mut oracle =
-                Supposing { cache: self, game, facts: survey.facts.len(), step, on, off, untried: &mut pending };
+            let mut oracle = Supposing { known: self, game, survey, step, on, off, untried: &mut pending };
             let effect = Probe::new(game, survey, &mut oracle).step(evaluator, Some(step.line), step.heading)?;
-            rows.push(oracle.row(effect)?);
-            (rows.len() <= MOST_ROWS).then_some(())?;
+            let cause = effect.cause;
+            rows.push(oracle.row(effect).map_err(|error| cause.into_iter().fold(error, |error, it| error.at(it)))?);
+            require(rows.len() <= MOST_ROWS, "one step asks too many things of the state", cause)?;
         }
-        Some(rows.into())
+        Ok(rows.into())
     }
 
     /// The bits that are on before the first move, of those met so far.
-    pub(super) fn initial(&self, game: &Game) -> Option<Mask> {
+    pub(super) fn initial(&self, game: &Game) -> Result<Mask> {
         (0..).zip(&self.bits.items).take(Mask::BITS as usize).try_fold(0, |mask, (index, &(slot, member)): (u32, _)| {
             let value = &game.initial[slot.index()];
             let is_on = match game.rules.slot(slot).kind {
                 SlotKind::Set => value.to_mask() >> member & 1 == 1,
-                _ => two_values(game, slot)?.iter().position(|it| it == value)? == 1,
+                _ => as_bit(game, slot, value)?,
             };
-            Some(mask | Mask::from(is_on) << index)
+            Ok(mask | Mask::from(is_on) << index)
         })
     }
 }
 
-/// The values of a variable for "off" and "on", if it is a bit.
-fn two_values(game: &Game, slot: SlotId) -> Option<[Value; 2]> {
-    match game.ranges[slot.index()] {
-        Some((least, most)) => (least.checked_add(1) == Some(most)).then(|| [least.into(), most.into()]),
-        None => (game.rules.slot(slot).ty == Type::Bool).then(|| [false.into(), true.into()]),
+impl Effect {
+    /// The cost, if the step is a whole move that takes no heed of the time.
+    pub fn plain_cost(&self) -> Result<i64> {
+        require(self.timing == Timing::FREE, "a step waits or has a deadline", self.cause)?;
+        self.whole_cost()
     }
+
+    /// The cost, if the step is a whole move.
+    pub fn whole_cost(&self) -> Result<i64> {
+        match (self.cost, self.slide) {
+            (Cost::Becomes(cost @ 0..), None) => Ok(cost),
+            (_, None) => refuse("a step has a negative cost", self.cause),
+            _ => refuse("a step slides", self.cause),
+        }
+    }
+}
+
+/// The values of a variable for "off" and "on".
+fn two_values(game: &Game, id: SlotId) -> Result<[Value; 2]> {
+    let slot = game.rules.slot(id);
+    match (game.ranges[id.index()], &slot.kind) {
+        (Some((least, most)), _) if least.checked_add(1) == Some(most) => Ok([least.into(), most.into()]),
+        _ if slot.ty == Type::Bool => Ok([false.into(), true.into()]),
+        (_, SlotKind::Set) => refuse(format!("a rule reads all of `{}`, not one member", slot.name), None),
+        _ => refuse(format!("`{}` has more than two values", slot.name), Some(slot.span)),
+    }
+}
+
+fn as_bit(game: &Game, slot: SlotId, value: &Value) -> Result<bool> {
+    let found = two_values(game, slot)?.iter().position(|it| it == value);
+    Ok(found.ok_or_else(|| refusal(format!("`{}` can be `none`", game.rules.slot(slot).name), None))? == 1)
 }
 
 /// Answers "off" for each new bit, and notes that "on" is still to be tried.
 struct Supposing<'s> {
-    cache: &'s mut RowCache,
+    known: &'s mut Known,
     game: &'s Game<'s>,
-    facts: usize,
+    survey: &'s Survey<'s>,
     step: StepKind,
     on: Mask,
     off: Mask,
@@ -133,36 +131,35 @@ struct Supposing<'s> {
 }
 
 impl Supposing<'_> {
-    fn bit(&mut self, slot: SlotId, member: u8) -> Option<Mask> {
-        Mask::checked_shl(1, self.cache.bits.id((slot, member)))
+    fn bit(&mut self, slot: SlotId, member: u8) -> Result<Mask> {
+        let bit = Mask::checked_shl(1, self.known.bits.id((slot, member)));
+        bit.ok_or_else(|| refusal(format!("the variables have over {} bits", Mask::BITS), None))
     }
 
-    fn is_on(&mut self, slot: SlotId, member: u8) -> Option<bool> {
+    fn is_on(&mut self, slot: SlotId, member: u8) -> Result<bool> {
         let bit = self.bit(slot, member)?;
         if (self.on | self.off) & bit == 0 {
             self.untried.push((self.on | bit, self.off));
             self.off |= bit;
         }
-        Some(self.on & bit != 0)
+        Ok(self.on & bit != 0)
     }
 
-    fn row(mut self, effect: Option<Effect>) -> Option<Row> {
-        let (on, off) = (self.on, self.off);
-        let Some(effect) = effect else { return Some(Row { on, off, outcome: None, cost: 0 }) };
-        let (Cost::Becomes(cost @ 0..), Timing::FREE, None) = (effect.cost, effect.timing, effect.slide) else {
-            return None;
-        };
-        let (mut sets, mut clears, mut kind) = (0, 0, self.cache.kinds.items[self.step.next as usize].clone());
+    fn row(mut self, effect: Effect) -> Result<Row> {
+        let blocked = Row { on: self.on, off: self.off, outcome: None, cost: 0, cause: effect.cause };
+        if effect.is_blocked {
+            return Ok(blocked);
+        }
+        let cost = effect.plain_cost()?;
+        let (mut sets, mut clears, mut kind) = (0, 0, self.known.kinds.items[self.step.next as usize].clone());
         let mut write_bit = |bit: Mask, is_on: bool| {
             (sets, clears) = if is_on { (sets | bit, clears & !bit) } else { (sets & !bit, clears | bit) };
         };
         for write in effect.writes {
             match write {
                 Write::Variable(slot, value) => {
-                    write_bit(
-                        self.bit(slot, 0)?,
-                        two_values(self.game, slot)?.iter().position(|it| *it == value)? == 1,
-                    );
+                    let is_on = as_bit(self.game, slot, &value)?;
+                    write_bit(self.bit(slot, 0)?, is_on);
                 }
                 Write::Members { slot, keep, add } => {
                     for member in (0..64).filter(|member| (add | !keep) >> member & 1 == 1) {
@@ -170,36 +167,27 @@ impl Supposing<'_> {
                     }
                 }
                 Write::Place { slot, spot, value } if spot == Spot::Cell(self.step.heading) => {
-                    kind[self.facts + slot.index()] = value
+                    kind[self.survey.facts.len() + slot.index()] = value
                 }
-                Write::Place { .. } => return None,
+                Write::Place { slot, .. } | Write::Places { slot, .. } => {
+                    let name = &self.game.rules.slot(slot).name;
+                    return refuse(
+                        format!("a rule changes `{name}` elsewhere than at the cell that it steps into"),
+                        None,
+                    );
+                }
             }
         }
-        Some(Row { on, off, outcome: Some(Outcome { sets, clears, kind: self.cache.kinds.id(kind) }), cost })
+        Ok(Row { outcome: Some(Outcome { sets, clears, kind: self.known.kinds.id(kind) }), cost, ..blocked })
     }
 }
 
 impl Oracle for Supposing<'_> {
-    fn answer(&mut self, question: &Question) -> Option<Value> {
-        let (source, spot, wants_value) = match question {
-            Question::Member(slot, member) => return self.is_on(*slot, *member).map(Value::from),
-            Question::Variable(slot) => {
-                let values = two_values(self.game, *slot)?;
-                return Some(values[usize::from(self.is_on(*slot, 0)?)].clone());
-            }
-            Question::Place { source, spot, wants_value } => (source, *spot, *wants_value),
-        };
-        let StepKind { heading, here, next, edges, .. } = self.step;
-        let (kind, column) = match (source, spot) {
-            (Source::Fact(fact), Spot::Side(side)) if side == heading && !wants_value => {
-                return Some((edges >> fact & 1 == 1).into());
-            }
-            (Source::Fact(fact), Spot::Cell(to)) if to == heading => (next, *fact),
-            (Source::Fact(fact), Spot::Cell(Direction::STAY)) => (here, *fact),
-            (Source::Slot(slot), Spot::Cell(to)) if to == heading => (next, self.facts + slot.index()),
-            _ => return None,
-        };
-        let found = &self.cache.kinds.items[kind as usize][column];
-        Some(if wants_value { found.clone() } else { Value::Bool(!found.is_none()) })
+    fn answer(&mut self, question: &Question) -> Result<Value> {
+        match *question {
+            Question::Member(slot, member) => self.is_on(slot, member).map(Value::from),
+            Question::Variable(slot) => Ok(two_values(self.game, slot)?[usize::from(self.is_on(slot, 0)?)].clone()),
+            _ => self.step.answer(&self.known.kinds.items, self.survey, question),
+        }
     }
 }

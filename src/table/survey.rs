@@ -1,8 +1,9 @@
 //! What a rule set's steps read, whatever the board.
 
 use super::look::{Look, Place};
+use crate::builtin::{Arithmetic, Operator};
 use crate::program::{ActionKind, Definition, Expr, ExprKind, Program, RuleSet, StepName, Target};
-use crate::value::{PlaceKind, Type};
+use crate::value::{PlaceKind, Type, Value};
 
 pub(crate) struct Survey<'p> {
     pub facts: Vec<Fact<'p>>,
@@ -16,9 +17,19 @@ pub(crate) struct Survey<'p> {
 /// A layer that stays the same throughout a search, and that steps look at.
 pub(crate) struct Fact<'p> {
     pub layer: &'p Expr,
+    /// Whether its values are read as more than [`Timer`]s.
     pub wants_value: bool,
+    pub is_timer: bool,
     /// Whether it is looked at anywhere but at `next`.
     pub is_read_elsewhere: bool,
+}
+
+/// A time that is a fact's value at `next`, plus a constant. Times differ from cell to cell far more than things do, so
+/// they are better looked up than sorted into classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Timer {
+    pub fact: usize,
+    pub plus: i32,
 }
 
 impl Fact<'_> {
@@ -32,6 +43,12 @@ impl<'p> Survey<'p> {
         let mut survey = Self { facts: Vec::new(), constants: Vec::new(), is_portable: true };
         rules.choosing_exprs().for_each(|expr| survey.visit(program, expr));
         for action in rules.actions() {
+            if let ActionKind::ArriveBefore(time) | ActionKind::WaitUntil(time) = &action.kind
+                && let Some((look, _)) = as_timer(time).filter(|(look, _)| is_fixed(program, look.layer))
+            {
+                survey.add_fact(&Look { wants_value: false, ..look }).is_timer = true;
+                continue;
+            }
             // A probe skips the label, and takes the place of a change without working it out.
             if !matches!(action.kind, ActionKind::Assign(Target::Step(StepName::Label), ..)) {
                 action.for_each_expr(&mut |expr| match expr.only_member().and_then(Place::of) {
@@ -45,9 +62,15 @@ impl<'p> Survey<'p> {
 
     /// The fact that answers a look. A look inside a helper that was not written out may ask more than it covers.
     pub(super) fn fact_for(&self, look: &Look) -> Option<usize> {
-        let covers =
-            |fact: &Fact| (fact.wants_value || !look.wants_value) && (fact.is_read_elsewhere || look.is_at_next());
+        let covers = |fact: &Fact| {
+            (fact.wants_value || fact.is_timer || !look.wants_value) && (fact.is_read_elsewhere || look.is_at_next())
+        };
         self.fact(look.layer).filter(|&index| covers(&self.facts[index]))
+    }
+
+    pub(super) fn timer<'e>(&self, time: &'e Expr) -> Option<(Timer, Look<'e>)> {
+        let (look, plus) = as_timer(time)?;
+        Some((Timer { fact: self.fact(look.layer)?, plus }, look))
     }
 
     fn fact(&self, layer: &Expr) -> Option<usize> {
@@ -62,7 +85,8 @@ impl<'p> Survey<'p> {
         if let Some(look) = Look::of(expr) {
             look.place.operand().into_iter().for_each(|operand| self.visit(program, operand));
             if is_fixed(program, look.layer) {
-                return self.add_fact(&look);
+                self.add_fact(&look);
+                return;
             } else if matches!(look.layer.kind, ExprKind::State(..)) {
                 return;
             }
@@ -81,14 +105,30 @@ impl<'p> Survey<'p> {
         }
     }
 
-    fn add_fact(&mut self, look: &Look<'p>) {
+    fn add_fact(&mut self, look: &Look<'p>) -> &mut Fact<'p> {
         let index = self.fact(look.layer).unwrap_or_else(|| {
-            self.facts.push(Fact { layer: look.layer, wants_value: false, is_read_elsewhere: false });
+            self.facts.push(Fact { layer: look.layer, wants_value: false, is_timer: false, is_read_elsewhere: false });
             self.facts.len() - 1
         });
         self.facts[index].wants_value |= look.wants_value;
         self.facts[index].is_read_elsewhere |= !look.is_at_next();
+        &mut self.facts[index]
     }
+}
+
+fn as_timer(time: &Expr) -> Option<(Look<'_>, i32)> {
+    let constant =
+        |expr: &Expr| if let ExprKind::Const(Value::Int(int)) = expr.kind { i32::try_from(int).ok() } else { None };
+    let (read, plus) = match &time.kind {
+        ExprKind::Operator(Operator::Arithmetic(Arithmetic::Add), sides) => {
+            constant(&sides[1]).map(|plus| (&sides[0], plus)).or_else(|| Some((&sides[1], constant(&sides[0])?)))?
+        }
+        ExprKind::Operator(Operator::Arithmetic(Arithmetic::Subtract), sides) => {
+            (&sides[0], constant(&sides[1])?.checked_neg()?)
+        }
+        _ => (time, 0),
+    };
+    Some((Look::of(read).filter(Look::is_at_next)?, plus))
 }
 
 /// Rewriting gives a memo to whatever is worth keeping, so what has none and is not a plain global may vary.

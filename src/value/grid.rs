@@ -29,6 +29,11 @@ impl Grid {
         Self::new(board, Symbols::blank(&board))
     }
 
+    /// Every cell that a walker can stand on.
+    pub fn whole(&self) -> Layer {
+        if self.board.shape.has_outside { self.cells.union(&self.outside) } else { self.cells.clone() }
+    }
+
     pub fn symbol(&self, cell: Cell) -> Option<Symbol> {
         self.symbols.alphabet[self.symbols.id(cell)]
     }

@@ -93,4 +93,8 @@ impl Sequence for Regions {
     fn get(&self, index: u64) -> Value {
         self.whole.restricted_to(Places::Region(self.labelling.clone(), index as u32)).into()
     }
+
+    fn sizes(&self) -> Option<&[u32]> {
+        Some(&self.labelling.sizes)
+    }
 }

@@ -22,6 +22,11 @@ pub(crate) trait Sequence: Debug + Send + Sync {
 
     /// `index` is less than the length.
     fn get(&self, index: u64) -> Value;
+
+    /// The number of members of each item, if that is known without making them.
+    fn sizes(&self) -> Option<&[u32]> {
+        None
+    }
 }
 
 #[derive(Debug)]
@@ -69,6 +74,15 @@ impl List {
             Form::Range(range) => range.get(index),
             Form::Computed(sequence) => sequence.get(index),
         }
+    }
+
+    /// See [`Sequence::sizes`].
+    pub fn sizes(&self) -> Option<&[u32]> {
+        if let Form::Computed(sequence) = &*self.0 { sequence.sizes() } else { None }
+    }
+
+    pub fn stored(&self) -> Option<&[Value]> {
+        if let Form::Stored(items) = &*self.0 { Some(items) } else { None }
     }
 
     /// The first and last member, if the list is a range.

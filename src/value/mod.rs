@@ -254,8 +254,13 @@ impl PartialOrd for Value {
 }
 
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::None, _) | (_, Self::None) => self.is_none() == other.is_none(),
+            _ => self.cmp(other).is_eq(),
+        }
     }
 }
 

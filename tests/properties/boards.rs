@@ -23,3 +23,9 @@ pub fn numbers(rng: &mut Rng, end: u32) -> String {
     let mut number = || (0..density).fold(end - 1, |bits, _| bits & (rng.u32(..end) | 16)).to_string();
     (0..rows).map(|_| (0..cols).map(|_| number()).collect::<Vec<_>>().join(" ") + "\n").collect()
 }
+
+/// A board of some of these numbers.
+pub fn of_numbers(rng: &mut Rng, numbers: &[u32]) -> String {
+    let (rows, cols) = (rng.usize(1..=4), rng.usize(1..=5));
+    (0..rows).map(|_| (0..cols).map(|_| pick(rng, numbers).to_string()).collect::<Vec<_>>().join(" ") + "\n").collect()
+}

@@ -5,13 +5,16 @@
 #![allow(clippy::disallowed_methods)]
 
 mod boards;
+mod formulas;
 mod language;
 mod mutations;
 mod plans;
+mod threads;
+mod what_ifs;
 mod wordings;
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 
 use fastrand::Rng;
 
@@ -22,25 +25,29 @@ use crate::{Puzzle, Solution};
 
 /// Stops a run after a fixed amount of work, so that no test depends on the clock, and notes the plans used.
 struct Budget {
-    polls: Cell<u32>,
-    plans: RefCell<BTreeSet<&'static str>>,
+    polls: Mutex<u32>,
+    plans: Mutex<BTreeSet<&'static str>>,
 }
 
 impl Monitor for Budget {
     fn poll(&self) -> Result<()> {
-        self.polls.set(self.polls.get().checked_sub(1).ok_or_else(|| Diagnostic::new(Code::TimeLimit, "over budget"))?);
+        let mut polls = self.polls.lock().unwrap();
+        *polls = polls.checked_sub(1).ok_or_else(|| Diagnostic::new(Code::TimeLimit, "over budget"))?;
         Ok(())
     }
 
-    fn search_ends(&self, _: Span, effort: Option<Effort>) {
-        self.plans.borrow_mut().extend(effort.map(|effort| effort.plan));
+    fn search_ends(&self, _: Span, answered: Option<(&'static str, Effort)>) {
+        self.plans.lock().unwrap().extend(answered.map(|(plan, _)| plan));
     }
 }
 
 fn run(puzzle: &Puzzle, input: &[u8], engine: Engine, polls: u32) -> (Solution, BTreeSet<&'static str>) {
-    let budget = Budget { polls: Cell::new(polls), plans: RefCell::default() };
-    let options = Options { engine, ..Options::default() };
-    (puzzle.collect(&puzzle.program, &Source::decode("input", input.to_vec()), options, &budget), budget.plans.take())
+    let budget = Budget { polls: Mutex::new(polls), plans: Mutex::default() };
+    let options = Options { engine, threads: Some(1), ..Options::default() };
+    (
+        puzzle.collect(&puzzle.program, &Source::decode("input", input.to_vec()), options, &budget),
+        budget.plans.into_inner().unwrap(),
+    )
 }
 
 fn compile(text: &str) -> Puzzle {

@@ -2,11 +2,10 @@
 
 use fastrand::Rng;
 
-use super::{agree, boards, compile, pick, run, seeds, vary};
-use crate::solve::Engine;
+use super::{agree, boards, compile, pick, seeds, vary};
 
 /// Asserts agreement on every puzzle, and that the plan is both taken and refused often enough for that to mean something.
-fn check(plan: &str, puzzles: u64, puzzle: impl Fn(&mut Rng) -> String, board: impl Fn(&mut Rng) -> String) {
+pub fn check(plan: &str, puzzles: u64, puzzle: impl Fn(&mut Rng) -> String, board: impl Fn(&mut Rng) -> String) {
     let (mut taken, mut refused) = (0, 0);
     for mut rng in seeds(puzzles) {
         let text = puzzle(&mut rng);
@@ -19,7 +18,7 @@ fn check(plan: &str, puzzles: u64, puzzle: impl Fn(&mut Rng) -> String, board: i
 }
 
 /// The usual lines and up to two near misses, in any order.
-fn rules(rng: &mut Rng, usual: &[&str], near_misses: &[&str]) -> String {
+pub fn rules(rng: &mut Rng, usual: &[&str], near_misses: &[&str]) -> String {
     let mut lines = usual.to_vec();
     lines.extend((0..rng.usize(..3)).map(|_| pick(rng, near_misses)));
     rng.shuffle(&mut lines);
@@ -140,81 +139,164 @@ fn the_meeting_tree_agrees() {
 }
 
 #[test]
-fn what_if_by_differences_agrees() {
+fn the_growing_flood_over_a_layer_agrees() {
     const USUAL: &[&str] = &[
-        "move «orthogonal¦orthogonal¦orthogonal¦king¦{east, west}»",
-        "«wall -> block¦barrier -> block¦step -> require edge(here, dir) not in wall»",
+        "move «orthogonal¦orthogonal¦king¦{east, west}»",
+        "«step -> require next in lit¦dark -> block¦step if next not in lit | hall -> block¦step -> require next in lit or beyond in lit»",
+        "«switch(k) -> lit += lamp(k), dark -= lamp(k)¦step -> lit += wired(next), dark -= wired(next)¦\
+            leave switch(k) -> { put lit at lamp(k); remove dark at lamp(k) }¦move stay -> lit += wired(here), dark -= wired(here)»",
     ];
     const NEAR_MISSES: &[&str] = &[
-        "rock -> block",
-        "rock -> block",
-        "rock -> cost = 3",
-        "rock -> require dir == east",
-        "leave rock -> block",
-        "rock -> slide",
-        "step -> require (next in rock) == (here in rock)",
-        "step if count(wall) % 2 == 0 -> require next not in rock",
-        "(around(rock, east)) -> block",
-        "step -> require edge(here, dir) in wall or next not in rock",
+        "odd -> block",
+        "odd -> put lit at beyond",
+        "odd -> remove dark at next + south",
+        "odd -> require dir != west",
+        "odd -> lit -= lamp(0)",
+        "odd -> dark += lamp(1)",
+        "odd -> require beyond not in lit",
+        "odd if beyond in lit -> lit += lamp(0), dark -= lamp(0)",
+        "odd if beyond not in lit -> lit += lamp(1), dark -= lamp(1)",
+        "leave odd -> block",
+        "leave odd -> remove lit",
+        "odd -> require count(lit) > 4",
+        "odd -> slide",
+        "odd -> jump to lamp",
+        "odd -> arrive before 4",
         "move south",
     ];
     let puzzle = |rng: &mut Rng| {
         let rules = rules(rng, USUAL, NEAR_MISSES);
-        let legend = "legend {
-              0..15  = floor, edges wall(west: 1, north: 2, east: 4, south: 8)
-              16..31 = rock, edges wall(west: 1, north: 2, east: 4, south: 8)
-            }
-            «¦¦¦board wraps¦board outside»
-            let barrier = wall | boundary(cells)
-            let rooms = regions of «cells¦floor¦(cells - rock)¦rock¦(floor | rock)»
-            let sizes = [count(room) for room in rooms]
-            let score = «max(count(r) for r in rooms)¦max(count(r) for r in rooms)¦min(sizes)¦max({[n, 0][n % 3] for n in sizes})¦sort(sizes)[0]¦count(rooms)¦last(sort(sizes))¦\
-                sum(n * n for n in sizes if n > 1)¦max(count(r) % 3 for r in rooms if count(r) > 1)¦\
-                max(count(r & border) - count(r) for r in rooms)¦count(r for r in rooms if top_left in r or first(r).col > 0)¦\
-                if all(n < 4 for n in sizes) then count(rooms) else count(wall)¦sum(count(r - rock) for r in rooms)¦first(sizes)»";
-        let change = vary(
-            rng,
-            "«wall -= x for x in wall¦wall -= x for x in wall¦wall = wall - x for x in wall¦wall += x for x in boundary(rock)¦\
-            rock -= x for x in rock¦rock -= {x, x + east} for x in cells¦floor -= x for x in cells¦\
-            wall -= {x, first(wall)} for x in wall¦barrier -= x for x in barrier»",
-        );
-        let (with, each) = change.split_once(" for ").unwrap();
-        let ask = format!(
-            "query [score with {change}]
-            query «max¦min»(score with {change})
-            query «max¦min¦sum¦count»(count(r) for {each} for r in rooms with {with})"
-        );
+        let template =
+            "legend { '.' = hall; '@' = hall, start; 'a'..'c' = hall, switch; 'A'..'C' = lamp; 'o' = hall, odd }
+            let lit = {c for c in hall}
+            let dark = cells - hall
+            let wires = [(s, c) for s in switch for c in lamp if switch[s] == lamp[c]]
+            let wired(room) = {wire[1] for wire in wires if wire[0] == room}
+            «¦¦board wraps»
+            query reachable from «start¦start¦top_left¦(start | lamp(0))»";
+        vary(rng, &format!("{template}\n{rules}"))
+    };
+    check("growing flood over a layer", 400, puzzle, |rng| boards::symbols(rng, ".AB", "abcCoo", "@a"));
+}
+
+/// Rules with one int, and their near misses for dominance. The int's range is `0..most`.
+fn with_a_stock(rng: &mut Rng, most: &str) -> String {
+    const USUAL: &[&str] = &[
+        "var stock: 0..most = «most¦most¦most - 1¦1»; var night = false",
+        "move «orthogonal¦orthogonal¦king¦{east, south}¦{d * (1 + stock % 2) for d in orthogonal}»",
+        "«wall -> stock -= 1¦step -> stock -= 1¦wall -> stock -= 2; step -> stock = min(stock + 1, most)¦wall -> stock += 1»",
+    ];
+    const NEAR_MISSES: &[&str] = &[
+        "odd -> stock = most",
+        "odd -> stock += 1",
+        "odd -> require stock % 2 == 0",
+        "odd -> require stock < most",
+        "odd -> cost += stock",
+        "odd -> cost += most - stock",
+        "odd -> cost = 0",
+        "odd -> stock = most - stock",
+        "odd if dir == east -> cost += 3",
+        "leave odd -> cost += 2",
+        "step -> night = not night\nwall -> require not night",
+        "move stay -> night = not night",
+        "move knight -> stock -= 1",
+        "odd -> arrive before «4¦stock + 2¦most + 3 - stock»",
+        "odd -> wait until «3¦stock¦most - stock»",
+        "clock(t) -> «arrive before t¦wait until t + 1¦arrive before t - 1, wait until t - 2»",
+        "clock(t) if night -> arrive before t",
+        "odd -> slide",
+        "odd -> remove odd",
+    ];
+    let rules = rules(rng, USUAL, NEAR_MISSES);
+    let template = format!(
+        "legend {{ '.' = floor; '#' = wall; 'o' = odd; '@' = start; '2'..'6' = clock }}
+        let most = {most}
+        «¦¦¦board wraps»
+        query «shortest from start to bottom_right¦shortest from start to bottom_right¦values(distances from start)¦reachable from start¦\
+            shortest from start to border until stock «== 0¦> 0¦% 2 == 1»¦shortest from start until night or here in odd»"
+    );
+    vary(rng, &format!("{template}\n{rules}"))
+}
+
+#[test]
+fn dominance_agrees() {
+    check("dominance", 500, |rng| with_a_stock(rng, "«2¦3¦5»"), |rng| boards::symbols(rng, ".#", "#oo246", "@"));
+}
+
+#[test]
+fn dominance_agrees_where_an_int_has_many_values() {
+    let board =
+        |rng: &mut Rng| boards::symbols(rng, ".#", "#o4", "@").lines().take(2).map(|row| format!("{row}\n")).collect();
+    check("dominance", 80, |rng| with_a_stock(rng, "66"), board);
+}
+
+#[test]
+fn the_table_search_agrees() {
+    const USUAL: &[&str] = &[
+        "move «orthogonal¦orthogonal¦king¦knight¦{east, south}¦{d * (clock[here] otherwise 1) for d in orthogonal}»",
+        "«wall -> block¦wall | fence -> block¦wall -> cost = 3»",
+    ];
+    const NEAR_MISSES: &[&str] = &[
+        "clock(t) -> «arrive before t¦arrive before t + 2¦wait until t¦arrive before 2 * t¦cost = t»",
+        "clock(t) -> arrive before t - 1",
+        "clock(t) if dir == east -> arrive before t",
+        "burning(t) -> arrive before t",
+        "late(t) -> wait until t",
+        "step -> «arrive before¦wait until» clock[next]",
+        "leave clock -> cost = «0¦2»",
+        "step -> arrive before 4",
+        "clock -> require dir != west",
+        "clock -> require beyond not in wall",
+        "clock -> cost = 3000000000",
+        "move to clock(clock[here]) -> cost = «0¦2¦abs(dir.row)»",
+        "clock -> jump to wall",
+    ];
+    let puzzle = |rng: &mut Rng| {
+        let rules = rules(rng, USUAL, NEAR_MISSES);
+        let template = "legend { 0..1 = floor, edges fence(west: 1); 2..6 = clock; 7 = wall }
+            «¦¦board wraps¦board outside»
+            rules flames { move orthogonal; wall -> block }
+            let burning = distances from bottom_right using flames
+            let late = {c: clock[c] - 3 for c in clock}
+            query «shortest from top_left to (border - top_left - floor)¦values(distances from top_left)¦values(distances from clock)¦reachable from top_left»";
+        vary(rng, &format!("{template}\n{rules}"))
+    };
+    check("table search", 300, puzzle, |rng| boards::of_numbers(rng, &[0, 0, 0, 0, 1, 2, 2, 2, 4, 6, 7, 7]));
+}
+
+#[test]
+fn landmarks_agree() {
+    const USUAL: &[&str] = &[
+        "var keys = {}",
+        "move «orthogonal¦orthogonal¦orthogonal¦{east, south, west}» -> cost = «1¦1¦0¦2»",
+        "wall -> block",
+        "key(k) -> keys += k«¦, remove key¦, remove key»",
+        "door(k) -> require k in keys«¦¦, remove door»",
+    ];
+    const NEAR_MISSES: &[&str] = &[
+        "odd -> cost += 3",
+        "odd -> require dir != west",
+        "odd -> require 0 not in keys",
+        "odd if 0 in keys -> cost += 5",
+        "odd if 0 not in keys -> cost += 5",
+        "odd if 0 in keys -> keys += 1",
+        "odd if 0 in keys -> keys -= 1",
+        "odd if 0 in keys -> remove odd, put wall",
+        "odd if dir == east -> put wall",
+        "door(k) -> keys -= k",
+        "leave odd -> keys += 1",
+        "odd -> slide",
+        "odd -> jump to door",
+        "odd -> wait until 4",
+        "others -> block",
+        "move stay -> keys += 2",
+    ];
+    let puzzle = |rng: &mut Rng| {
+        let rules = rules(rng, USUAL, NEAR_MISSES);
+        let legend = "legend { '.' = floor; '#' = wall; '@' = start; 'a'..'b' = key; 'A'..'B' = door; 'o' = odd }";
+        let ask = "query shortest from «each ¦each ¦»start «until count(keys) == 2¦until count(keys) == 2¦to border until 1 in keys¦\
+            to start until count(keys) > 0¦until count(keys) == 2 or walkers <= odd»";
         vary(rng, &format!("{legend}\n{rules}\n{ask}"))
     };
-    check("what-if by differences", 300, puzzle, |rng| boards::numbers(rng, 32));
-}
-
-#[test]
-fn a_what_if_agrees_where_there_are_more_regions_than_it_keeps() {
-    let text = include_str!("../../puzzles/castle.puzzle").replace("max(largest with", "min(largest with");
-    let puzzles =
-        [include_str!("../../puzzles/castle.puzzle"), &text, &text.replace("max(count(room)", "min(count(room) % 5")]
-            .map(compile);
-    for mut rng in seeds(3) {
-        let mut row = || (0..14).map(|_| (rng.u32(..16) | rng.u32(..16) & 6).to_string() + " ").collect::<String>();
-        let input = format!("14 14 {}", (0..14).map(|_| row()).collect::<String>());
-        for puzzle in &puzzles {
-            let [fast, slow] =
-                [Engine::Auto, Engine::General].map(|engine| run(puzzle, input.as_bytes(), engine, 1000).0.output);
-            assert!(fast == slow && fast.lines().next().unwrap().parse::<u32>().unwrap() > 64, "{input}");
-        }
-    }
-}
-
-#[test]
-fn a_what_if_that_adds_or_takes_cells_agrees() {
-    let puzzle = |rng: &mut Rng| {
-        let template = "legend { '.' = water; '#' = land; 'x' = land, reef; 'r' = water, reef }
-            «¦¦board wraps»
-            rules { move «orthogonal¦king¦knight¦{east, north}»; «¦reef -> block¦water -> require next in land» }
-            let score = «max(count(r) for r in regions of land)¦count(regions of (land - reef))¦sum(count(r & reef) * count(r) for r in regions of land)»
-            query [score with «land +=¦land +=¦land -=¦reef +=¦reef -=» «c¦{c, c + south}¦around(c, king)» for c in cells]";
-        vary(rng, template)
-    };
-    check("what-if by differences", 200, puzzle, |rng| boards::symbols(rng, ".", "##xr", ""));
+    check("landmarks", 250, puzzle, |rng| boards::symbols(rng, "....", "#ABoo", "@@ab"));
 }

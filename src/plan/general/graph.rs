@@ -2,12 +2,11 @@
 
 use hashbrown::HashMap;
 
-use super::memory::Packed;
-use super::space::StateSpace;
 use super::{General, Next};
 use crate::diagnostic::Result;
-use crate::engine::{Buckets, Costs, Flow, Interner, Offer, Search, Space};
+use crate::engine::{Buckets, Costs, Flow, Interner, Offer, Packed, Search, Space};
 use crate::meter::Meter;
+use crate::plan::space::StateSpace;
 use crate::step::Timing;
 
 pub(super) struct Graph {

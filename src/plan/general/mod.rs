@@ -1,34 +1,31 @@
 //! The general search, which answers everything: the shared engine over packed states.
 
 mod graph;
-mod memory;
 mod regions;
 mod routes;
 mod seen;
 mod sizes;
-mod space;
 mod states;
-mod steps;
-mod tree;
-mod walk;
 
-use super::Answer;
+use super::space::StateSpace;
+use super::{Answer, question};
 use crate::board::Bits;
 use crate::diagnostic::Result;
-use crate::engine::{Buckets, Flow, Frontier, Levels, Offer, OnOffer, OnSettle, Search, Space, Visited};
+use crate::engine::{Buckets, Flow, Frontier, Levels, Offer, OnOffer, OnSettle, Packed, Search, Space, Visited};
 use crate::eval::Evaluator;
 use crate::meter::Effort;
 use crate::program::{ActionKind, SearchKind, StepName, Target};
 use crate::step::{Game, Timing};
 use crate::table::Survey;
 use crate::value::{Layer, LayerValues, PlaceKind, Value};
-use memory::Packed;
 use seen::SeenStates;
-use space::StateSpace;
 
-pub(super) fn answer(evaluator: &mut Evaluator, game: &Game, survey: &Survey, question: SearchKind) -> Result<Answer> {
-    let space = StateSpace::new(evaluator, game, survey);
-    let mut general = General { space, effort: Effort { plan: "general search", states: 0, bytes: 0 } };
+pub(super) fn answer(evaluator: &mut Evaluator, game: &Game, survey: &Survey) -> Result<Answer> {
+    let question = question(game.search);
+    let mut space = StateSpace::new(evaluator, game, survey, game.rules.walkers);
+    space.skips_repeated_moves =
+        matches!(question, SearchKind::Shortest | SearchKind::Reachable | SearchKind::Distances);
+    let mut general = General { space, effort: Effort::default() };
     let found = match question {
         SearchKind::Shortest => general.shortest().map(Found::Value),
         SearchKind::Routes => general.routes().map(|routes| Found::Value(routes.into())),
@@ -125,8 +122,8 @@ impl General<'_, '_> {
         let has_deadline = game.rules.has_action(|action| matches!(action, ActionKind::ArriveBefore(_)));
         let cost_matters = game.search.kind != SearchKind::Reachable || has_deadline;
         self.effort.bytes += match cost_matters && game.rules.has_action(sets_cost) {
-            true => self.run(Search::new(OnSettle(seen), Buckets::default()), visit)?.0.bytes(),
-            false => self.run(Search::new(OnOffer(seen), Levels::default()), visit)?.0.bytes(),
+            true => self.run(Search::new(OnSettle(seen), Buckets::default()), visit)?.bytes(),
+            false => self.run(Search::new(OnOffer(seen), Levels::default()), visit)?.bytes(),
         };
         Ok(())
     }

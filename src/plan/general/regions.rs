@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::General;
-use super::memory::Packed;
 use crate::diagnostic::Result;
+use crate::engine::Packed;
 use crate::step::Timing;
 use crate::value::{Labelling, Value};
 

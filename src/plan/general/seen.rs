@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::memory::{Memories, Packed};
-use crate::engine::Seen;
+use crate::engine::{Packed, Seen};
+use crate::plan::space::Memories;
 
 /// One bit for each cell of each memory: in one flat array for the first memories, and by hashing for the rest.
 pub(super) struct SeenStates {
@@ -39,10 +39,6 @@ impl SeenStates {
         self.flat.resize((index + 1 + self.cells / 64).min(self.most_flat_words), 0);
         &mut self.flat[index]
     }
-
-    pub fn bytes(&self) -> usize {
-        self.flat.len() * size_of::<u64>() + self.hashed.allocation_size()
-    }
 }
 
 impl Seen<Packed> for SeenStates {
@@ -58,5 +54,9 @@ impl Seen<Packed> for SeenStates {
         let added = u64::from(is_wanted) << bit & !*word;
         *word |= added;
         added != 0
+    }
+
+    fn bytes(&self) -> usize {
+        self.flat.len() * size_of::<u64>() + self.hashed.allocation_size()
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::memory::{Memories, Packed};
+use crate::engine::Packed;
+use crate::plan::space::Memories;
 use crate::program::Walkers;
 use crate::step::State;
 use crate::value::{List, Sequence, Value};

@@ -1,11 +1,19 @@
 //! Which regions a trial joins.
+//!
+//! With two-way tables that are alike in all but the changed kind of place, a trial that loses no cell and no link only
+//! joins some regions. A fold over them is then its old total less the joined regions plus their unions (`totals.rs`).
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::super::links::Links;
+use super::Change;
 use crate::board::{Bits, Board, Cell, Edge};
+use crate::diagnostic::Result;
+use crate::eval::{Evaluator, Scope};
+use crate::plan::links::Links;
+use crate::program::{Expr, Search};
+use crate::table::{refuse, require};
 use crate::value::{Labelling, Layer, PlaceKind, Places, Value};
 
 /// A region as it is, or a cell that a trial adds to the area.
@@ -55,21 +63,26 @@ pub(super) struct Joins {
     after: Links,
     pub regions: Value,
     /// `None` if there is no region.
-    pub labelling: Option<Arc<Labelling>>,
+    labelling: Option<Arc<Labelling>>,
     /// The edges at which a change makes a link, and those at which it takes one away.
-    pub joining: Bits,
-    pub parting: Bits,
+    joining: Bits,
+    parting: Bits,
 }
 
 impl Joins {
-    pub fn new(board: &Board, kind: PlaceKind, before: Links, after: Links, regions: Value) -> Option<Self> {
+    pub fn new(evaluator: &mut Evaluator, change: &Change, search: &Search, expr: &Expr) -> Result<Self> {
+        let [before, after] =
+            change.before_and_after(evaluator, search, expr.span, |it, game, table| Links::prove(it, game, &table))?;
+        let (board, kind) = (&evaluator.context.grid.board, change.kind()?);
         let rest_is_alike = match kind {
             PlaceKind::Cell => before.two_way.barriers.is_same(&after.two_way.barriers),
             PlaceKind::Edge => before.open.is_same(&after.open),
         };
+        require(rest_is_alike, "a trial changes both which cells and which edges are open", None)?;
+        let regions = evaluator.eval(expr, &Scope::of(change.env))?;
         let labelling = match regions.items().next().map(|first| first.to_layer(PlaceKind::Cell).places().clone()) {
             Some(Places::Region(labelling, _)) => Some(labelling),
-            Some(_) => return None,
+            Some(_) => return refuse("the regions are not of one labelling", None),
             None => None,
         };
         let mut between_open_cells = Bits::default();
@@ -82,7 +95,31 @@ impl Joins {
                 .combine(&without.two_way.barriers, |a, b| a & !b)
                 .combine(&between_open_cells, |a, b| a & b)
         });
-        rest_is_alike.then_some(Self { kind, before, after, regions, labelling, joining, parting })
+        Ok(Self { kind, before, after, regions, labelling, joining, parting })
+    }
+
+    /// Where only sizes count, two trials are alike if their unions are equally large and both leave the best
+    /// region alone, or both take it in and leave the next best alone.
+    pub fn representatives(&self, board: &Board, places: &Layer, [best, second]: [u32; 2]) -> Option<Layer> {
+        let (labelling, places) =
+            (self.labelling.as_ref().filter(|_| places.kind() == PlaceKind::Edge)?, places.bits());
+        let idle = places.combine(&self.joining, |a, b| a & !b).combine(&self.parting, |a, b| a & !b);
+        let mut kept: Vec<u32> = places.combine(&self.parting, |a, b| a & b).iter().chain(idle.iter().next()).collect();
+        let mut seen = Bits::default();
+        for edge in places.combine(&self.joining, |a, b| a & b).iter() {
+            let sides = board.sides_or_fence(Edge(edge));
+            let (a, b) = (labelling.region_of(sides[0])?, labelling.region_of(sides[1])?);
+            let (has_best, has_second) = ((a == best) | (b == best), (a == second) | (b == second));
+            let likeness = 4 * (labelling.size(a) + labelling.size(b)) as u32
+                + 2 * u32::from(has_best)
+                + u32::from(has_best & has_second);
+            let likeness = likeness * u32::from(a != b);
+            if !seen.contains(likeness) {
+                seen.insert(likeness);
+                kept.push(edge);
+            }
+        }
+        Some(Layer::plain(PlaceKind::Edge, kept.into_iter().collect()))
     }
 
     /// Gives `None` if the trial loses a cell or a link.

@@ -5,7 +5,7 @@ use super::joins::{Joins, Piece, Unions};
 use crate::board::Bits;
 use crate::builtin::{Fold, Operator, SetOperation};
 use crate::eval::{Evaluator, Scope};
-use crate::program::{Clause, Comprehension, Expr, ExprKind, GlobalId, LocalId, Pattern};
+use crate::program::{Clause, Comprehension, Expr, ExprKind, GlobalId, LocalId, Pattern, SearchKind};
 use crate::value::{Layer, Type, Value};
 
 /// How many of the best regions are kept for `min` and `max`. A trial that joins them all is worked out in full.
@@ -22,7 +22,7 @@ pub(super) struct Chain<'c> {
 }
 
 impl<'c> Chain<'c> {
-    pub fn of(change: &Change<'c>, expr: &'c Expr) -> Option<Self> {
+    pub fn of(change: &Change<'c, '_>, expr: &'c Expr) -> Option<Self> {
         let ExprKind::Builtin(builtin, arguments) = &expr.kind else { return None };
         let ignores_order =
             |fold: &Fold| matches!(fold, Fold::Count | Fold::Sum | Fold::Min | Fold::Max | Fold::Any | Fold::All);
@@ -36,7 +36,9 @@ impl<'c> Chain<'c> {
         loop {
             list = change.unfold(list);
             list = match &list.kind {
-                ExprKind::Search(_) => return Some(Self { memo: expr.memo?, fold, search: list, stages, drops_none }),
+                ExprKind::Search(search) if search.kind == SearchKind::Regions => {
+                    return Some(Self { memo: expr.memo?, fold, search: list, stages, drops_none });
+                }
                 ExprKind::Comprehension(each) => {
                     let [Clause::For(Pattern::Name(name), source), tests @ ..] = each.clauses.as_slice() else {
                         return None;

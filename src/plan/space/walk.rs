@@ -1,9 +1,10 @@
 //! One move through the decision trees, step by step where it slides.
 
-use super::memory::{Memories, Packed, Words};
-use super::space::StateSpace;
+use super::StateSpace;
+use super::memory::{Memories, Words};
 use super::steps::{Change, Outcome, Standpoint, Taken};
 use crate::board::Cell;
+use crate::engine::Packed;
 use crate::program::Walkers;
 use crate::step::Timing;
 use crate::table::{Classes, Cost};
@@ -13,16 +14,46 @@ use crate::value::Grid;
 const MOST_SLIDE_STEPS: usize = 1 << 22;
 
 /// How far the trees got with a move.
-pub(super) enum Walked {
+pub(crate) enum Walked {
     Blocked,
     Made(Packed, Timing),
     NeedsLiteral,
 }
 
+pub(crate) enum Terms {
+    Blocked,
+    /// To this cell at this cost, without reading or changing the state.
+    Plain(Cell, i64),
+    WithState(Cell),
+}
+
 impl StateSpace<'_, '_> {
+    /// What a step from a cell is in every state, as far as one memory shows. It must have the walker's own cell.
+    pub fn terms_of_step(&mut self, state: Packed, kind: usize) -> Terms {
+        let (here, words) = (Cell(state.cell), self.memories.words(state.memory));
+        let next = self.grid.board.step_or_fence(here, &self.steps.strides[kind]);
+        let (class, at) = (self.steps.class_of[next.index()], Standpoint { words: &words, here, mover: 0 });
+        if class == Classes::FENCE {
+            return Terms::Blocked;
+        }
+        loop {
+            match self.steps.find(self.grid, &self.memories, at, kind, class) {
+                Some((Outcome::Blocked, asked)) if !asked.state => return Terms::Blocked,
+                Some((&Outcome::Taken(Taken { as_plain_move: Some(timing), .. }), asked)) if !asked.state => {
+                    return Terms::Plain(next, timing.cost);
+                }
+                Some(_) => return Terms::WithState(next),
+                None => {}
+            }
+            if !self.steps.learn(self.evaluator, self.game, &mut self.memories, at, kind, class) {
+                return Terms::WithState(next);
+            }
+        }
+    }
+
     /// Follows a move through the trees. Clears `is_flat` unless it is one step that looks at no other place.
     #[inline]
-    pub fn walk(&mut self, state: Packed, mover: usize, mut kind: usize, is_flat: &mut bool) -> Walked {
+    pub(super) fn walk(&mut self, state: Packed, mover: usize, mut kind: usize, is_flat: &mut bool) -> Walked {
         let has_walker = self.game.rules.walkers != Walkers::None;
         let (mut words, mut here) = (self.memories.words(state.memory), self.here(state, mover));
         let (mut timing, mut is_changed, mut steps_taken) = (Timing::FREE, false, 0_usize);
@@ -35,17 +66,13 @@ impl StateSpace<'_, '_> {
                 break;
             }
             let at = Standpoint { words: &words, here, mover };
-            let Some((outcome, is_placeless)) = self
-                .steps
-                .trees
-                .find(self.steps.root(kind, class), &at.view(self.grid, &self.memories, &self.steps.facts))
-            else {
+            let Some((outcome, asked)) = self.steps.find(self.grid, &self.memories, at, kind, class) else {
                 if self.steps.learn(self.evaluator, self.game, &mut self.memories, at, kind, class) {
                     continue;
                 }
                 return Walked::NeedsLiteral;
             };
-            *is_flat &= is_placeless;
+            *is_flat &= !asked.places;
             let taken = match outcome {
                 Outcome::Blocked => break,
                 Outcome::Literal => return Walked::NeedsLiteral,
@@ -94,6 +121,10 @@ impl Taken {
                 }
                 Change::Place { slot, at, value } => {
                     at.from(grid, here).into_iter().for_each(|place| memories.change_place(*slot, words, place, value));
+                }
+                Change::Places { slot, places, value } => {
+                    memories.unmetered += places.len();
+                    places.places().iter().for_each(|place| memories.change_place(*slot, words, place, value));
                 }
             }
         }

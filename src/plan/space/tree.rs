@@ -7,17 +7,19 @@ use hashbrown::HashMap;
 
 use super::memory::{Field, Memories};
 use crate::board::{Cell, Direction, Stride};
-use crate::table::{Oracle, Question, Source, Spot};
+use crate::diagnostic::Result;
+use crate::program::SlotId;
+use crate::table::{Oracle, Question, Source, Spot, refuse};
 use crate::value::{Grid, Layer, Value};
 
 /// Past this many nodes the trees are evidently not being reused, and stop growing.
 const MOST_NODES: usize = 1 << 19;
 
 /// A node's index. An empty root or branch is 0.
-pub(super) type NodeId = u32;
+pub(crate) type NodeId = u32;
 
 /// A walker in a packed state: all that questions are answered from.
-pub(super) struct View<'v> {
+pub(crate) struct View<'v> {
     pub grid: &'v Grid,
     pub memories: &'v Memories,
     /// By fact; `None` if working it out failed.
@@ -32,12 +34,19 @@ pub(super) struct View<'v> {
 enum Test {
     Field(Field),
     Bit(Field, u8),
-    Place { source: Source, at: Target, wants_value: bool, is_class_of_here: bool },
+    /// Whether a changing layer has a cell.
+    Holds(SlotId, Stride),
+    Place {
+        source: Source,
+        at: Target,
+        wants_value: bool,
+        is_class_of_here: bool,
+    },
 }
 
 /// A [`Spot`], made quick to find.
 #[derive(Clone, Copy)]
-pub(super) enum Target {
+pub(crate) enum Target {
     Cell(Stride),
     Side(Direction),
 }
@@ -78,11 +87,23 @@ impl Answer {
 }
 
 impl View<'_> {
-    #[inline]
+    #[inline(always)]
     fn answer(&self, test: &Test) -> Answer {
         match test {
             Test::Field(field) => Answer::of_code(field.get(self.words)),
             Test::Bit(field, bit) => Answer::Small((field.get(self.words) >> bit & 1) as u8),
+            Test::Holds(slot, stride) => {
+                let cell = self.grid.board.step_or_fence(self.here, stride);
+                Answer::Small(self.memories.has(*slot, self.words, cell.0).into())
+            }
+            _ => self.answer_about_place(test),
+        }
+    }
+
+    #[inline(never)]
+    fn answer_about_place(&self, test: &Test) -> Answer {
+        match test {
+            Test::Field(_) | Test::Bit(..) | Test::Holds(..) => self.answer(test),
             Test::Place { source, at, wants_value: false, .. } => Answer::Small(self.has(source, at).into()),
             Test::Place { source, at, .. } => match self.value(source, at) {
                 Value::None => Answer::Small(0),
@@ -96,8 +117,7 @@ impl View<'_> {
         match source {
             Source::Fact(fact) => self.facts[*fact].as_ref(),
             Source::Layer(layer) => Some(layer),
-            Source::Slot(slot) => self.memories.layer(*slot, self.words),
-            Source::Walkers | Source::Others | Source::Board => None,
+            Source::Slot(_) | Source::Walkers | Source::Others | Source::Board => None,
         }
     }
 
@@ -105,6 +125,7 @@ impl View<'_> {
     fn has(&self, source: &Source, at: &Target) -> bool {
         at.from(self.grid, self.here).is_some_and(|place| match self.layer(source) {
             Some(layer) => layer.contains(place),
+            None if let Source::Slot(slot) = source => self.memories.has(*slot, self.words, place),
             None => matches!(source, Source::Board) || self.walker_at(source, Cell(place)).is_some(),
         })
     }
@@ -112,6 +133,7 @@ impl View<'_> {
     fn value(&self, source: &Source, at: &Target) -> Value {
         let value = |place: u32| match self.layer(source) {
             Some(layer) => layer.get(place),
+            None if let Source::Slot(slot) = source => self.memories.value_at(*slot, self.words, place),
             None => self.walker_at(source, Cell(place)).map(|rank| self.memories.carried[rank].clone()).into(),
         };
         at.from(self.grid, self.here).map(value).into()
@@ -132,7 +154,7 @@ impl View<'_> {
 }
 
 /// Answers a probe from a real state, and notes the path.
-pub(super) struct Recorder<'r> {
+pub(crate) struct Recorder<'r> {
     view: &'r View<'r>,
     /// The class that tells a question's answer, if one does. That of `next` picks the root, so it is not asked again.
     known_by: &'r dyn Fn(&Question) -> Option<Class>,
@@ -141,13 +163,13 @@ pub(super) struct Recorder<'r> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Class {
+pub(crate) enum Class {
     Here,
     Next,
 }
 
 #[derive(Default)]
-pub(super) struct Path(Vec<(Test, Answer)>);
+pub(crate) struct Path(Vec<(Test, Answer)>);
 
 impl<'r> Recorder<'r> {
     pub fn new(view: &'r View, known_by: &'r dyn Fn(&Question) -> Option<Class>) -> Self {
@@ -156,7 +178,7 @@ impl<'r> Recorder<'r> {
 }
 
 impl Oracle for Recorder<'_> {
-    fn answer(&mut self, question: &Question) -> Option<Value> {
+    fn answer(&mut self, question: &Question) -> Result<Value> {
         let (view, known_by) = (self.view, (self.known_by)(question));
         let (test, value) = match *question {
             Question::Variable(slot) => (Test::Field(view.memories.field(slot)), view.memories.value(slot, view.words)),
@@ -164,7 +186,15 @@ impl Oracle for Recorder<'_> {
                 let field = view.memories.field(slot);
                 (Test::Bit(field, bit), Value::Bool(field.get(view.words) >> bit & 1 == 1))
             }
-            Question::Place { source: Source::Fact(fact), .. } if view.facts[fact].is_none() => return None,
+            Question::Here => return refuse("a rule works with the walker's own position", None),
+            Question::Place { source: Source::Fact(fact), .. } if view.facts[fact].is_none() => {
+                return refuse("a layer cannot be worked out", None);
+            }
+            Question::Place { source: Source::Slot(slot), spot: Spot::Cell(offset), wants_value: false } => {
+                let test = Test::Holds(slot, view.grid.board.stride(offset));
+                let holds = view.answer(&test) == Answer::Small(1);
+                (test, holds.into())
+            }
             Question::Place { ref source, spot, wants_value } => {
                 let at = Target::new(view.grid, spot);
                 let value = if wants_value { view.value(source, &at) } else { view.has(source, &at).into() };
@@ -184,17 +214,24 @@ impl Oracle for Recorder<'_> {
             let answer = view.answer(&test);
             self.path.0.push((test, answer));
         }
-        Some(value)
+        Ok(value)
     }
+}
+
+/// What the way to a leaf asked about, besides the classes of `here` and `next`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Asked {
+    pub places: bool,
+    pub state: bool,
 }
 
 enum Node<L> {
     Empty,
-    Leaf(L),
+    Leaf(L, Asked),
     Ask(Test, [NodeId; BRANCHES]),
 }
 
-pub(super) struct Trees<L> {
+pub(crate) struct Trees<L> {
     nodes: Vec<Node<L>>,
     large: HashMap<(NodeId, Value), NodeId>,
 }
@@ -208,36 +245,39 @@ impl<L> Trees<L> {
         self.nodes.len() >= MOST_NODES
     }
 
-    /// The leaf for this state, if it is known, and whether the memory and the classes alone led to it.
-    #[inline]
-    pub fn find(&self, mut node: NodeId, view: &View) -> Option<(&L, bool)> {
-        let mut is_placeless = true;
+    /// The leaf for this state, if it is known.
+    #[inline(always)]
+    pub fn find(&self, mut node: NodeId, view: &View) -> Option<(&L, Asked)> {
         loop {
-            match &self.nodes[node as usize] {
+            node = match &self.nodes[node as usize] {
                 Node::Empty => return None,
-                Node::Leaf(leaf) => return Some((leaf, is_placeless)),
-                Node::Ask(test, branches) => {
-                    is_placeless &= !matches!(test, Test::Place { is_class_of_here: false, .. });
-                    node = match view.answer(test) {
-                        Answer::Small(branch) => branches[usize::from(branch) % BRANCHES],
-                        Answer::Large(value) => *self.large.get(&(node, value))?,
-                    };
-                }
-            }
+                Node::Leaf(leaf, asked) => return Some((leaf, *asked)),
+                Node::Ask(test, branches) => match view.answer(test) {
+                    Answer::Small(branch) => branches[usize::from(branch) % BRANCHES],
+                    Answer::Large(value) => *self.large.get(&(node, value))?,
+                },
+            };
         }
     }
 
     pub fn add(&mut self, root: &mut NodeId, path: Path, leaf: L) {
         let mut parent: Option<(NodeId, Answer)> = None;
+        let tests = || path.0.iter().map(|(test, _)| test);
+        let asked = Asked {
+            places: tests().any(|test| matches!(test, Test::Holds(..) | Test::Place { is_class_of_here: false, .. })),
+            state: !tests().all(|test| {
+                matches!(test, Test::Place { source: Source::Fact(_) | Source::Layer(_) | Source::Board, .. })
+            }),
+        };
         let asks = path.0.into_iter().map(|(test, answer)| (Node::Ask(test, [0; BRANCHES]), answer));
-        for (node, answer) in asks.chain([(Node::Leaf(leaf), Answer::Small(0))]) {
+        for (node, answer) in asks.chain([(Node::Leaf(leaf, asked), Answer::Small(0))]) {
             let fresh = self.nodes.len() as NodeId;
             let link = match parent {
                 None => &mut *root,
                 Some((parent, Answer::Large(value))) => self.large.entry((parent, value)).or_insert(0),
                 Some((parent, Answer::Small(branch))) => match &mut self.nodes[parent as usize] {
                     Node::Ask(_, branches) => &mut branches[usize::from(branch)],
-                    Node::Empty | Node::Leaf(_) => return,
+                    Node::Empty | Node::Leaf(..) => return,
                 },
             };
             *link = if *link == 0 { fresh } else { *link };

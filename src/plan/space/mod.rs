@@ -4,26 +4,34 @@
 //! 2. the decision trees of `steps.rs`, step by step through a slide (`walk.rs`);
 //! 3. `step/`, on the unpacked state.
 
-use std::rc::Rc;
+mod lines;
+mod memory;
+mod roster;
+mod steps;
+mod tree;
+mod walk;
 
-use super::memory::{Field, Memories, Packed};
-use super::steps::{Standpoint, Steps};
-use super::tree::{NodeId, Recorder, Trees};
-use super::walk::Walked;
-use crate::board::{Bits, Cell};
+pub(super) use memory::Memories;
+pub(super) use walk::Terms;
+
+use crate::board::{Bits, Cell, Direction};
 use crate::diagnostic::Result;
-use crate::engine::Interner;
+use crate::engine::{Interner, Packed};
 use crate::eval::Evaluator;
 use crate::program::{StepName, Walkers};
-use crate::step::{Choice, Game, Move, Timing};
-use crate::table::{Probe, Survey, is_fixed};
-use crate::value::{Grid, Value};
+use crate::step::{Choice, Game, Move, State, Timing};
+use crate::table::{Classes, Survey, is_fixed, require};
+use crate::value::Grid;
+use lines::VaryingLines;
+use memory::Field;
+use steps::{Outcome, Standpoint, Steps, Taken};
+use walk::Walked;
 
 /// The most entries in the flat table. Later memories do without.
 const MOST_FLAT_ENTRIES: usize = 1 << 20;
 
 /// Is given each move: its target, its timing, and whether it is a move at all.
-pub(super) trait Emit: FnMut(Packed, &Timing, bool) {}
+pub(crate) trait Emit: FnMut(Packed, &Timing, bool) {}
 
 impl<F: FnMut(Packed, &Timing, bool)> Emit for F {}
 
@@ -37,17 +45,17 @@ struct Entry {
 const UNKNOWN: u32 = 0;
 const BLOCKED: u32 = 1;
 
-pub(super) struct StateSpace<'s, 'a> {
+pub(crate) struct StateSpace<'s, 'a> {
     pub evaluator: &'s mut Evaluator<'a>,
     pub game: &'s Game<'s>,
     pub memories: Memories,
     pub grid: &'a Grid,
-    pub steps: Steps<'s>,
+    steps: Steps<'s>,
     /// The `move` lines whose directions never change have the first kinds of step.
-    fixed_moves: usize,
-    /// The other lines, each with the root of its tree of kinds. A leaf of `None` leaves the line to `step/`.
-    varying_lines: Vec<(usize, NodeId)>,
-    line_trees: Trees<Option<Rc<[usize]>>>,
+    pub fixed_moves: usize,
+    varying: VaryingLines,
+    /// Whether states are expanded cheapest first, and only for the least cost of what they lead to.
+    pub skips_repeated_moves: bool,
     /// By memory, then the class of `here` if the rules read it, then that of `next`, then fixed move.
     flat: Vec<Entry>,
     flat_memories: usize,
@@ -60,11 +68,12 @@ pub(super) struct StateSpace<'s, 'a> {
 }
 
 impl<'s, 'a> StateSpace<'s, 'a> {
-    pub fn new(evaluator: &'s mut Evaluator<'a>, game: &'s Game<'s>, survey: &'s Survey<'s>) -> Self {
+    /// `walkers` is that of the game, or `One` to move each by itself.
+    pub fn new(evaluator: &'s mut Evaluator<'a>, game: &'s Game<'s>, survey: &'s Survey<'s>, walkers: Walkers) -> Self {
         let (grid, program) = (evaluator.context.grid, evaluator.program);
         let until = game.search.until.as_ref().map(|until| program.reads(until)).unwrap_or_default();
-        let memories = Memories::new(game, grid.board.frame(), until.step(StepName::Walkers));
-        let (mut steps, mut varying_lines) = (Steps::new(evaluator, game, survey), Vec::new());
+        let memories = Memories::new(game, grid, walkers, until.step(StepName::Walkers));
+        let (mut steps, mut varying) = (Steps::new(evaluator, game, survey), VaryingLines::new());
         for (index, line) in game.rules.lines.iter().enumerate() {
             let is_fixed = is_fixed(program, &line.targets) && !line.goes_to_cells;
             match is_fixed.then(|| evaluator.eval(&line.targets, &game.fixed_scope()).ok()).flatten() {
@@ -73,7 +82,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
                         .items()
                         .for_each(|target| _ = target.direction().and_then(|it| steps.kind(grid, Some(index), it)));
                 }
-                _ => varying_lines.push((index, 0)),
+                _ => varying.add(program, game.rules, index),
             }
         }
         let fixed_moves = steps.strides.len();
@@ -98,8 +107,8 @@ impl<'s, 'a> StateSpace<'s, 'a> {
             grid,
             steps,
             fixed_moves,
-            varying_lines,
-            line_trees: Trees::new(),
+            varying,
+            skips_repeated_moves: false,
             flat: Vec::new(),
             timings,
             literal_moves: Vec::new(),
@@ -111,7 +120,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         match self.game.starts().next() {
             // They all share one memory, and there may be millions.
             Some(first) if self.memories.has_own_cell => {
-                let memory = self.memories.pack(&first).memory;
+                let memory = self.memories.pack(&State::new(first.walkers.into_iter().take(1), first.slots)).memory;
                 starts.map(|cell| Packed { memory, cell }).collect()
             }
             _ => self.game.starts().map(|start| self.memories.pack(&start)).collect(),
@@ -127,7 +136,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         Ok(has_arrived && (self.game.search.until.is_none() || self.until_holds(state)?))
     }
 
-    fn until_holds(&mut self, state: Packed) -> Result<bool> {
+    pub fn until_holds(&mut self, state: Packed) -> Result<bool> {
         let memory = state.memory as usize;
         if let Some(&Some(holds)) = self.until_holds.as_ref().and_then(|known| known.get(memory)) {
             return Ok(holds);
@@ -158,56 +167,55 @@ impl<'s, 'a> StateSpace<'s, 'a> {
                 }
             }
         }
-        if self.varying_lines.is_empty() { Ok(()) } else { self.varying_moves(state, 0, emit) }
+        if self.varying.is_empty() { Ok(()) } else { self.varying_moves(state, 0, emit) }
     }
 
     #[inline(never)]
     fn moves_by_trees(&mut self, state: Packed, emit: &mut impl Emit) -> Result<()> {
         for mover in 0..self.memories.walkers.len().max(1) {
-            (0..self.fixed_moves).try_for_each(|kind| self.make_move(state, mover, kind, None, emit))?;
-            self.varying_moves(state, mover, emit)?;
+            for kind in 0..self.fixed_moves {
+                self.move_by_trees(state, mover, kind, emit)?;
+            }
+            if !self.varying.is_empty() {
+                self.varying_moves(state, mover, emit)?;
+            }
         }
         Ok(())
+    }
+
+    /// Most moves are blocked, or change only the walker's own cell. Those need no copy of the memory.
+    #[inline(always)]
+    pub fn move_by_trees(&mut self, state: Packed, mover: usize, kind: usize, emit: &mut impl Emit) -> Result<()> {
+        if self.memories.has_own_cell {
+            let at = Standpoint { words: self.memories.rows.row(state.memory), here: Cell(state.cell), mover };
+            let next = self.grid.board.step_or_fence(at.here, &self.steps.strides[kind]);
+            let class = self.steps.class_of[next.index()];
+            match self.steps.find(self.grid, &self.memories, at, kind, class) {
+                _ if class == Classes::FENCE => return Ok(()),
+                Some((Outcome::Blocked, _)) => return Ok(()),
+                Some((Outcome::Taken(Taken { as_plain_move: Some(timing), .. }), _)) => {
+                    emit(Packed { cell: next.0, ..state }, timing, true);
+                    return Ok(());
+                }
+                _ => {}
+            }
+        }
+        self.make_move(state, mover, kind, None, emit)
+    }
+
+    /// The `move` line and the direction of a kind of step that starts a move.
+    pub fn move_of(&self, kind: usize) -> (usize, Direction) {
+        (self.steps.line(kind), self.steps.strides[kind].direction)
+    }
+
+    pub fn require_fixed_moves(&self) -> Result<()> {
+        require(self.varying.is_empty(), "the moves cannot be listed beforehand", None)
     }
 
     #[inline]
     pub fn here(&self, state: Packed, mover: usize) -> Cell {
         let in_memory = |field: &Field| self.memories.cell_of(field.get(self.memories.rows.row(state.memory)));
         self.memories.walkers.get(mover).map_or(Cell(state.cell), in_memory)
-    }
-
-    #[inline(never)]
-    fn varying_moves(&mut self, state: Packed, mover: usize, emit: &mut impl Emit) -> Result<()> {
-        for index in 0..self.varying_lines.len() {
-            match self.kinds_of_line(state, mover, index) {
-                Some(kinds) => kinds.iter().try_for_each(|&kind| self.make_move(state, mover, kind, None, emit))?,
-                None => {
-                    let (line, unpacked) = (self.varying_lines[index].0, self.memories.unpack(state));
-                    let mover = (self.game.rules.walkers != Walkers::None).then_some(mover);
-                    self.game.moves_of_line(self.evaluator, &unpacked, mover, line, &mut self.literal_moves)?;
-                    self.emit_literal_moves(emit);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn kinds_of_line(&mut self, state: Packed, mover: usize, index: usize) -> Option<Rc<[usize]>> {
-        let (line, root) = self.varying_lines[index];
-        let at = Standpoint { words: self.memories.rows.row(state.memory), here: self.here(state, mover), mover };
-        let view = at.view(self.grid, &self.memories, &self.steps.facts);
-        if let Some((kinds, _)) = self.line_trees.find(root, &view) {
-            return kinds.clone();
-        }
-        (!self.line_trees.is_full()).then_some(())?;
-        let mut recorder = Recorder::new(&view, &|_| None);
-        let targets = Probe::new(self.game, self.steps.survey, &mut recorder).targets(self.evaluator, line);
-        let path = recorder.path;
-        // The cells of `move to` are no directions, so such a line is left to `step/` wherever it has any.
-        let kind = |target: Value| self.steps.kind(self.grid, Some(line), target.direction()?);
-        let kinds: Option<Rc<[usize]>> = targets.and_then(|targets| targets.items().map(kind).collect());
-        self.line_trees.add(&mut self.varying_lines[index].1, path, kinds.clone());
-        kinds
     }
 
     /// `flat_index` is where to note the move, if it turns out to depend on nothing else.
@@ -229,18 +237,28 @@ impl<'s, 'a> StateSpace<'s, 'a> {
                 Entry { memory: target.memory, timing: if is_flat { self.timings.id(timing) } else { UNKNOWN } }
             }
             Walked::NeedsLiteral => {
-                let mover = (self.game.rules.walkers != Walkers::None).then_some(mover);
-                let choice =
-                    Choice { mover, line: self.steps.line(kind), direction: self.steps.strides[kind].direction };
-                self.game.make_move(self.evaluator, &self.memories.unpack(state), choice, &mut self.literal_moves)?;
-                self.emit_literal_moves(emit);
-                return Ok(());
+                let (line, direction) = self.move_of(kind);
+                return self.literal_move(state, mover, line, direction, emit);
             }
         };
         if let Some(index) = flat_index.filter(|_| is_flat) {
             self.flat.resize(self.flat.len().max(index + 1), Entry::default());
             self.flat[index] = entry;
         }
+        Ok(())
+    }
+
+    fn literal_move(
+        &mut self,
+        state: Packed,
+        mover: usize,
+        line: usize,
+        direction: Direction,
+        emit: &mut impl Emit,
+    ) -> Result<()> {
+        let choice = Choice { mover: (self.game.rules.walkers != Walkers::None).then_some(mover), line, direction };
+        self.game.make_move(self.evaluator, &self.memories.unpack(state), choice, &mut self.literal_moves)?;
+        self.emit_literal_moves(emit);
         Ok(())
     }
 

@@ -3,33 +3,34 @@
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use super::roster::Roster;
 use crate::board::Cell;
-use crate::engine::{Interner, RowInterner};
+use crate::engine::{Interner, Packed, RowInterner};
 use crate::program::{SearchKind, SlotId, SlotKind, StepName, Walkers};
 use crate::step::{Game, State, Walker};
-use crate::value::{Layer, PlaceKind, Places, Type, Value};
+use crate::value::{Grid, PlaceKind, Places, Type, Value};
 
 /// How many changes of one place of a layer are remembered, to save making the same layer again.
 const MOST_REMEMBERED_CHANGES: usize = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Packed {
-    pub memory: u32,
-    /// 0 unless the state has one walker and that walker no value.
-    pub cell: u32,
-}
-
-pub(super) type Words = SmallVec<[u64; 4]>;
+pub(crate) type Words = SmallVec<[u64; 8]>;
 
 /// Some bits of a memory's words.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Field {
+pub(crate) struct Field {
     word: usize,
     shift: u32,
     mask: u64,
 }
 
 impl Field {
+    /// One bit, which may be in a later word.
+    #[inline]
+    fn bit(self, number: usize) -> Self {
+        let at = self.shift as usize + number;
+        Self { word: self.word + at / 64, shift: (at % 64) as u32, mask: 1 }
+    }
+
     #[inline]
     pub fn get(self, words: &[u64]) -> u64 {
         words[self.word] >> self.shift & self.mask
@@ -47,12 +48,14 @@ enum Coding {
     /// As the distance from the least value.
     Int(i64),
     Mask,
+    /// The field may go on into later words.
+    Roster(Roster),
     /// In the order met.
     Palette(Interner<Value>),
 }
 
 #[derive(Debug)]
-pub(super) struct Memories {
+pub(crate) struct Memories {
     slots: Vec<(Field, Coding)>,
     /// Empty where the cell is kept beside the memory. Each code is a value's rank and then a cell, and they ascend.
     pub walkers: Vec<Field>,
@@ -68,8 +71,9 @@ pub(super) struct Memories {
 }
 
 impl Memories {
-    pub fn new(game: &Game, frame: usize, until_reads_walkers: bool) -> Self {
-        let rules = game.rules;
+    /// `walkers` may be `One` where the game has several, to move them one at a time.
+    pub fn new(game: &Game, grid: &Grid, walkers: Walkers, until_reads_walkers: bool) -> Self {
+        let (rules, frame) = (game.rules, grid.board.frame());
         let values_matter = rules.reads.step(StepName::Walkers)
             || rules.reads.step(StepName::Others)
             || until_reads_walkers
@@ -79,46 +83,46 @@ impl Memories {
             if is_valued { game.start.entries().map(|it| it.1).collect() } else { vec![Value::None] };
         carried.sort();
         carried.dedup();
-        let has_own_cell = rules.walkers == Walkers::One && carried.len() <= 1;
-        let (mut word, mut used) = (0, 0);
+        let has_own_cell = walkers == Walkers::One && carried.len() <= 1;
+        let mut used = 0_usize;
+        // A field lies within one word, or else starts at the start of one.
         let mut field = |bits: u32| {
-            (word, used) = if used + bits.max(1) > 64 { (word + 1, bits) } else { (word, used + bits) };
-            Field { word, shift: used - bits, mask: u64::MAX.unbounded_shr(64 - bits) }
+            let first = if used % 64 + bits.max(1) as usize > 64 { used.next_multiple_of(64) } else { used };
+            used = first + bits as usize;
+            Field { word: first / 64, shift: (first % 64) as u32, mask: u64::MAX.unbounded_shr(64 - bits.min(64)) }
         };
         let cell_bits = bits_for(frame as u64);
-        let count = if rules.walkers == Walkers::Each {
+        let count = if walkers == Walkers::Each {
             game.start.len()
         } else {
-            usize::from(rules.walkers == Walkers::One && !has_own_cell)
+            usize::from(walkers == Walkers::One && !has_own_cell)
         };
         let walkers = (0..count).map(|_| field(cell_bits + bits_for(carried.len().saturating_sub(1) as u64))).collect();
-        let slots = rules.slots.iter().zip(&game.ranges).map(|(slot, range)| match (range, &slot.kind) {
-            (Some((least, most)), _) => (field(bits_for(most.abs_diff(*least))), Coding::Int(*least)),
+        let mut coding = |id: SlotId| match (game.ranges[id.index()], &rules.slot(id).kind) {
+            (Some((least, most)), _) => (field(bits_for(most.abs_diff(least))), Coding::Int(least)),
             (_, SlotKind::Set) => (field(64), Coding::Mask),
-            _ => (field(if slot.ty == Type::Bool { 2 } else { 32 }), Coding::Palette(Interner::default())),
-        });
-        let (slots, changes) = (slots.collect(), HashMap::new());
-        Self {
-            slots,
-            walkers,
-            carried,
-            cell_bits,
-            has_own_cell,
-            rows: RowInterner::new(word + 1),
-            unmetered: 0,
-            width: word + 1,
-            changes,
-        }
+            _ if let Some(roster) = Roster::of(game, grid, id) => (field(roster.len() as u32), Coding::Roster(roster)),
+            _ => (field(if rules.slot(id).ty == Type::Bool { 2 } else { 32 }), Coding::Palette(Interner::default())),
+        };
+        let slots: Vec<(Field, Coding)> = (0..rules.slots.len() as u32).map(|id| coding(SlotId(id))).collect();
+        let width = slots.iter().map(|(field, _)| field.word + 1).fold(used.div_ceil(64).max(1), usize::max);
+        let (rows, changes) = (RowInterner::new(width), HashMap::new());
+        Self { slots, walkers, carried, cell_bits, has_own_cell, rows, unmetered: 0, width, changes }
     }
 
     pub fn field(&self, slot: SlotId) -> Field {
         self.slots[slot.index()].0
     }
 
+    pub fn has_roster(&self, slot: SlotId) -> bool {
+        matches!(self.slots[slot.index()].1, Coding::Roster(_))
+    }
+
+    /// For a slot without a roster.
     pub fn code(&mut self, slot: SlotId, value: &Value) -> u64 {
         match (&mut self.slots[slot.index()].1, value) {
             (Coding::Int(least), _) => value.int().map_or(0, |int| int.abs_diff(*least)),
-            (Coding::Mask, _) => value.to_mask(),
+            (Coding::Mask | Coding::Roster(_), _) => value.to_mask(),
             // A few boxes on a large board are kept, compared and changed far quicker as a list than as a plane.
             (Coding::Palette(palette), Value::Layer(layer)) if palette.items.is_empty() => {
                 palette.id(layer.restricted_to(layer.places().iter().collect()).into()).into()
@@ -131,20 +135,49 @@ impl Memories {
         let (field, coding) = &self.slots[slot.index()];
         match (coding, field.get(words)) {
             (Coding::Int(least), code) => least.wrapping_add_unsigned(code).into(),
+            (Coding::Roster(roster), _) => roster.layer(|number| field.bit(number).get(words) == 1).into(),
             (Coding::Mask, mask) => Value::from_mask(mask),
             (Coding::Palette(palette), code) => palette.items[code as usize].clone(),
         }
     }
 
-    /// A changing layer as it is in these words.
+    /// Whether a changing layer has a place, in these words.
     #[inline]
-    pub fn layer(&self, slot: SlotId, words: &[u64]) -> Option<&Layer> {
-        let (field, Coding::Palette(palette)) = &self.slots[slot.index()] else { return None };
-        if let Value::Layer(layer) = &palette.items[field.get(words) as usize] { Some(layer) } else { None }
+    pub fn has(&self, slot: SlotId, words: &[u64], place: u32) -> bool {
+        match &self.slots[slot.index()] {
+            (field, Coding::Roster(roster)) => roster.number(place).is_some_and(|it| field.bit(it).get(words) == 1),
+            (field, Coding::Palette(palette)) => {
+                matches!(&palette.items[field.get(words) as usize], Value::Layer(layer) if layer.contains(place))
+            }
+            _ => false,
+        }
+    }
+
+    /// A changing layer's value at a place, in these words.
+    pub fn value_at(&self, slot: SlotId, words: &[u64], place: u32) -> Value {
+        match &self.slots[slot.index()] {
+            (_, Coding::Roster(roster)) if self.has(slot, words, place) => roster.initial.get(place),
+            (field, Coding::Palette(palette))
+                if let Value::Layer(layer) = &palette.items[field.get(words) as usize] =>
+            {
+                layer.get(place)
+            }
+            _ => Value::None,
+        }
     }
 
     /// The value is `true` on a plain layer, and `none` to take the place out.
+    #[inline]
     pub fn change_place(&mut self, slot: SlotId, words: &mut [u64], place: u32, value: &Value) {
+        match &self.slots[slot.index()] {
+            (field, Coding::Roster(roster)) => {
+                roster.number(place).into_iter().for_each(|it| field.bit(it).set(words, (!value.is_none()).into()));
+            }
+            _ => self.change_palette(slot, words, place, value),
+        }
+    }
+
+    fn change_palette(&mut self, slot: SlotId, words: &mut [u64], place: u32, value: &Value) {
         let (field, is_plain) = (self.field(slot), matches!(value, Value::None | Value::Bool(_)));
         let key = (slot, field.get(words) as u32, place, value.is_none());
         if let Some(&code) = self.changes.get(&key).filter(|_| is_plain) {
@@ -196,8 +229,15 @@ impl Memories {
     pub fn pack(&mut self, state: &State) -> Packed {
         let mut words = Words::from_elem(0, self.width);
         for (slot, value) in (0..).map(SlotId).zip(&state.slots) {
-            let code = self.code(slot, value);
-            self.field(slot).set(&mut words, code);
+            match value {
+                Value::Layer(layer) if self.has_roster(slot) => {
+                    layer.places().iter().for_each(|place| self.change_place(slot, &mut words, place, &true.into()));
+                }
+                _ => {
+                    let code = self.code(slot, value);
+                    self.field(slot).set(&mut words, code);
+                }
+            }
         }
         let code = |walker: &Walker| {
             (self.carried.binary_search(&walker.value).unwrap_or(0) as u64) << self.cell_bits | u64::from(walker.cell.0)
@@ -221,9 +261,11 @@ impl Memories {
     pub fn variety(&self, slot: SlotId, most: usize) -> usize {
         match &self.slots[slot.index()] {
             (_, Coding::Palette(palette)) => palette.items.len(),
-            (field, _) => {
+            (field, coding) => {
+                let words = if let Coding::Roster(roster) = coding { roster.len().div_ceil(64).max(1) } else { 1 };
+                let code = |row: &[u64]| (field.get(row), Words::from_slice(&row[field.word + 1..field.word + words]));
                 let memories = (0..self.rows.len() as u32).rev().take(most);
-                memories.map(|memory| field.get(self.rows.row(memory))).collect::<HashSet<_>>().len()
+                memories.map(|memory| code(self.rows.row(memory))).collect::<HashSet<_>>().len()
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What each step does, looked up by its direction and the class of `next`, and probed when first met.
 
 use super::memory::{Field, Memories};
-use super::tree::{Class, NodeId, Recorder, Target, Trees, View};
+use super::tree::{Asked, Class, NodeId, Recorder, Target, Trees, View};
 use crate::board::{Cell, Direction, Stride};
 use crate::engine::Interner;
 use crate::eval::Evaluator;
@@ -13,14 +13,16 @@ use crate::value::{Grid, Layer, PlaceKind, Value};
 /// The most roots: one for each kind of step and class.
 const MOST_ROOTS: usize = 1 << 22;
 
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     Blocked,
     Taken(Taken),
     /// More than a probe can tell.
     Literal,
 }
 
-pub(super) struct Taken {
+pub(crate) struct Taken {
+    /// The timing, if the step is a whole move that changes nothing but where the walker stands.
+    pub as_plain_move: Option<Timing>,
     pub changes: Vec<Change>,
     pub cost: Cost,
     pub timing: Timing,
@@ -28,7 +30,7 @@ pub(super) struct Taken {
     pub slide: Option<usize>,
 }
 
-pub(super) enum Change {
+pub(crate) enum Change {
     /// The field's code becomes `code & keep | add`.
     Code {
         field: Field,
@@ -40,9 +42,15 @@ pub(super) enum Change {
         at: Target,
         value: Value,
     },
+    /// Only for a layer that has a roster.
+    Places {
+        slot: SlotId,
+        places: Layer,
+        value: Value,
+    },
 }
 
-pub(super) struct Steps<'s> {
+pub(crate) struct Steps<'s> {
     pub survey: &'s Survey<'s>,
     /// By fact; `None` if working it out failed.
     pub facts: Vec<Option<Layer>>,
@@ -57,7 +65,7 @@ pub(super) struct Steps<'s> {
     pub strides: Vec<Stride>,
     /// By kind and then class.
     roots: Vec<NodeId>,
-    pub trees: Trees<Outcome>,
+    trees: Trees<Outcome>,
 }
 
 impl<'s> Steps<'s> {
@@ -67,7 +75,10 @@ impl<'s> Steps<'s> {
         let of_facts = survey.facts.iter().zip(&facts).enumerate().filter(|(_, (fact, _))| !fact.is_on_edges());
         let mut columns: Vec<(Source, Column)> = of_facts
             .filter_map(|(index, (fact, layer))| {
-                Some((Source::Fact(index), Column { layer: layer.clone()?, wants_value: fact.wants_value }))
+                Some((
+                    Source::Fact(index),
+                    Column { layer: layer.clone()?, wants_value: fact.wants_value || fact.is_timer },
+                ))
             })
             .collect();
         // A layer that only shrinks is known to lack every cell that it starts without.
@@ -116,9 +127,17 @@ impl<'s> Steps<'s> {
         self.kinds.items[kind].0.unwrap_or(0)
     }
 
-    #[inline]
-    pub fn root(&self, kind: usize, class: u16) -> NodeId {
-        self.roots[kind * self.classes + usize::from(class)]
+    /// The outcome of a step into a cell of this class, if it has been learned.
+    #[inline(always)]
+    pub fn find(
+        &self,
+        grid: &Grid,
+        memories: &Memories,
+        at: Standpoint,
+        kind: usize,
+        class: u16,
+    ) -> Option<(&Outcome, Asked)> {
+        self.trees.find(self.roots[kind * self.classes + usize::from(class)], &at.view(grid, memories, &self.facts))
     }
 
     /// Probes the step from this state, and adds the outcome to its tree. Returns false if the trees are full.
@@ -151,9 +170,9 @@ impl<'s> Steps<'s> {
         let found = Probe::new(game, self.survey, &mut recorder).step(evaluator, line, heading);
         let path = recorder.path;
         let outcome = match found {
-            Some(Some(effect)) => self.taken(grid, memories, game, effect).map_or(Outcome::Literal, Outcome::Taken),
-            Some(None) => Outcome::Blocked,
-            None => Outcome::Literal,
+            Ok(effect) if effect.is_blocked => Outcome::Blocked,
+            Ok(effect) => self.taken(grid, memories, game, effect).map_or(Outcome::Literal, Outcome::Taken),
+            Err(_) => Outcome::Literal,
         };
         self.trees.add(&mut self.roots[kind * self.classes + usize::from(class)], path, outcome);
         true
@@ -163,22 +182,31 @@ impl<'s> Steps<'s> {
         // An int may leave its range during a step, but its last value has been found to be inside.
         let is_storable =
             |write: &Write| !matches!(write, Write::Variable(slot, value) if !game.is_in_range(slot.index(), value));
-        let change = |write: Write| match write {
-            Write::Variable(slot, value) => {
-                Change::Code { field: memories.field(slot), keep: 0, add: memories.code(slot, &value) }
-            }
-            Write::Members { slot, keep, add } => Change::Code { field: memories.field(slot), keep, add },
-            Write::Place { slot, spot, value } => Change::Place { slot, at: Target::new(grid, spot), value },
+        let change = |write: Write| {
+            Some(match write {
+                Write::Variable(slot, value) => {
+                    Change::Code { field: memories.field(slot), keep: 0, add: memories.code(slot, &value) }
+                }
+                Write::Members { slot, keep, add } => Change::Code { field: memories.field(slot), keep, add },
+                Write::Place { slot, spot, value } => Change::Place { slot, at: Target::new(grid, spot), value },
+                Write::Places { slot, places, are_added } => memories.has_roster(slot).then(|| Change::Places {
+                    slot,
+                    places,
+                    value: are_added.then_some(true).into(),
+                })?,
+            })
         };
+        let plain_cost = effect.writes.is_empty().then(|| effect.whole_cost().ok()).flatten();
         let slide = effect.slide.map_or(Some(None), |direction| self.kind(grid, None, direction).map(Some))?;
-        let changes = effect.writes.into_iter().filter(is_storable).map(change).collect();
-        Some(Taken { changes, cost: effect.cost, timing: effect.timing, slide })
+        let changes = effect.writes.into_iter().filter(is_storable).map(change).collect::<Option<_>>()?;
+        let as_plain_move = plain_cost.map(|cost| Timing { cost, ..effect.timing });
+        Some(Taken { as_plain_move, changes, cost: effect.cost, timing: effect.timing, slide })
     }
 }
 
 /// The part of a [`View`] that changes from step to step.
 #[derive(Clone, Copy)]
-pub(super) struct Standpoint<'w> {
+pub(crate) struct Standpoint<'w> {
     pub words: &'w [u64],
     pub here: Cell,
     pub mover: usize,

@@ -1,0 +1,59 @@
+//! `gridwright explain`.
+
+use std::path::PathBuf;
+
+use super::console::Console;
+use super::watch::{Limits, Watch};
+use super::{Status, load};
+use crate::diagnostic::{Failure, Report, Source, brief};
+use crate::explain::{Example, explain};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The puzzle file
+    file: PathBuf,
+    /// The input, or `-` for standard input [default: that of the file's first test]
+    input: Option<PathBuf>,
+    /// The case to explain, counted from 1
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i64).range(1..))]
+    case: i64,
+    /// Override a `let`, as in --set size=7
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
+    let puzzle = load(&arguments.file, &arguments.settings, console)?;
+    let needs_input = puzzle.program.format.reads_anything();
+    let test = puzzle.file.tests.iter().find(|test| test.input.is_some()).filter(|_| arguments.input.is_none());
+    let (input, basis) = match (&arguments.input, test) {
+        (Some(path), _) => {
+            let input = arguments.limits.read_input(path).map_err(|error| console.fail(error))?;
+            let basis = format!("on {}", input.name);
+            (Some(input), basis)
+        }
+        (None, Some(test)) => {
+            let text = test.input.as_ref().map_or("", |input| &input.text);
+            (
+                Some(Source::decode("the test's input", text.into())),
+                format!("on the test \"{}\"", brief(&test.name.text)),
+            )
+        }
+        (None, None) if needs_input => (None, "from the rules alone, since there is no input and no test".to_owned()),
+        (None, None) => (Some(Source::decode("no input", Vec::new())), "with no input".to_owned()),
+    };
+    let program = test.map_or_else(|| Ok(puzzle.program.clone()), |test| puzzle.program_for(test));
+    let program = program.map_err(|errors| console.show_all(&errors).err().unwrap_or(Failure::Puzzle))?;
+    let (watch, sources) = (Watch::new(console, arguments.limits, false), puzzle.sources(input.as_ref()));
+    let example = input.as_ref().map(|input| Example { input, case: arguments.case, monitor: &watch });
+    let case = if input.is_some() && program.format.cases.is_some() {
+        format!(", case {}", arguments.case)
+    } else {
+        String::new()
+    };
+    let (text, result) = explain(&program, sources, example);
+    console.print(&format!("Explained {basis}{case}.\n\n{text}")).map_err(|error| console.fail(error))?;
+    result.or_else(|error| console.show_all(&[Report::new(error, sources)]))
+}

@@ -1,0 +1,121 @@
+//! Runs one case for a while, and notes what the planner does.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use super::Example;
+use crate::builtin::Context;
+use crate::crew::locked;
+use crate::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::eval::{Env, Evaluator, Scope};
+use crate::input::Reader;
+use crate::meter::{Meter, Monitor};
+use crate::plan::{Factor, Observer, Planner};
+use crate::program::{Expr, ExprKind, Program};
+use crate::solve::find_case;
+
+/// A plan is chosen before it runs, so a search that would never end can be explained all the same.
+const POLLS_PER_FORMULA: u32 = 400;
+
+#[derive(Default)]
+pub(super) struct Notes(Mutex<BTreeMap<Span, Note>>);
+
+/// About the first run of a search, or the first environment of a `with`.
+#[derive(Default)]
+pub(super) struct Note {
+    pub factors: Vec<Factor>,
+    pub attempts: Vec<Attempt>,
+    /// Other plans that answered it later on.
+    pub later_plans: Vec<&'static str>,
+    runs: usize,
+    /// The plan that a later run has tried last.
+    latest: Option<&'static str>,
+}
+
+pub(super) struct Attempt {
+    pub plan: &'static str,
+    pub refusal: Option<Diagnostic>,
+}
+
+impl Notes {
+    pub fn take_on(&self, program: &Program, sites: &[&Expr], example: &Example) -> Result<()> {
+        let mut planner = Planner::new(program, true);
+        planner.observer = Some(self);
+        let case = find_case(&mut Reader::new(program, example.input, &planner, example.monitor), example.case)?;
+        let env = Env::new(program, case.values);
+        let work_out = |expr: &Expr| {
+            let budget = Budget { polls: Mutex::new(POLLS_PER_FORMULA), outer: example.monitor };
+            let context = Context { grid: &case.grid, case: case.number, meter: Meter::new(&budget) };
+            match Evaluator::new(program, context, &planner).eval(expr, &Scope::of(&env)) {
+                Err(error) if *locked(&budget.polls) > 0 => Err(error),
+                _ => Ok(()),
+            }
+        };
+        let results: Vec<Result<()>> = program.queries.iter().map(|query| work_out(&query.value)).collect();
+        for site in sites.iter().filter(|site| matches!(site.kind, ExprKind::Search(_))) {
+            if !locked(&self.0).contains_key(&site.span) && program.reads(site).is_closed() {
+                // No query needed it, so no fault in it counts.
+                let _ = work_out(site);
+            }
+        }
+        results.into_iter().collect()
+    }
+
+    pub fn at(&self, span: Span) -> Option<Note> {
+        let mut note = locked(&self.0).remove(&span)?;
+        note.end_run();
+        Some(note)
+    }
+}
+
+impl Note {
+    fn end_run(&mut self) {
+        let is_known =
+            |plan: &&str| self.later_plans.contains(plan) || self.attempts.last().is_some_and(|it| it.plan == *plan);
+        let new = self.latest.take().filter(|plan| !is_known(plan));
+        self.later_plans.extend(new);
+    }
+}
+
+impl Observer for Notes {
+    fn begins(&self, at: Span, factors: &mut dyn FnMut() -> Vec<Factor>) {
+        let is_first = !locked(&self.0).contains_key(&at);
+        // Working them out may run other searches, so nothing is locked meanwhile.
+        let factors = if is_first { factors() } else { Vec::new() };
+        let mut notes = locked(&self.0);
+        let note = notes.entry(at).or_insert_with(|| Note { factors, ..Note::default() });
+        note.end_run();
+        note.runs += 1;
+    }
+
+    fn tries(&self, at: Span, plan: &'static str) {
+        let mut notes = locked(&self.0);
+        match notes.entry(at).or_default() {
+            Note { runs: ..=1, attempts, .. } => attempts.push(Attempt { plan, refusal: None }),
+            note => note.latest = Some(plan),
+        }
+    }
+
+    fn refuses(&self, at: Span, reason: Diagnostic) {
+        match locked(&self.0).entry(at).or_default() {
+            Note { runs: ..=1, attempts, .. } => {
+                attempts.last_mut().into_iter().for_each(|it| it.refusal = Some(reason.clone()))
+            }
+            note => note.latest = None,
+        }
+    }
+}
+
+struct Budget<'b> {
+    polls: Mutex<u32>,
+    outer: &'b dyn Monitor,
+}
+
+impl Monitor for Budget<'_> {
+    fn poll(&self) -> Result<()> {
+        self.outer.poll()?;
+        let mut polls = locked(&self.polls);
+        *polls = polls.saturating_sub(1);
+        if *polls > 0 { Ok(()) } else { Err(Diagnostic::new(Code::TimeLimit, "seen enough")) }
+    }
+}

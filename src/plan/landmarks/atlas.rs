@@ -1,0 +1,129 @@
+//! The cheapest plain walks from each landmark to each step that reads or changes the state.
+
+use std::rc::Rc;
+
+use super::MOST_COST;
+use crate::board::Cell;
+use crate::diagnostic::Result;
+use crate::engine::{Buckets, Costs, Flow, Interner, Offer, Packed, Search, Space};
+use crate::plan::space::{StateSpace, Terms};
+use crate::table::{refuse, require};
+
+const MOST_STEPS_WITH_STATE: usize = 1 << 12;
+const TOO_MANY: &str = "too many cells read or change the state";
+
+pub(super) struct Atlas {
+    /// Any memory will do to tell the plain steps from the others.
+    memory: u32,
+    landmarks: Interner<Cell>,
+    /// By landmark.
+    pages: Vec<Option<Rc<Page>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Page {
+    pub ways: Vec<Way>,
+    pub to_goal: Option<i64>,
+    cells: usize,
+}
+
+/// A plain walk, and then one step that is not plain.
+pub(super) struct Way {
+    pub cost: i64,
+    pub from: Cell,
+    pub kind: usize,
+    pub next: Cell,
+    /// The number of `next`.
+    pub landmark: u32,
+}
+
+impl Atlas {
+    /// Is refused unless the landmarks make a far smaller map than the board, and one that is quick to draw.
+    pub fn new(space: &mut StateSpace, starts: &[Packed]) -> Result<Self> {
+        let mut atlas = Self { memory: starts[0].memory, landmarks: Interner::default(), pages: Vec::new() };
+        let (mut plain, mut with_state) = (0, 0);
+        for cell in space.grid.board.rows(true).flatten() {
+            space.evaluator.context.meter.spend(space.fixed_moves)?;
+            for kind in 0..space.fixed_moves {
+                match space.terms_of_step(Packed { cell: cell as u32, ..starts[0] }, kind) {
+                    Terms::Blocked => {}
+                    Terms::Plain(_, ..=MOST_COST) => plain += 1,
+                    Terms::Plain(..) => return refuse("a step costs too much", None),
+                    Terms::WithState(_) => with_state += 1,
+                }
+            }
+            require(with_state + starts.len() <= MOST_STEPS_WITH_STATE, TOO_MANY, None)?;
+        }
+        require(with_state <= plain, "most steps read or change the state", None)?;
+
+        starts.iter().for_each(|start| _ = atlas.landmark(Cell(start.cell)));
+        let (mut drawn, mut cells, mut ways) = (0, 0, 0);
+        let affordable = 64 * space.grid.board.frame() + (1 << 22);
+        while drawn < atlas.landmarks.items.len() {
+            let page = atlas.page(space, drawn as u32)?;
+            (drawn, cells, ways) = (drawn + 1, cells + page.cells, ways + page.ways.len());
+            let is_quick = cells / drawn * atlas.landmarks.items.len() <= affordable;
+            require(is_quick && ways <= plain + MOST_STEPS_WITH_STATE, TOO_MANY, None)?;
+        }
+        Ok(atlas)
+    }
+
+    pub fn landmark(&mut self, cell: Cell) -> u32 {
+        self.landmarks.id(cell)
+    }
+
+    pub fn cell(&self, landmark: u32) -> Cell {
+        self.landmarks.items[landmark as usize]
+    }
+
+    /// A jump or a slide may land where no page has been drawn yet.
+    #[inline]
+    pub fn page(&mut self, space: &mut StateSpace, landmark: u32) -> Result<Rc<Page>> {
+        match self.pages.get(landmark as usize) {
+            Some(Some(page)) => Ok(page.clone()),
+            _ => self.draw(space, landmark),
+        }
+    }
+
+    fn draw(&mut self, space: &mut StateSpace, landmark: u32) -> Result<Rc<Page>> {
+        let mut search = Search::new(Costs::<u64>::new(space.grid.board.frame()), Buckets::default());
+        search.offer(self.cell(landmark).0, 0, true);
+        let mut drawing = Drawing { atlas: self, space, page: Page::default() };
+        search.run(&mut drawing)?;
+        let page = Rc::new(Page { cells: search.states as usize, ..drawing.page });
+        self.pages.resize(self.landmarks.items.len(), None);
+        self.pages[landmark as usize] = Some(page.clone());
+        Ok(page)
+    }
+}
+
+struct Drawing<'d, 's, 'a> {
+    atlas: &'d mut Atlas,
+    space: &'d mut StateSpace<'s, 'a>,
+    page: Page,
+}
+
+impl Space<u32> for Drawing<'_, '_, '_> {
+    fn expand(&mut self, cell: u32, cost: i64, search: &mut impl Offer<u32>) -> Result<Flow> {
+        self.space.evaluator.context.meter.spend(self.space.fixed_moves)?;
+        if self.page.to_goal.is_none() && self.space.game.goal.as_ref().is_none_or(|goal| goal.contains(cell)) {
+            self.page.to_goal = Some(cost);
+        }
+        for kind in 0..self.space.fixed_moves {
+            match self.space.terms_of_step(Packed { memory: self.atlas.memory, cell }, kind) {
+                Terms::Blocked => {}
+                Terms::Plain(next, price) => search.offer(next.0, cost + price, true),
+                Terms::WithState(next) => {
+                    self.page.ways.push(Way {
+                        cost,
+                        from: Cell(cell),
+                        kind,
+                        next,
+                        landmark: self.atlas.landmark(next),
+                    });
+                }
+            }
+        }
+        Ok(Flow::GoOn)
+    }
+}

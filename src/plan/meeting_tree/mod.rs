@@ -1,0 +1,129 @@
+//! The meeting tree: `shortest` to fixed cells, where all that walkers leave behind is a lower price.
+//!
+//! It needs rows that neither ask about nor change a variable, and marks that change only the price: the first entry
+//! to a cell costs a toll more than later ones, whichever the move; later ones change nothing; and the same steps are
+//! blocked before and after.
+//!
+//! Once it is settled which tolls are paid, every walker can follow one forest of cheapest walks to the goal. So
+//! walkers that meet go on together, and a group `X` of them is at a cell for
+//!
+//! ```text
+//! at[{a}][v] = the cheapest walk of `a` that enters v
+//! at[X][v]   = at[Y][v] + at[Z][v] - toll(v), over the splits of X, or a step into v for |X| * price + toll(v)
+//! done[X]    = the least of at[X][goal] and done[Y] + done[Z]; 0 for one walker that starts on a goal
+//! ```
+//!
+//! A group that has spent `done[X]` and a toll could have finished by itself, so each search ends there.
+
+mod prices;
+mod walk;
+
+use super::{Answer, Planner};
+use crate::board::{Bits, Board, Cell};
+use crate::diagnostic::Result;
+use crate::engine::{Buckets, Costs, Offer, Search, Width};
+use crate::eval::Evaluator;
+use crate::meter::{Effort, Meter};
+use crate::program::Walkers;
+use crate::step::Game;
+use crate::table::{StepTable, refusal, refuse};
+use prices::Prices;
+use walk::Walk;
+
+/// There are `3^n` splits to try. Without tolls, walkers gain nothing by meeting, and there may be any number.
+const MOST_WALKERS: usize = 10;
+const NEVER: i64 = i64::MAX / 4;
+
+pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<Answer> {
+    let goal =
+        game.goal.as_ref().filter(|_| !game.start.is_empty()).ok_or_else(|| refusal("there is no walker", None))?;
+    let table = &planner.table(evaluator, game)?;
+    let prices = Prices::prove(evaluator, table)?;
+    // Each walker, as the cells that it may start on.
+    let walkers: Vec<Vec<Cell>> = match game.rules.walkers {
+        Walkers::Each => game.start.cells().map(|cell| vec![cell]).collect(),
+        _ => vec![game.start.cells().collect()],
+    };
+    let parties = walkers.chunks(if prices.most_toll == 0 { 1 } else { walkers.len() });
+    if parties.clone().any(|party| party.len() > MOST_WALKERS) {
+        return refuse(format!("there are more than {MOST_WALKERS} walkers"), None);
+    }
+    let (board, (bytes, class_of_byte), goal) = (game.board, table.terrain.classes.as_bytes()?, goal.bits());
+    let by_class = || prices.later.chunks(table.settings().max(1));
+    let is_by_cell = by_class().all(|ways_in| ways_in.iter().all(|price| *price == ways_in[0]))
+        && table.moves.iter().all(|stride| stride.offset.is_some())
+        && !table.moves.is_empty();
+    let can_enter: Vec<bool> = by_class().map(|ways_in| ways_in[0].is_some()).collect();
+    let open = is_by_cell.then(|| table.terrain.classes.plane(|class| can_enter[class]));
+    let map = Map { board, table, bytes: &bytes, class_of_byte, prices, goal: &goal, open };
+    let mut effort = Effort::default();
+    let mut total = 0;
+    for party in parties {
+        // Narrow costs mean fewer cache misses, so a wider type is tried only where they do not fit.
+        let mut cost = None;
+        for least_cost in [Map::least_cost::<u16>, Map::least_cost::<u32>, Map::least_cost::<u64>] {
+            cost = cost.map_or_else(
+                || least_cost(&map, party, &mut evaluator.context.meter, &mut effort),
+                |it| Ok(Some(it)),
+            )?;
+        }
+        total = NEVER.min(total + cost.unwrap_or(NEVER));
+    }
+    Ok(((total < NEVER).then_some(total).into(), effort))
+}
+
+struct Map<'m> {
+    board: &'m Board,
+    table: &'m StepTable,
+    bytes: &'m [u8],
+    class_of_byte: Vec<usize>,
+    prices: Prices,
+    goal: &'m Bits,
+    /// The cells that can be entered, if each move has an offset and neither that nor the price depends on the way in.
+    open: Option<Bits>,
+}
+
+/// The result of one group's search.
+struct Group<W> {
+    at: Costs<W>,
+    done: i64,
+}
+
+impl Map<'_> {
+    /// `None` if a cost does not fit the type.
+    fn least_cost<W: Width>(
+        &self,
+        walkers: &[Vec<Cell>],
+        meter: &mut Meter,
+        effort: &mut Effort,
+    ) -> Result<Option<i64>> {
+        let Prices { later, tolls, most_toll } = &self.prices;
+        let dearest = later.iter().flatten().max().unwrap_or(&0) * walkers.len() as i64 + most_toll;
+        // Room for a step from the ceiling, and for two groups to meet there.
+        let ceiling @ 0.. = (W::MAX / 2).min(NEVER as u64) as i64 - dearest - 1 else { return Ok(None) };
+        let everyone: usize = (1 << walkers.len()) - 1;
+        // The group of the walkers with the bits `n` is at `n - 1`.
+        let mut groups: Vec<Group<W>> = Vec::new();
+        for members in 1..=everyone {
+            let starts = if members.is_power_of_two() { walkers[members.ilog2() as usize].as_slice() } else { &[] };
+            let splits = || (1..members).filter(|part| part & members == *part && *part > members ^ part);
+            let halves = |part: usize| (&groups[part - 1], &groups[(members ^ part) - 1]);
+            let on_goal = starts.iter().any(|start| self.goal.contains(start.0));
+            let done =
+                splits().map(halves).fold(if on_goal { 0 } else { NEVER }, |done, (a, b)| done.min(a.done + b.done));
+            let slack = if members == everyone { 0 } else { *most_toll };
+            let mut search = Search::new(Costs::new(self.board.frame()), Buckets::default());
+            for (a, b) in splits().map(halves) {
+                meter.spend(self.board.frame())?;
+                for (cell, both) in a.at.sums_with(&b.at).filter(|(_, both)| *both < done + slack + most_toll) {
+                    search.offer(cell, both - tolls[self.class_of_byte[usize::from(self.bytes[cell as usize])]], true);
+                }
+            }
+            let walk = Walk { map: self, walkers: members.count_ones().into(), done, slack, ceiling, meter };
+            let Some(group) = walk.run(search, starts, effort)? else { return Ok(None) };
+            groups.push(group);
+        }
+        effort.bytes = effort.bytes.max(self.board.frame() * size_of::<W>() * groups.len());
+        Ok(groups.last().map(|everyone| everyone.done))
+    }
+}

@@ -1,0 +1,53 @@
+//! What a search's states are made of, and how many values each part can take on the board at hand.
+
+use hashbrown::HashSet;
+
+use super::{Planner, table_search};
+use crate::eval::Evaluator;
+use crate::program::{SlotId, SlotKind, Walkers};
+use crate::step::Game;
+use crate::value::{PlaceKind, Type, Value};
+
+pub(crate) struct Factor {
+    pub name: String,
+    /// The logarithm to base 2 of an upper bound, if there is one.
+    pub bits: Option<f64>,
+}
+
+pub(super) fn factors(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Vec<Factor> {
+    let (cells, rules) = (evaluator.context.grid.whole().len() as f64, game.rules);
+    let walkers = match (rules.walkers, game.start.len()) {
+        (Walkers::None, _) => None,
+        (Walkers::One, _) | (_, 1) => Some(Factor { name: "the walker's cell".into(), bits: Some(cells.log2()) }),
+        (_, count) => {
+            Some(Factor { name: format!("the cells of {count} walkers"), bits: Some(cells.log2() * count as f64) })
+        }
+    };
+    let has_automaton = rules.walkers != Walkers::None && rules.layers().next().is_none();
+    let automaton = has_automaton.then(|| table_search::automaton(planner, evaluator, game).ok()).flatten();
+    let table = planner.table(evaluator, game).ok();
+    let bits = |id: SlotId| {
+        let (slot, initial) = (rules.slot(id), &game.initial[id.index()]);
+        if let Some((_, automaton)) = &automaton {
+            let values: HashSet<&Value> = automaton.memories.iter().map(|memory| &memory[id.index()]).collect();
+            return Some((values.len() as f64).log2());
+        }
+        match (&slot.kind, &slot.ty) {
+            (SlotKind::Int(_), _) => {
+                game.ranges[id.index()].map(|(least, most)| (most.abs_diff(least) as f64 + 1.0).log2())
+            }
+            (SlotKind::Set, _) => Some(table.as_ref().map_or(64, |table| table.changing_members(id)).into()),
+            (SlotKind::Layer(_), _) if rules.only_shrinks(id) => Some(initial.len() as f64),
+            (SlotKind::Layer(_), ty) => {
+                (ty.carried().is_none() && ty.place_kind() == Some(PlaceKind::Cell)).then_some(cells)
+            }
+            (_, Type::Bool) => Some(1.0),
+            (_, ty) => (*ty == Type::Cell).then(|| (cells + 1.0).log2()),
+        }
+    };
+    let slots = (0..)
+        .map(SlotId)
+        .zip(&rules.slots)
+        .map(|(id, slot)| Factor { name: format!("`{}`", slot.name), bits: bits(id) });
+    walkers.into_iter().chain(slots).collect()
+}

@@ -1,0 +1,119 @@
+//! Walks any table, laid out by the bytes of the board so that a step is two loads.
+
+use super::Table;
+use super::tally::Tally;
+use crate::board::{Cell, Stride};
+use crate::diagnostic::Result;
+use crate::engine::{Flow, Frontier, Offer, Packed, Search, Space, Visited};
+use crate::meter::Meter;
+use crate::plan::Answer;
+use crate::table::{Transition, Way};
+
+pub(super) fn search(
+    table: &Table,
+    mut search: Search<impl Visited<Packed>, impl Frontier<Packed>>,
+    meter: &mut Meter,
+) -> Result<Answer> {
+    let (terrain, automaton) = (&table.terrain, &table.automaton);
+    let (bytes, class_of_byte) = terrain.classes.as_bytes()?;
+    let by_class = automaton.transitions.chunks(terrain.kinds.len());
+    let transitions: Vec<&Transition> =
+        by_class.flat_map(|steps| class_of_byte.iter().map(|&class| &steps[class])).collect();
+    let hop = |step: &&Transition| match step.is_open {
+        true => Hop { memory: step.memory, cost: step.timing.cost as u32 },
+        false => Hop { memory: table.memories() as u32, cost: 1 },
+    };
+    let hops: Vec<Hop> = transitions.iter().map(hop).collect();
+    let lane = |way: &Way| {
+        let first = way.first / terrain.kinds.len() * class_of_byte.len();
+        Lane { offset: way.stride.offset.unwrap_or(0), hops: &hops[first..], first, stride: way.stride }
+    };
+    let lanes: Vec<Vec<Lane>> = automaton.ways.iter().map(|ways| ways.iter().map(lane).collect()).collect();
+    let is_untimed =
+        |it: &Transition| it.is_timed == [false; 2] && (it.timing.earliest, it.timing.latest) == (0, i64::MAX);
+    let is_plain = terrain.edges.is_empty()
+        && terrain.sorts() == 1
+        && automaton.transitions.iter().all(is_untimed)
+        && lanes.iter().flatten().all(|lane| lane.stride.offset.is_some());
+    let times = [table.times(0)?, table.times(1)?];
+    let mut walk = Walk {
+        table,
+        bytes: &bytes,
+        sort_of_byte: class_of_byte.iter().map(|&class| terrain.sort_of_here[class]).collect(),
+        lanes: &lanes,
+        transitions: &transitions,
+        times: times.each_ref().map(|(times, plus)| (&**times, *plus)),
+        tally: Tally::new(table.game),
+        meter,
+    };
+    table.game.start.cells().for_each(|start| search.offer(Packed { memory: 0, cell: start.0 }, 0, true));
+    match is_plain {
+        true => search.run(&mut Walking::<true>(&mut walk))?,
+        false => search.run(&mut Walking::<false>(&mut walk))?,
+    }
+    Ok(walk.tally.answer(search.states, search.visited.bytes()))
+}
+
+#[derive(Clone, Copy)]
+struct Hop {
+    /// A blocked step leads to the one past the last, which every visited set has seen already.
+    memory: u32,
+    cost: u32,
+}
+
+/// One move from one memory and sort of cell.
+struct Lane<'l> {
+    offset: i32,
+    /// By combination of edge layers, and then by the byte of `next`.
+    hops: &'l [Hop],
+    /// Where they start among all.
+    first: usize,
+    stride: Stride,
+}
+
+struct Walk<'w, 'm> {
+    table: &'w Table<'w>,
+    bytes: &'w [u8],
+    sort_of_byte: Vec<usize>,
+    lanes: &'w [Vec<Lane<'w>>],
+    /// In the order of the hops.
+    transitions: &'w [&'w Transition],
+    times: [(&'w [u32], i64); 2],
+    tally: Tally<'w>,
+    meter: &'w mut Meter<'m>,
+}
+
+/// A plain walk looks at no `here`, edge, wait or deadline, and has no long steps.
+struct Walking<'v, 'w, 'm, const IS_PLAIN: bool>(&'v mut Walk<'w, 'm>);
+
+impl<const IS_PLAIN: bool> Space<Packed> for Walking<'_, '_, '_, IS_PLAIN> {
+    #[inline(always)]
+    fn expand(&mut self, state: Packed, cost: i64, search: &mut impl Offer<Packed>) -> Result<Flow> {
+        let Walk { table, bytes, lanes, transitions, times, .. } = *self.0;
+        let (here, terrain, board) = (Cell(state.cell), &table.terrain, table.game.board);
+        let sort = || self.0.sort_of_byte[usize::from(bytes[here.index()])];
+        for lane in
+            &lanes[if IS_PLAIN { state.memory as usize } else { state.memory as usize * terrain.sorts() + sort() }]
+        {
+            let next = if IS_PLAIN {
+                here.0.wrapping_add_signed(lane.offset)
+            } else {
+                board.step_or_fence(here, &lane.stride).0
+            };
+            let edges = if IS_PLAIN { 0 } else { terrain.combination(board, here, lane.stride.direction) };
+            let index = edges * self.0.sort_of_byte.len() + usize::from(bytes[next as usize]);
+            let hop = lane.hops[index];
+            let (mut total, mut is_in_time) = (cost + i64::from(hop.cost), true);
+            if !IS_PLAIN {
+                let Transition { timing, is_timed, .. } = transitions[lane.first + index];
+                let time =
+                    |timer: usize| times[timer].0.get(next as usize).map_or(0, |&it| i64::from(it) + times[timer].1);
+                total = total.max(timing.earliest).max(time(0) * i64::from(is_timed[0]));
+                is_in_time = (total <= timing.latest) & (!is_timed[1] | (total < time(1)));
+            }
+            search.offer(Packed { memory: hop.memory, cell: next }, total, is_in_time);
+        }
+        self.0.meter.spend(1)?;
+        self.0.tally.note(state.cell, cost, || table.is_goal[state.memory as usize])
+    }
+}

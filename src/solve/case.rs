@@ -1,0 +1,116 @@
+//! One case: its promises, and then its queries.
+
+use super::{Format, Options};
+use crate::builtin::{Context, Operator, SetOperation};
+use crate::crew::Crew;
+use crate::diagnostic::{Code, Diagnostic, Result, listed};
+use crate::eval::{Env, Evaluator, Scope, Searcher};
+use crate::input::Case;
+use crate::meter::{Meter, Monitor};
+use crate::program::{Expr, ExprKind, Program, Query};
+use crate::value::Value;
+
+pub(super) enum Finding {
+    /// Whole lines.
+    Answer(String),
+    Warning(Diagnostic),
+}
+
+type Tell<'t> = &'t mut dyn FnMut(Finding) -> Result<()>;
+
+pub(super) struct Solver<'s> {
+    pub program: &'s Program,
+    pub options: Options,
+    pub searcher: &'s dyn Searcher,
+    pub crew: Crew,
+}
+
+impl Solver<'_> {
+    /// Returns the work that it took.
+    pub fn case(&self, case: &Case, monitor: &dyn Monitor, tell: Tell) -> Result<usize> {
+        let Case { number, grid, values, warnings } = case;
+        let has_cases = self.program.format.cases.is_some();
+        let in_case =
+            |diagnostic: Diagnostic| if has_cases { diagnostic.within(&format!("case {number}")) } else { diagnostic };
+        let mut keeps_promises = warnings.is_empty();
+        warnings.iter().try_for_each(|warning| tell(Finding::Warning(in_case(warning.clone()))))?;
+        let context = Context { grid, case: *number, meter: Meter::new(monitor) };
+        let (mut evaluator, env) =
+            (Evaluator::new(self.program, context, self.searcher), Env::new(self.program, values.iter().cloned()));
+        evaluator.crew = Some(&self.crew);
+        let scope = Scope::of(&env);
+
+        let mut failure = None;
+        for promise in &self.program.expects {
+            match evaluator.condition(promise, &scope) {
+                Ok(true) => {}
+                Ok(false) => {
+                    keeps_promises = false;
+                    tell(Finding::Warning(in_case(broken_promise(&mut evaluator, promise, &scope))))?;
+                }
+                Err(error) if error.is_limit() => return Err(in_case(error)),
+                // A promise may well rely on those before it.
+                Err(error) => failure = failure.or(keeps_promises.then_some(error)),
+            }
+        }
+        self.queries(&mut evaluator, &scope, tell).and(failure.map_or(Ok(()), Err)).map_err(in_case)?;
+        Ok(evaluator.context.meter.spent())
+    }
+
+    fn queries(&self, evaluator: &mut Evaluator, scope: &Scope, tell: Tell) -> Result<()> {
+        let is_wanted = |(index, _): &(usize, &Query)| self.options.query.is_none_or(|wanted| wanted == *index);
+        let queries: Vec<&Query> =
+            self.program.queries.iter().enumerate().filter(is_wanted).map(|(_, query)| query).collect();
+        let (board, mut objects) = (&evaluator.context.grid.board, Vec::new());
+        let result = queries.into_iter().try_for_each(|query| {
+            let value = evaluator.eval(&query.value, scope)?;
+            let on_write = &mut |bytes: usize| {
+                evaluator.context.meter.spend(1 + bytes).map_err(|error| error.at(query.value.span))
+            };
+            if self.options.format == Format::Json {
+                let (ty, value) = (query.value.ty.to_string(), value.to_json(&query.value.ty, board, on_write)?);
+                objects.push(serde_json::json!({ "name": query.name, "type": ty, "value": value }));
+                return Ok(());
+            }
+            let mut lines = String::new();
+            value.write(&mut lines, board, on_write)?;
+            lines += if value.is_collection() && value.len() == 0 { "" } else { "\n" };
+            tell(Finding::Answer(lines))
+        });
+        if !objects.is_empty() {
+            tell(Finding::Answer(format!(
+                "{}\n",
+                serde_json::json!({ "case": evaluator.context.case, "queries": objects })
+            )))?;
+        }
+        result
+    }
+}
+
+/// Where the promise compares something that is worked out, says what that came to.
+fn broken_promise(evaluator: &mut Evaluator, promise: &Expr, scope: &Scope) -> Diagnostic {
+    let board = &evaluator.context.grid.board;
+    let mut value = |expr: &Expr| evaluator.eval(expr, scope).unwrap_or(Value::None);
+    let found = match &promise.kind {
+        ExprKind::Operator(Operator::Subset, sides) if !value(&sides[0]).is_none() => {
+            let missing = SetOperation::Difference.apply(&value(&sides[0]), &value(&sides[1]));
+            missing.items().next().map(|first| format!("not so for {}", first.describe(board)))
+        }
+        ExprKind::Operator(_, sides) if sides.len() == 2 => {
+            Some(format!("the left side is {}", value(&sides[0]).describe(board)))
+        }
+        _ => None,
+    };
+    let mut names: Vec<String> = Vec::new();
+    promise.for_each_part(&mut |part| {
+        if let ExprKind::Global(id) = part.kind {
+            names.push(format!("`{}`", evaluator.program[id].name));
+        }
+    });
+    names.sort();
+    names.dedup();
+    let about = if names.is_empty() { "of the problem".to_owned() } else { format!("about {}", listed(names, "and")) };
+    Diagnostic::new(Code::BrokenPromise, format!("the input breaks a promise {about}"))
+        .label(promise.span, found.unwrap_or_else(|| "this is false".to_owned()))
+        .hint("if such inputs are allowed, loosen the `expect`")
+}

@@ -1,0 +1,207 @@
+//! From an input's cases to their answers, in order.
+
+mod case;
+
+use std::borrow::Cow;
+
+use crate::crew::{Crew, with_deep_stack};
+use crate::diagnostic::{Code, Diagnostic, Report, Result, Source, Span, plural};
+use crate::eval::Searcher;
+use crate::input::{Case, Reader};
+use crate::meter::{Monitor, Unwatched};
+use crate::plan::Planner;
+use crate::program::Program;
+use crate::puzzle::Puzzle;
+use crate::reference::Reference;
+use crate::rewrite::rewrite;
+use case::{Finding, Solver};
+
+/// How searches are answered. All give the same answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Engine {
+    /// The fastest plan that is proved to apply
+    #[default]
+    Auto,
+    /// The general search, without plans
+    General,
+    /// The rules word for word: slow, for checking the others
+    Reference,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    /// One object a line
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    pub engine: Engine,
+    pub format: Format,
+    /// Whether every warning about the input is an error.
+    pub is_strict: bool,
+    /// The only query to answer, by its place in the file.
+    pub query: Option<usize>,
+    /// The only case to answer, counted from 1.
+    pub case: Option<i64>,
+    /// `None` for one a core.
+    pub threads: Option<usize>,
+}
+
+/// Takes the results as they are worked out.
+pub(crate) trait Listener: Send {
+    /// Whole lines.
+    fn answer(&mut self, lines: &str) -> Result<()>;
+
+    fn warning(&mut self, warning: Diagnostic);
+}
+
+/// What [`Puzzle::solve`] found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The answers, as `gridwright solve` prints them. After an error, those that came before it.
+    pub output: String,
+    /// What is odd about the input.
+    pub warnings: Vec<Report>,
+    /// What ended the run early, if anything did.
+    pub error: Option<Report>,
+}
+
+impl Puzzle {
+    /// Answers every query for each case of an input, on the calling thread. `name` stands for the input in reports.
+    pub fn solve(&self, name: &str, input: impl Into<Vec<u8>>) -> Solution {
+        let options = Options { threads: Some(1), ..Options::default() };
+        self.collect(&self.program, &Source::decode(name, input.into()), options, &Unwatched)
+    }
+
+    pub(crate) fn collect(
+        &self,
+        program: &Program,
+        input: &Source,
+        options: Options,
+        monitor: &dyn Monitor,
+    ) -> Solution {
+        let mut collected = (String::new(), Vec::new());
+        let error = solve(program, input, options, monitor, &mut collected).err();
+        let report = |diagnostic: Diagnostic| Report::new(diagnostic, self.sources(Some(input)));
+        Solution {
+            output: collected.0,
+            warnings: collected.1.into_iter().map(report).collect(),
+            error: error.map(report),
+        }
+    }
+}
+
+impl Listener for (String, Vec<Diagnostic>) {
+    fn answer(&mut self, lines: &str) -> Result<()> {
+        self.0.push_str(lines);
+        Ok(())
+    }
+
+    fn warning(&mut self, warning: Diagnostic) {
+        self.1.push(warning);
+    }
+}
+
+pub(crate) fn solve(
+    written: &Program,
+    input: &Source,
+    options: Options,
+    monitor: &dyn Monitor,
+    listener: &mut dyn Listener,
+) -> Result<()> {
+    with_deep_stack(|| {
+        let program =
+            if options.engine == Engine::Reference { Cow::Borrowed(written) } else { Cow::Owned(rewrite(written)) };
+        let planner = Planner::new(&program, options.engine == Engine::Auto);
+        let searcher: &dyn Searcher = if options.engine == Engine::Reference { &Reference } else { &planner };
+        let solver = Solver { program: &program, options, searcher, crew: Crew::new(options.threads) };
+        let mut output = Output { listener, is_strict: options.is_strict, warned: Vec::new() };
+        let mut reader = Reader::new(&program, input, searcher, monitor);
+        match options.case {
+            Some(wanted) => solver.case(&find_case(&mut reader, wanted)?, monitor, &mut |it| output.take(it)).map(drop),
+            None => {
+                all_cases(&solver, &mut reader, input.text.len(), monitor, &mut output)?;
+                reader.finish()?.into_iter().try_for_each(|warning| output.take(Finding::Warning(warning)))
+            }
+        }
+    })
+}
+
+pub(crate) fn find_case(reader: &mut Reader, wanted: i64) -> Result<Case> {
+    let mut cases = 0;
+    while let Some(case) = reader.next_case()? {
+        if case.number == wanted {
+            return Ok(case);
+        }
+        cases += 1;
+    }
+    let message = format!("there is no case {wanted}: the input has {}", plural(cases, "case"));
+    Err(Diagnostic::new(Code::Usage, message).hint("`--case` counts from 1"))
+}
+
+/// One case after another, until the size of the input or the work so far shows that threads would repay starting them.
+fn all_cases(
+    solver: &Solver,
+    reader: &mut Reader,
+    input_bytes: usize,
+    monitor: &dyn Monitor,
+    output: &mut Output,
+) -> Result<()> {
+    const WORK_WORTH_SHARING: usize = 1 << 16;
+    /// Handing out a smaller case takes as long as answering it.
+    const LEAST_WORK_PER_CASE: usize = 256;
+    let (mut work, mut cases) = (0, 0);
+    let is_worth_sharing = |work: usize, cases: usize| {
+        solver.program.format.cases.is_some()
+            && work.saturating_add(input_bytes) >= WORK_WORTH_SHARING
+            && work >= cases * LEAST_WORK_PER_CASE
+    };
+    while !(is_worth_sharing(work, cases) && solver.crew.has_idle_helper()) {
+        let Some(case) = reader.next_case()? else { return Ok(()) };
+        work = solver.case(&case, monitor, &mut |finding| output.take(finding))?.saturating_add(work);
+        cases += 1;
+    }
+    let mut has_ended = false;
+    let read = || {
+        let case = if has_ended { None } else { reader.next_case().transpose() };
+        has_ended = !matches!(case, Some(Ok(_)));
+        case
+    };
+    let take = &mut |finding: Finding| output.take(finding).map(|()| false);
+    let shared = solver.crew.share(monitor, &mut std::iter::from_fn(read), take, &|hand| {
+        hand.do_jobs(|case| {
+            solver.case(case.as_ref().map_err(Clone::clone)?, hand, &mut |it| hand.found(it)).map(drop)
+        });
+    });
+    shared.map(drop)
+}
+
+struct Output<'o> {
+    listener: &'o mut dyn Listener,
+    is_strict: bool,
+    /// The declarations that have had their one warning.
+    warned: Vec<(Code, Option<Span>)>,
+}
+
+impl Output<'_> {
+    fn take(&mut self, finding: Finding) -> Result<()> {
+        match finding {
+            Finding::Answer(lines) => return self.listener.answer(&lines),
+            Finding::Warning(warning) if self.is_strict => return Err(warning.into_error()),
+            Finding::Warning(warning) => {
+                let declaration = (warning.code, warning.labels.last().map(|label| label.span));
+                if !self.warned.contains(&declaration) {
+                    self.warned.push(declaration);
+                    self.listener.warning(warning);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,34 @@
+//! Several threads give the output, the warnings and the first error of one.
+
+use super::{compile, seeds, vary};
+use crate::diagnostic::Source;
+use crate::meter::Unwatched;
+use crate::solve::Options;
+
+#[test]
+fn threads_change_nothing_but_the_time() {
+    const TEMPLATE: &str = "input { «cases { n: int in 0..35 }¦n: int» }
+        let slow(k) = sum(i % 3 for i in 0..«10¦3000») + 100 / (k - «90¦900¦9000¦-1»)
+        query «sum¦first¦max¦last¦count»(slow(k + n) for k in 1..«80¦200¦12000» if k > «0¦70») + 10 / (n - «33¦-1»)
+        query [slow(k) + j for k in 0..n for j in 0..2]
+        expect n < 30";
+    let (mut failed, mut answered) = (0, 0);
+    for mut rng in seeds(24) {
+        let text = vary(&mut rng, TEMPLATE);
+        let puzzle = compile(&if text.contains("3000") { text.replace("12000", "100") } else { text });
+        let input = (0..12).map(|_| format!("{} ", rng.u32(..40))).collect::<String>() + &"x".repeat(rng.usize(..2));
+        let [one, several] = [1, 4].map(|threads| {
+            let options = Options { threads: Some(threads), ..Options::default() };
+            let found =
+                puzzle.collect(&puzzle.program, &Source::decode("input", input.clone().into()), options, &Unwatched);
+            (
+                found.output,
+                Vec::from_iter(found.warnings.iter().map(ToString::to_string)),
+                found.error.map(|it| it.to_string()),
+            )
+        });
+        assert_eq!(one, several);
+        *(if one.2.is_some() { &mut failed } else { &mut answered }) += 1;
+    }
+    assert!(failed > 3 && answered > 3, "{failed} failed and {answered} answered");
+}

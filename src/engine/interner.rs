@@ -54,6 +54,10 @@ impl RowInterner {
         Self { width, words: Vec::new(), table: HashTable::new() }
     }
 
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     pub fn len(&self) -> usize {
         self.table.len()
     }
@@ -63,20 +67,25 @@ impl RowInterner {
         &self.words[id as usize * self.width..][..self.width]
     }
 
+    #[inline]
     pub fn id(&mut self, row: &[u64]) -> u32 {
-        // A row is a word or two, for which a loop is faster than the library calls that slices use.
         let hash = |row: &[u64]| row.iter().fold(0, |so_far: u64, &word| hash(&(so_far ^ word)));
-        let (fresh, words) = (self.table.len() as u32, &self.words);
-        let stored = |id: &u32| &words[*id as usize * self.width..][..self.width];
-        let is_same = |id: &u32| stored(id).iter().zip(row).all(|(a, b)| a == b);
-        let id = *self.table.entry(hash(row), is_same, |id| hash(stored(id))).or_insert(fresh).get();
-        if id == fresh {
-            self.words.extend(row);
+        if let Some(&id) = self.table.find(hash(row), |&id| is_same(self.row(id), row)) {
+            return id;
         }
-        id
+        let (fresh, width) = (self.table.len() as u32, self.width);
+        self.words.extend(row);
+        self.table.insert_unique(hash(row), fresh, |&id| hash(&self.words[id as usize * width..][..width]));
+        fresh
     }
 
     pub fn bytes(&self) -> usize {
         self.words.capacity() * size_of::<u64>() + self.table.allocation_size()
     }
+}
+
+/// For rows of one width. They are a word or two, for which a loop is faster than the library call that slices use.
+#[inline]
+pub(crate) fn is_same(a: &[u64], b: &[u64]) -> bool {
+    a.iter().zip(b).all(|(a, b)| a == b)
 }

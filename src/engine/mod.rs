@@ -9,9 +9,9 @@ mod tolls;
 mod visited;
 
 pub(crate) use frontier::{Buckets, Levels};
-pub(crate) use interner::{Interner, RowInterner};
+pub(crate) use interner::{Interner, RowInterner, is_same};
 pub(crate) use tolls::Tolls;
-pub(crate) use visited::{Costs, OnOffer, OnSettle, Seen, Trusting, Unvisited, Width};
+pub(crate) use visited::{Costs, Growing, OnOffer, OnSettle, Seen, Trusting, Unvisited, Width};
 
 use crate::diagnostic::Result;
 

@@ -13,22 +13,6 @@ pub(crate) trait Seen<S> {
     fn bytes(&self) -> usize;
 }
 
-impl Seen<u32> for Bits {
-    #[inline(always)]
-    fn has(&mut self, state: u32) -> bool {
-        self.contains(state)
-    }
-
-    #[inline(always)]
-    fn mark_if(&mut self, is_wanted: bool, state: u32) -> bool {
-        is_wanted && self.insert(state)
-    }
-
-    fn bytes(&self) -> usize {
-        size_of_val(self.words())
-    }
-}
-
 /// Keeps the first offer of each state: right where a later offer is never cheaper.
 pub(crate) struct OnOffer<M>(pub M);
 
@@ -116,6 +100,7 @@ impl<S> Visited<S> for Trusting {
 /// The least cost so far of each of the states `0..n`.
 ///
 /// Costs are stored inverted, so that "not reached" is zero and a page that is never reached is never touched.
+#[derive(Default)]
 pub(crate) struct Costs<W>(Vec<W>);
 
 /// An unsigned int that is kept for each state. A narrow one means fewer cache misses.
@@ -181,5 +166,22 @@ impl<W: Width> Visited<u32> for Costs<W> {
     #[inline(always)]
     fn settle(&mut self, state: u32, cost: i64) -> bool {
         self.0[state as usize] == W::truncated(!(cost as u64))
+    }
+}
+
+/// [`Costs`] for states that are numbered as they are met.
+#[derive(Default)]
+pub(crate) struct Growing(Costs<u64>);
+
+impl Visited<u32> for Growing {
+    #[inline(always)]
+    fn admit(&mut self, state: u32, cost: i64, is_open: bool) -> bool {
+        self.0.0.resize(self.0.0.len().max(state as usize + 1), 0);
+        self.0.admit(state, cost, is_open)
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, state: u32, cost: i64) -> bool {
+        self.0.settle(state, cost)
     }
 }

@@ -41,7 +41,9 @@ impl Evaluator<'_> {
             // Repeats make no difference to the least or the greatest, so trials that are alike can be left out.
             (Fold::Min | Fold::Max, Some((outer, place, body, with))) => {
                 let (places, has_none) = self.places(outer, place, scope)?;
-                let shortcut = if places.is_empty() { None } else { self.shortcut(with, scope)? };
+                // Picking among them takes a pass over the board.
+                let are_many = places.len() > self.context.grid.board.frame() / 256;
+                let shortcut = if are_many { self.shortcut(with, scope)? } else { None };
                 let fewer = shortcut.and_then(|shortcut| shortcut.representatives(&self.context.grid.board, &places));
                 self.repeat(&fewer.unwrap_or(places).into(), body, scope, take)?;
                 has_none && self.once(Value::None, body, scope, take)?
@@ -56,7 +58,7 @@ impl Evaluator<'_> {
     pub(super) fn places(&mut self, clauses: &[Clause], item: &Expr, scope: &Scope) -> Result<(Layer, bool)> {
         let kind = if item.ty == Type::Edge { PlaceKind::Edge } else { PlaceKind::Cell };
         if let Some((places, has_none)) = self.places_by_planes(clauses, item, scope) {
-            return Ok((Layer::plain(kind, places.into()), has_none));
+            return Ok((Layer::plain(kind, places), has_none));
         }
         let (mut places, mut has_none) = (SmallVec::new(), false);
         self.each(clauses, item, scope, &mut |item: Value| {

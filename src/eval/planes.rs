@@ -16,7 +16,7 @@ const MOST_REPEATS: u64 = 32;
 struct Plane<'p> {
     name: LocalId,
     kind: PlaceKind,
-    places: &'p Bits,
+    places: &'p Places,
 }
 
 /// How a place is made from the loop's.
@@ -48,9 +48,9 @@ impl Evaluator<'_> {
         while let ([Clause::If(test), rest @ ..], Pattern::Name(name)) = (clauses, names)
             && let Some(layer) = self.dense(&source, scope)
             && let Some(kept) =
-                self.passing(test, Plane { name: *name, kind: layer.kind(), places: &layer.bits() }, scope)
+                self.passing(test, Plane { name: *name, kind: layer.kind(), places: layer.places() }, scope)
         {
-            (source, clauses) = (Layer::plain(layer.kind(), kept.into()).into(), rest);
+            (source, clauses) = (Layer::plain(layer.kind(), kept).into(), rest);
         }
         (source, clauses)
     }
@@ -61,7 +61,7 @@ impl Evaluator<'_> {
             !matches!(part.kind, ExprKind::Local(_) | ExprKind::Const(_) | ExprKind::Operator(Operator::MakeTuple, _))
         });
         let add = &mut |_: &mut Evaluator, plane: Plane| {
-            count += plane.places.count() as i64;
+            count += plane.places.len() as i64;
             Some(())
         };
         (!can_fail).then(|| self.planes(clauses, None, 1, scope, add))??;
@@ -69,22 +69,28 @@ impl Evaluator<'_> {
     }
 
     /// See [`Self::places`].
-    pub(super) fn places_by_planes(&mut self, clauses: &[Clause], item: &Expr, scope: &Scope) -> Option<(Bits, bool)> {
-        let (mut places, mut has_none) = (Bits::default(), false);
+    pub(super) fn places_by_planes(
+        &mut self,
+        clauses: &[Clause],
+        item: &Expr,
+        scope: &Scope,
+    ) -> Option<(Places, bool)> {
+        let (mut places, mut has_none) = (None::<Places>, false);
         self.planes(clauses, None, 1, scope, &mut |evaluator, plane| {
             let grid = evaluator.context.grid;
             let made = match evaluator.shift(item, plane, scope)? {
                 Shift::By(Direction::STAY) => plane.places.clone(),
                 Shift::By(by) => {
-                    grid.board.cells_before(plane.places, by.opposite()).combine(&grid.whole().bits(), |a, b| a & b)
+                    let shifted = grid.board.cells_before(&plane.places.bits(), by.opposite());
+                    Places::from(shifted).intersection(grid.whole().places())
                 }
-                Shift::Side(side) => grid.board.edges_of(plane.places, side),
+                Shift::Side(side) => grid.board.edges_of(&plane.places.bits(), side).into(),
             };
-            has_none |= made.count() < plane.places.count();
-            places.add_all(&made);
+            has_none |= made.len() < plane.places.len();
+            places = Some(places.take().map_or_else(|| made.clone(), |so_far| so_far.union(&made)));
             Some(())
         })?;
-        Some((places, has_none))
+        Some((places.unwrap_or_else(|| Places::from_iter([])), has_none))
     }
 
     fn dense<'v>(&self, source: &'v Value, scope: &Scope) -> Option<&'v Layer> {
@@ -112,7 +118,7 @@ impl Evaluator<'_> {
             (Clause::For(names, source), None) if is_light(source) => {
                 let source = self.eval(source, scope).ok()?;
                 if let (Pattern::Name(name), Some(layer), None) = (names, self.dense(&source, scope), plane) {
-                    let plane = Plane { name: *name, kind: layer.kind(), places: &layer.bits() };
+                    let plane = Plane { name: *name, kind: layer.kind(), places: layer.places() };
                     return self.planes(rest, Some(plane), repeats, scope, visit);
                 }
                 let repeats = repeats.checked_mul(source.len()).filter(|&repeats| repeats <= MOST_REPEATS)?;
@@ -126,17 +132,17 @@ impl Evaluator<'_> {
     }
 
     /// The places for which a test holds.
-    fn passing(&mut self, test: &Expr, plane: Plane, scope: &Scope) -> Option<Bits> {
+    fn passing(&mut self, test: &Expr, plane: Plane, scope: &Scope) -> Option<Places> {
         let grid = self.context.grid;
-        self.context.meter.spend(plane.places.words().len()).ok()?;
-        let without = |other: Bits| plane.places.combine(&other, |a, b| a & !b);
+        self.context.meter.spend(grid.board.frame() / 64).ok()?;
+        let without = |other: Places| plane.places.difference(&other);
         let within = |place: &Expr, places: &Layer, evaluator: &mut Self| {
             let origins = match evaluator.shift(place, plane, scope)? {
-                Shift::By(Direction::STAY) => places.bits().into_owned(),
-                Shift::By(by) => grid.board.cells_before(&places.bits(), by),
-                Shift::Side(side) => grid.board.cells_with(&places.bits(), side),
+                Shift::By(Direction::STAY) => places.places().clone(),
+                Shift::By(by) => grid.board.cells_before(&places.bits(), by).into(),
+                Shift::Side(side) => grid.board.cells_with(&places.bits(), side).into(),
             };
-            Some(plane.places.combine(&origins, |a, b| a & b))
+            Some(plane.places.intersection(&origins))
         };
         match &test.kind {
             ExprKind::Logic(Logic::Not, inner) => self.passing(&inner[0], plane, scope).map(without),
@@ -147,9 +153,8 @@ impl Evaluator<'_> {
             ExprKind::Logic(Logic::Or, sides) => {
                 let left = self.passing(&sides[0], plane, scope)?;
                 let right = self.passing(&sides[1], Plane { places: &without(left.clone()), ..plane }, scope)?;
-                Some(left.combine(&right, |a, b| a | b))
+                Some(left.union(&right))
             }
-            _ if plane.places.is_empty() => Some(Bits::default()),
             ExprKind::Operator(Operator::In, sides)
                 if sides[1].ty.is_set() && matches!(sides[0].ty, Type::Cell | Type::Edge) =>
             {
@@ -167,26 +172,33 @@ impl Evaluator<'_> {
     }
 
     /// Tries a test on one cell of each row, column or symbol, if that is all that it looks at.
-    fn passing_by_likeness(&mut self, test: &Expr, plane: Plane, scope: &Scope) -> Option<Bits> {
+    fn passing_by_likeness(&mut self, test: &Expr, plane: Plane, scope: &Scope) -> Option<Places> {
         let (grid, mut likeness) = (self.context.grid, None);
         (plane.kind == PlaceKind::Cell && is_light(test))
             .then(|| self.find_likeness(test, plane, scope, &mut likeness))??;
-        let (mut verdicts, mut kept) = (Vec::<Option<bool>>::new(), Bits::with_room(grid.board.frame()));
-        self.context.meter.spend(plane.places.count() / 4).ok()?;
+        self.context.meter.spend(grid.board.frame() / 4).ok()?;
+        let mut holds = |cell: Cell| {
+            self.set_local(plane.name, cell.into());
+            self.condition(test, scope).ok()
+        };
+        let Some(Likeness::Coordinate(axis)) = likeness else {
+            let is_there =
+                |id: usize| !matches!(plane.places, Places::Symbols(set) if !set.chosen[id]) && grid.has_symbol(id);
+            let examples = grid.symbols.last_cells().into_iter().enumerate();
+            let chosen = examples
+                .map(|(id, cell)| if is_there(id) { holds(cell) } else { Some(false) })
+                .collect::<Option<_>>()?;
+            return Some(plane.places.intersection(&Places::of_symbols(grid.symbols.clone(), chosen)));
+        };
+        let (mut verdicts, mut kept) = (vec![None; grid.board.sides[axis as usize] as usize + 2], Bits::default());
         for cell in plane.places.iter() {
-            let key = match likeness {
-                Some(Likeness::Coordinate(axis)) => (grid.board.position(Cell(cell))[axis as usize] + 1) as usize,
-                Some(Likeness::Symbol) => grid.symbols.id(Cell(cell)),
-                None => 0,
-            };
-            if verdicts.get(key).is_none_or(Option::is_none) {
-                self.set_local(plane.name, Cell(cell).into());
-                verdicts.resize(verdicts.len().max(key + 1), None);
-                verdicts[key] = Some(self.condition(test, scope).ok()?);
+            let verdict = &mut verdicts[(grid.board.position(Cell(cell))[axis as usize] + 1) as usize];
+            *verdict = Some(verdict.map_or_else(|| holds(Cell(cell)), Some)?);
+            if *verdict == Some(true) {
+                kept.insert(cell);
             }
-            kept.words_mut()[cell as usize / 64] |= u64::from(verdicts[key] == Some(true)) << (cell % 64);
         }
-        Some(kept)
+        Some(kept.into())
     }
 
     fn find_likeness(&mut self, expr: &Expr, plane: Plane, scope: &Scope, found: &mut Option<Likeness>) -> Option<()> {

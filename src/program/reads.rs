@@ -1,6 +1,6 @@
 //! What an expression depends on.
 
-use super::{Clause, Definition, Expr, ExprKind, GlobalId, LocalId, Program, RuleSet, StepName};
+use super::{ActionKind, Clause, Definition, Expr, ExprKind, GlobalId, LocalId, Program, RuleSet, StepName};
 use crate::board::Bits;
 use crate::builtin::Needs;
 
@@ -103,6 +103,15 @@ impl Program {
         rules.setup_exprs().chain(rules.move_exprs()).for_each(|expr| reads.add(&self.reads(expr)));
         reads.locals.clear();
         reads
+    }
+
+    /// Whether what a step does is the same from wherever it comes.
+    pub fn ignores_origin(&self, rules: &RuleSet) -> bool {
+        use StepName::{Beyond, Crossed, Dir, Here, Label, Walkers};
+        let reads_origin =
+            |reads: Reads| [Here, Beyond, Crossed, Dir, Label, Walkers].into_iter().any(|it| reads.step(it));
+        !rules.has_action(|action| matches!(action, ActionKind::Slide))
+            && !rules.move_exprs().into_iter().skip(rules.lines.len()).any(|expr| reads_origin(self.reads(expr)))
     }
 
     /// Gives a global its formula, and works out what it reads.

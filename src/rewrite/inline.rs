@@ -2,7 +2,7 @@
 
 use super::is_cheap;
 use crate::board::Bits;
-use crate::builtin::Operator;
+use crate::builtin::{Fold, Operator};
 use crate::program::{
     Action, ActionKind, Clause, Definition, Expr, ExprKind, LocalId, Pattern, Program, Rule, RuleSet, StepName, Target,
 };
@@ -45,6 +45,15 @@ impl<'p> Inliner<'p> {
 
     fn expand_within(&mut self, expr: &mut Expr, budget: &mut usize) {
         expr.for_each_child_mut(&mut |child| self.expand_within(child, budget));
+        if let ExprKind::Builtin(builtin, lists) = &mut expr.kind
+            && let (Some(Fold::Min | Fold::Max), [list]) = (builtin.fold(), lists.as_mut_slice())
+            && let Some(trials) = self.trials_named(list)
+            && let Some(size) = size_within(trials, *budget)
+        {
+            (*list, *budget) = (trials.clone(), *budget - size);
+            self.rename_locals(list);
+            return self.expand_within(list, budget);
+        }
         let (params, body, arguments): (&[LocalId], &Expr, &[Expr]) = match &expr.kind {
             ExprKind::Global(id) if !self.replaced.contains(id.0) => match &self.program[*id].definition {
                 Definition::RuleFormula(body) => (&[], body, &[]),
@@ -70,6 +79,17 @@ impl<'p> Inliner<'p> {
         *budget = rest;
         self.expand_within(&mut body, budget);
         *expr = Expr { ty: expr.ty.clone(), ..body };
+    }
+
+    /// The list of trials that a name stands for. Their least or greatest may be had without making them all.
+    fn trials_named(&self, list: &Expr) -> Option<&'p Expr> {
+        let ExprKind::Global(id) = list.kind else { return None };
+        let (global, is_replaced) = (&self.program[id], self.replaced.contains(id.0));
+        let Definition::Formula(formula @ Expr { kind: ExprKind::Comprehension(each), .. }) = &global.definition else {
+            return None;
+        };
+        let are_trials = matches!(each.item.kind, ExprKind::With(_) | ExprKind::Call(..)) && global.reads.searches;
+        (are_trials && !is_replaced && self.overlaid.is_empty()).then_some(formula)
     }
 
     /// Whether the argument means the same, and costs no more, wherever in the body its parameter stands.

@@ -2,6 +2,7 @@
 //!
 //! This is what makes a plan independent of how a file is worded. The reference engine runs the program as written.
 
+mod fold;
 mod goal;
 mod index;
 mod inline;

@@ -3,14 +3,14 @@
 //! `max(count(r) for gap in wall for r in rooms with wall -= gap)` becomes the greatest, over the gaps, of
 //! `max(count(r) for r in rooms) with wall -= gap`.
 
-use super::membership::is_present;
-use super::take;
+use super::{fold, take};
 use crate::builtin::{Builtin, Fold, Operator};
 use crate::program::{Clause, Comprehension, Definition, Expr, ExprKind, LocalId, Pattern, Program, SearchKind};
 use crate::value::Type;
 
 pub(super) fn widen(program: &Program, expr: &mut Expr, locals: &mut u32) {
     end_of_sorted(expr);
+    fold::flatten(expr, locals);
     split_fold(program, expr, locals);
     hoist(program, expr);
     name_tried_place(program, expr, locals);
@@ -26,10 +26,14 @@ fn name_tried_place(program: &Program, expr: &mut Expr, locals: &mut u32) {
         return;
     };
     let Some((index, _)) = each.trial() else { return };
+    let last_name = index
+        .checked_sub(1)
+        .and_then(|last| if let Clause::Let(Pattern::Name(name), _) = each.clauses[last] { Some(name) } else { None });
     let trial = if let Some(Clause::Let(_, value)) = each.clauses.get_mut(index) { value } else { &mut each.item };
     let ExprKind::With(with) = &mut trial.kind else { return };
-    let is_one_place = with.value.only_member().is_some_and(|place| matches!(place.ty, Type::Cell | Type::Edge));
-    if is_one_place
+    let is_named = |place: &Expr| last_name.is_some_and(|name| place.kind == ExprKind::Local(name));
+    let is_one_place = |place: &Expr| matches!(place.ty, Type::Cell | Type::Edge) && !is_named(place);
+    if with.value.only_member().is_some_and(is_one_place)
         && program.reads(&with.body).is_closed()
         && let ExprKind::Operator(_, members) = &mut with.value.kind
     {
@@ -120,10 +124,7 @@ fn split_fold(program: &Program, expr: &mut Expr, locals: &mut u32) {
     each.item = Expr::new(ExprKind::Builtin(builtin, vec![inner]), ty.clone(), span);
     hoist(program, &mut each.item);
     if builtin.fold() == Some(Fold::Max) {
-        let best = LocalId(*locals);
-        *locals += 1;
-        let value = std::mem::replace(&mut each.item, Expr::new(ExprKind::Local(best), ty.clone(), span));
-        each.clauses.extend([Clause::Let(Pattern::Name(best), value), Clause::If(is_present(&each.item, span))]);
+        fold::leave_out_none(each, locals);
     }
     (*builtin, *list_type) = (outer, Type::list_of(ty));
 }

@@ -27,7 +27,7 @@ fn loops_over_layers_agree() {
     let tests = format!("«¦if {test}¦if {test} if {test}¦if {test} «and¦or» «¦not »({test})»");
     let loops = "«for c in «cells¦floor¦heat¦around(cells, king)» for d in «orthogonal¦[east, east]¦king»¦for d in {south, west} for c in cells»";
     let ask = format!(
-        "«count((c, d) {loops} {tests})¦{{{place} {loops} {tests}}}¦{{edge(c, d) {loops} {tests}}}¦\
+        "«count((c, d) {loops} {tests})¦sum(if {test} then c.row else 0 {loops})¦{{{place} {loops} {tests}}}¦{{edge(c, d) {loops} {tests}}}¦\
         [(c, d) for d in {{north, east}} for c in cells {tests}]¦count(e for e in fence if e «in¦not in» boundary(heat))»"
     );
     check(&format!("{BOARD}query {ask}"), 600);

@@ -49,6 +49,8 @@ fn what_if_by_differences_agrees() {
         let ask = format!(
             "query [score with {change}]
             query «max¦min»(score with {change})
+            query «max¦min»(«{{score with {change}}}¦options¦«max¦min»(score with wall -= edge(c, d) for d in «{{east, south}}¦orthogonal¦{{d for d in king if c + d in rock}}») for c in cells»)
+            let options = [score with {change}]
             query «max¦min¦sum¦count»(count(r) for {each} for r in rooms with {with})"
         );
         vary(rng, &format!("{legend}\n{rules}\n{ask}"))

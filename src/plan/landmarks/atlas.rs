@@ -1,9 +1,7 @@
 //! The cheapest plain walks from each landmark to each step that reads or changes the state.
 
-use std::rc::Rc;
-
 use super::MOST_COST;
-use crate::board::Cell;
+use crate::board::{Bits, Cell, Direction};
 use crate::diagnostic::Result;
 use crate::engine::{Buckets, Costs, Flow, Interner, Offer, Packed, Search, Space};
 use crate::plan::space::{StateSpace, Terms};
@@ -17,19 +15,24 @@ pub(super) struct Atlas {
     memory: u32,
     landmarks: Interner<Cell>,
     /// By landmark.
-    pages: Vec<Option<Rc<Page>>>,
+    pages: Vec<Option<Page>>,
+    pub entrances: Vec<Entrance>,
+    /// The number of each entrance, by all that can make it differ from another.
+    likenesses: Interner<(Cell, usize, bool)>,
+    ignores_origin: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Page {
-    pub ways: Vec<Way>,
+    /// Each entrance, with the cost of the plain walk up to it.
+    pub ways: Vec<(u32, i64)>,
     pub to_goal: Option<i64>,
     cells: usize,
 }
 
-/// A plain walk, and then one step that is not plain.
-pub(super) struct Way {
-    pub cost: i64,
+/// A step that is not plain. Where the rules ignore where a step comes from, it stands for all those into its cell.
+#[derive(Clone, Copy)]
+pub(super) struct Entrance {
     pub from: Cell,
     pub kind: usize,
     pub next: Cell,
@@ -40,7 +43,14 @@ pub(super) struct Way {
 impl Atlas {
     /// Is refused unless the landmarks make a far smaller map than the board, and one that is quick to draw.
     pub fn new(space: &mut StateSpace, starts: &[Packed]) -> Result<Self> {
-        let mut atlas = Self { memory: starts[0].memory, landmarks: Interner::default(), pages: Vec::new() };
+        let mut atlas = Self {
+            memory: starts[0].memory,
+            landmarks: Interner::default(),
+            pages: Vec::new(),
+            entrances: Vec::new(),
+            likenesses: Interner::default(),
+            ignores_origin: space.evaluator.program.ignores_origin(space.game.rules),
+        };
         let (mut plain, mut with_state) = (0, 0);
         for cell in space.grid.board.rows(true).flatten() {
             space.evaluator.context.meter.spend(space.fixed_moves)?;
@@ -56,11 +66,11 @@ impl Atlas {
         }
         require(with_state <= plain, "most steps read or change the state", None)?;
 
-        starts.iter().for_each(|start| _ = atlas.landmark(Cell(start.cell)));
+        starts.iter().try_for_each(|start| atlas.landmark(Cell(start.cell)).map(drop))?;
         let (mut drawn, mut cells, mut ways) = (0, 0, 0);
         let affordable = 64 * space.grid.board.frame() + (1 << 22);
         while drawn < atlas.landmarks.items.len() {
-            let page = atlas.page(space, drawn as u32)?;
+            let (page, _) = atlas.page(space, drawn as u32)?;
             (drawn, cells, ways) = (drawn + 1, cells + page.cells, ways + page.ways.len());
             let is_quick = cells / drawn * atlas.landmarks.items.len() <= affordable;
             require(is_quick && ways <= plain + MOST_STEPS_WITH_STATE, TOO_MANY, None)?;
@@ -68,32 +78,48 @@ impl Atlas {
         Ok(atlas)
     }
 
-    pub fn landmark(&mut self, cell: Cell) -> u32 {
-        self.landmarks.id(cell)
+    /// Its number, which fits 16 bits.
+    pub fn landmark(&mut self, cell: Cell) -> Result<u32> {
+        let number = self.landmarks.id(cell);
+        require(number as usize <= 2 * MOST_STEPS_WITH_STATE, TOO_MANY, None).map(|()| number)
     }
 
     pub fn cell(&self, landmark: u32) -> Cell {
         self.landmarks.items[landmark as usize]
     }
 
-    /// A jump or a slide may land where no page has been drawn yet.
+    /// With the number of entrances so far. A jump or a slide may land where no page has been drawn yet.
     #[inline]
-    pub fn page(&mut self, space: &mut StateSpace, landmark: u32) -> Result<Rc<Page>> {
-        match self.pages.get(landmark as usize) {
-            Some(Some(page)) => Ok(page.clone()),
-            _ => self.draw(space, landmark),
+    pub fn page(&mut self, space: &mut StateSpace, landmark: u32) -> Result<(&Page, usize)> {
+        if self.pages.get(landmark as usize).is_none_or(Option::is_none) {
+            self.draw(space, landmark)?;
         }
+        Ok((self.pages[landmark as usize].get_or_insert_default(), self.entrances.len()))
     }
 
-    fn draw(&mut self, space: &mut StateSpace, landmark: u32) -> Result<Rc<Page>> {
+    #[inline(never)]
+    fn draw(&mut self, space: &mut StateSpace, landmark: u32) -> Result<()> {
         let mut search = Search::new(Costs::<u64>::new(space.grid.board.frame()), Buckets::default());
         search.offer(self.cell(landmark).0, 0, true);
-        let mut drawing = Drawing { atlas: self, space, page: Page::default() };
+        let mut drawing = Drawing { atlas: self, space, page: Page::default(), met: Bits::default() };
         search.run(&mut drawing)?;
-        let page = Rc::new(Page { cells: search.states as usize, ..drawing.page });
-        self.pages.resize(self.landmarks.items.len(), None);
-        self.pages[landmark as usize] = Some(page.clone());
-        Ok(page)
+        let page = Page { cells: search.states as usize, ..drawing.page };
+        self.pages.resize_with(self.landmarks.items.len(), || None);
+        self.pages[landmark as usize] = Some(page);
+        Ok(())
+    }
+
+    fn entrance(&mut self, space: &StateSpace, from: Cell, kind: usize, next: Cell) -> Result<u32> {
+        let (line, heading) = space.move_of(kind);
+        let likeness = if self.ignores_origin { (next, line, heading == Direction::STAY) } else { (from, kind, false) };
+        let (number, landmark) = (self.likenesses.id(likeness), self.landmark(next)?);
+        self.entrances.extend((number as usize == self.entrances.len()).then_some(Entrance {
+            from,
+            kind,
+            next,
+            landmark,
+        }));
+        Ok(number)
     }
 }
 
@@ -101,6 +127,8 @@ struct Drawing<'d, 's, 'a> {
     atlas: &'d mut Atlas,
     space: &'d mut StateSpace<'s, 'a>,
     page: Page,
+    /// The entrances of the page.
+    met: Bits,
 }
 
 impl Space<u32> for Drawing<'_, '_, '_> {
@@ -114,13 +142,8 @@ impl Space<u32> for Drawing<'_, '_, '_> {
                 Terms::Blocked => {}
                 Terms::Plain(next, price) => search.offer(next.0, cost + price, true),
                 Terms::WithState(next) => {
-                    self.page.ways.push(Way {
-                        cost,
-                        from: Cell(cell),
-                        kind,
-                        next,
-                        landmark: self.atlas.landmark(next),
-                    });
+                    let entrance = self.atlas.entrance(self.space, Cell(cell), kind, next)?;
+                    self.page.ways.extend(self.met.insert(entrance).then_some((entrance, cost)));
                 }
             }
         }

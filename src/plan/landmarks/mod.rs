@@ -11,26 +11,23 @@
 //! Then a walker stops only where it changes the state, which is what makes four of them feasible.
 
 mod atlas;
+mod scout;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::rc::Rc;
-
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::growth::Growth;
 use super::space::StateSpace;
 use super::{Answer, Planner};
-use crate::board::{Bits, Cell};
+use crate::board::Cell;
 use crate::diagnostic::Result;
-use crate::engine::{Buckets, Flow, Offer, OnSettle, Packed, RowInterner, Search, Space};
+use crate::engine::{Buckets, Flow, Growing, Offer, Packed, RowInterner, Search, Space};
 use crate::eval::Evaluator;
 use crate::meter::Effort;
 use crate::program::Walkers;
-use crate::step::{Game, Timing};
-use crate::table::{refusal, require};
+use crate::step::Game;
+use crate::table::require;
 use atlas::Atlas;
+use scout::Scout;
 
 /// Keeps every sum far from overflow.
 const MOST_COST: i64 = 1 << 30;
@@ -42,15 +39,16 @@ pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, game: &Game
     let mut space = StateSpace::new(evaluator, game, planner.survey(game.search.rules), Walkers::One);
     space.require_fixed_moves()?;
     let starts = space.starts();
-    let mut atlas = Atlas::new(&mut space, &starts)?;
-    let teams = starts.chunks(if is_team { starts.len() } else { 1 });
-    let mut states = RowInterner::new(1 + if is_team { starts.len() } else { 1 });
-    let mut search = Search::new(OnSettle(Bits::default()), Buckets::default());
-    for team in teams {
-        let stops = team.iter().map(|start| atlas.landmark(Cell(start.cell)).into());
-        search.offer(states.id(&[u64::from(team[0].memory)].into_iter().chain(stops).collect::<Vec<_>>()), 0, true);
+    let (scout, walkers) =
+        (Scout::new(Atlas::new(&mut space, &starts)?, passes), if is_team { starts.len() } else { 1 });
+    let states = RowInterner::new(space.memories.rows.width() + walkers.div_ceil(4));
+    let mut tour = Tour { space, scout, states, walkers, least: None };
+    let mut search = Search::new(Growing::default(), Buckets::default());
+    for team in starts.chunks(walkers) {
+        let landmarks = team.iter().map(|start| Ok(tour.scout.atlas.landmark(Cell(start.cell))? as u16));
+        let mut landmarks = landmarks.collect::<Result<Team>>()?;
+        search.offer(pack(&mut tour.states, tour.space.memories.rows.row(team[0].memory), &mut landmarks), 0, true);
     }
-    let mut tour = Tour { space, atlas, passes, states, outlooks: is_team.then(HashMap::new), least: None };
     search.run(&mut tour)?;
     let effort = Effort { states: search.states, bytes: tour.states.bytes() + tour.space.bytes() };
     Ok((tour.least.into(), effort))
@@ -74,25 +72,23 @@ fn only_helps(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Resu
     Ok(())
 }
 
-/// Where one walker can stop next, from one landmark and with one memory.
-#[derive(Default)]
-struct Outlook {
-    /// Each with its cost. The cell of each is a landmark's number.
-    stops: Vec<(Packed, i64)>,
-    /// The cost of ending on a goal cell instead.
-    finish: Option<i64>,
-}
-
 struct Tour<'s, 'a> {
     space: StateSpace<'s, 'a>,
-    atlas: Atlas,
-    /// Whether a walker goes on past a step that changes nothing.
-    passes: bool,
-    /// A memory, and then the walkers' landmarks in ascending order.
+    scout: Scout,
+    /// The words of a memory, and then the walkers' landmarks in ascending order, four to a word.
     states: RowInterner,
-    /// One walker never has the same outlook twice.
-    outlooks: Option<HashMap<Packed, Rc<Outlook>>>,
+    walkers: usize,
     least: Option<i64>,
+}
+
+type Team = SmallVec<[u16; 8]>;
+
+fn pack(states: &mut RowInterner, memory: &[u64], team: &mut [u16]) -> u32 {
+    team.sort_unstable();
+    let mut row = SmallVec::<[u64; 8]>::new();
+    memory.iter().for_each(|&word| row.push(word));
+    team.chunks(4).for_each(|four| row.push(four.iter().rev().fold(0, |word, &it| word << 16 | u64::from(it))));
+    states.id(&row)
 }
 
 impl Space<u32> for Tour<'_, '_> {
@@ -100,73 +96,26 @@ impl Space<u32> for Tour<'_, '_> {
         if self.least.is_some_and(|least| cost >= least) {
             return Ok(Flow::Stop);
         }
-        let row = SmallVec::<[u64; 8]>::from_slice(self.states.row(state));
-        let (memory, mut finish) = (row[0] as u32, Some(cost));
-        for walker in 1..row.len() {
-            let outlook = self.outlook(Packed { memory, cell: row[walker] as u32 })?;
-            self.space.evaluator.context.meter.spend(row.len() * (1 + outlook.stops.len()))?;
-            finish = finish.zip(outlook.finish).map(|(so_far, own)| so_far + own);
-            for &(stop, more) in &outlook.stops {
-                let mut next = row.clone();
-                (next[0], next[walker]) = (stop.memory.into(), stop.cell.into());
-                next[1..].sort_unstable();
-                let total = cost.checked_add(more).filter(|&total| total < i64::MAX / 2);
-                search.offer(
-                    self.states.id(&next),
-                    total.ok_or_else(|| refusal("a route costs too much", None))?,
-                    true,
-                );
+        require(cost < i64::MAX / 4, "a route costs too much", None)?;
+        let width = self.space.memories.rows.width();
+        let (words, fours) = self.states.row(state).split_at(width);
+        let team: Team = (0..self.walkers).map(|at| (fours[at / 4] >> (at % 4 * 16)) as u16).collect();
+        let (memory, mut finish) = (self.space.memories.rows.id(words), Some(cost));
+        for (walker, &landmark) in team.iter().enumerate() {
+            let own_finish = self.scout.look_from(&mut self.space, memory, landmark.into())?;
+            finish = finish.zip(own_finish).map(|(so_far, own)| so_far + own);
+            for (stop, words) in self.scout.stops.iter().zip(self.scout.memories.chunks(width)) {
+                let mut next = Team::from_slice(&team);
+                next[walker] = stop.landmark as u16;
+                search.offer(pack(&mut self.states, words, &mut next), cost + stop.cost, true);
             }
         }
-        let anywhere = Packed { memory, cell: self.atlas.cell(row[1] as u32).0 };
+        let anywhere = Packed { memory, cell: self.scout.atlas.cell(team[0].into()).0 };
         if let Some(finish) = finish.filter(|&finish| self.least.is_none_or(|least| finish < least))
             && self.space.until_holds(anywhere)?
         {
             self.least = Some(finish);
         }
         Ok(Flow::GoOn)
-    }
-}
-
-impl Tour<'_, '_> {
-    fn outlook(&mut self, from: Packed) -> Result<Rc<Outlook>> {
-        if let Some(known) = self.outlooks.as_ref().and_then(|known| known.get(&from)) {
-            return Ok(known.clone());
-        }
-        let outlook = Rc::new(self.look_from(from)?);
-        self.outlooks.iter_mut().for_each(|known| _ = known.insert(from, outlook.clone()));
-        Ok(outlook)
-    }
-
-    /// There are so few landmarks that a bare heap beats setting up the shared search for each outlook.
-    fn look_from(&mut self, from: Packed) -> Result<Outlook> {
-        let (mut outlook, mut landings) = (Outlook::default(), SmallVec::<[(Packed, i64); 2]>::new());
-        let (mut pending, mut settled) = (BinaryHeap::from([(Reverse(0), from.cell)]), Bits::default());
-        while let Some((Reverse(cost), landmark)) = pending.pop() {
-            if !settled.insert(landmark) {
-                continue;
-            }
-            let page = self.atlas.page(&mut self.space, landmark)?;
-            self.space.evaluator.context.meter.spend(1 + page.ways.len())?;
-            outlook.finish = outlook.finish.into_iter().chain(page.to_goal.map(|more| cost + more)).min();
-            for way in &page.ways {
-                let land = &mut |to: Packed, timing: &Timing, _| landings.push((to, timing.cost));
-                self.space.move_by_trees(Packed { cell: way.from.0, ..from }, 0, way.kind, land)?;
-                for (to, price) in landings.drain(..) {
-                    require(price <= MOST_COST, "a step costs too much", None)?;
-                    let landmark =
-                        if to.cell == way.next.0 { way.landmark } else { self.atlas.landmark(Cell(to.cell)) };
-                    let (stop, total) = (Packed { cell: landmark, ..to }, cost + way.cost + price);
-                    if self.passes && to.memory == from.memory {
-                        pending.extend((!settled.contains(landmark)).then_some((Reverse(total), landmark)));
-                    } else if let Some(known) = outlook.stops.iter_mut().find(|(known, _)| *known == stop) {
-                        known.1 = known.1.min(total);
-                    } else {
-                        outlook.stops.push((stop, total));
-                    }
-                }
-            }
-        }
-        Ok(outlook)
     }
 }

@@ -9,7 +9,7 @@ use super::tree::{NodeId, Recorder, Trees};
 use super::{Emit, StateSpace};
 use crate::diagnostic::Result;
 use crate::engine::Packed;
-use crate::program::{ActionKind, Program, RuleSet, StepName, Walkers};
+use crate::program::{Program, RuleSet, Walkers};
 use crate::table::Probe;
 use crate::value::{Layer, Value};
 
@@ -48,13 +48,7 @@ impl VaryingLines {
     }
 
     pub fn add(&mut self, program: &Program, rules: &RuleSet, index: usize) {
-        use StepName::{Beyond, Crossed, Dir, Here, Label, Walkers};
-        let ignores_origin = rules.lines[index].goes_to_cells
-            && !rules.has_action(|action| matches!(action, ActionKind::Slide))
-            && rules.move_exprs().into_iter().skip(rules.lines.len()).all(|expr| {
-                let reads = program.reads(expr);
-                ![Here, Beyond, Crossed, Dir, Label, Walkers].into_iter().any(|name| reads.step(name))
-            });
+        let ignores_origin = rules.lines[index].goes_to_cells && program.ignores_origin(rules);
         self.lines.push(Line { index, root: 0, ignores_origin });
     }
 }
@@ -104,7 +98,7 @@ impl StateSpace<'_, '_> {
         let view = standpoint.view(self.grid, &self.memories, &self.steps.facts);
         match self.varying.trees.find(root, &view) {
             Some((targets, _)) => return targets.clone(),
-            None if self.varying.trees.is_full() => return Targets::Literal,
+            None if self.varying.trees.is_full(&self.evaluator.context.meter) => return Targets::Literal,
             None => {}
         }
         let mut recorder = Recorder::new(&view, &|_| None);

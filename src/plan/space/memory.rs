@@ -13,7 +13,9 @@ use crate::value::{Grid, PlaceKind, Places, Type, Value};
 /// How many changes of one place of a layer are remembered, to save making the same layer again.
 const MOST_REMEMBERED_CHANGES: usize = 1 << 20;
 
-pub(crate) type Words = SmallVec<[u64; 8]>;
+const INLINE_WORDS: usize = 8;
+
+pub(crate) type Words = SmallVec<[u64; INLINE_WORDS]>;
 
 /// Some bits of a memory's words.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -195,7 +197,13 @@ impl Memories {
 
     #[inline]
     pub fn words(&self, memory: u32) -> Words {
-        self.rows.row(memory).iter().copied().collect()
+        let (row, mut words) = (self.rows.row(memory), [0; INLINE_WORDS]);
+        if row.len() > INLINE_WORDS {
+            return Words::from_slice(row);
+        }
+        // A word or two, which are not worth a call to the library's copy.
+        words.iter_mut().enumerate().for_each(|(index, word)| *word = row.get(index).copied().unwrap_or(0));
+        Words::from_buf_and_len(words, row.len())
     }
 
     #[inline]

@@ -38,12 +38,13 @@ impl<F: FnMut(Packed, &Timing, bool)> Emit for F {}
 #[derive(Clone, Copy, Default)]
 struct Entry {
     memory: u32,
-    /// An index into `timings`, or one of the two below.
+    /// An index into `timings`, or one of the three below.
     timing: u32,
 }
 
 const UNKNOWN: u32 = 0;
 const BLOCKED: u32 = 1;
+const IN_TREES: u32 = 2;
 
 pub(crate) struct StateSpace<'s, 'a> {
     pub evaluator: &'s mut Evaluator<'a>,
@@ -90,7 +91,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         let reads_here = survey.facts.iter().any(|fact| fact.is_read_elsewhere && !fact.is_on_edges());
         let classes_of_here = if reads_here { steps.classes } else { 1 };
         let mut timings = Interner::default();
-        timings.items.extend([Timing::FREE; 2]);
+        timings.items.extend([Timing::FREE; 3]);
         let reads_cell = until.step(StepName::Here) || until.step(StepName::Walkers);
         Self {
             flat_memories: if is_flat {
@@ -162,6 +163,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
             let index = (row + usize::from(self.steps.class_of[next.index()])) * self.fixed_moves + kind;
             match self.flat.get(index).copied().unwrap_or_default() {
                 Entry { timing: UNKNOWN, .. } => self.make_move(state, 0, kind, Some(index), emit)?,
+                Entry { timing: IN_TREES, .. } => self.move_by_trees(state, 0, kind, emit)?,
                 Entry { memory, timing } => {
                     emit(Packed { memory, cell: next.0 }, &self.timings.items[timing as usize], timing != BLOCKED)
                 }
@@ -185,7 +187,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
 
     /// Most moves are blocked, or change only the walker's own cell. Those need no copy of the memory.
     #[inline(always)]
-    pub fn move_by_trees(&mut self, state: Packed, mover: usize, kind: usize, emit: &mut impl Emit) -> Result<()> {
+    fn move_by_trees(&mut self, state: Packed, mover: usize, kind: usize, emit: &mut impl Emit) -> Result<()> {
         if self.memories.has_own_cell {
             let at = Standpoint { words: self.memories.rows.row(state.memory), here: Cell(state.cell), mover };
             let next = self.grid.board.step_or_fence(at.here, &self.steps.strides[kind]);
@@ -241,9 +243,9 @@ impl<'s, 'a> StateSpace<'s, 'a> {
                 return self.literal_move(state, mover, line, direction, emit);
             }
         };
-        if let Some(index) = flat_index.filter(|_| is_flat) {
+        if let Some(index) = flat_index {
             self.flat.resize(self.flat.len().max(index + 1), Entry::default());
-            self.flat[index] = entry;
+            self.flat[index] = if is_flat { entry } else { Entry { timing: IN_TREES, ..entry } };
         }
         Ok(())
     }

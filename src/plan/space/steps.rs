@@ -151,7 +151,7 @@ impl<'s> Steps<'s> {
         kind: usize,
         class: u16,
     ) -> bool {
-        if self.trees.is_full() {
+        if self.trees.is_full(&evaluator.context.meter) {
             return false;
         }
         let (grid, (line, heading)) = (evaluator.context.grid, self.kinds.items[kind]);

@@ -8,12 +8,15 @@ use hashbrown::HashMap;
 use super::memory::{Field, Memories};
 use crate::board::{Cell, Direction, Stride};
 use crate::diagnostic::Result;
+use crate::meter::Meter;
 use crate::program::SlotId;
 use crate::table::{Oracle, Question, Source, Spot, refuse};
 use crate::value::{Grid, Layer, Value};
 
-/// Past this many nodes the trees are evidently not being reused, and stop growing.
+const FREE_NODES: usize = 1 << 15;
 const MOST_NODES: usize = 1 << 19;
+/// Trees that grow faster than this, in the meter's units, are evidently not being reused.
+const WORK_PER_NODE: usize = 256;
 
 /// A node's index. An empty root or branch is 0.
 pub(crate) type NodeId = u32;
@@ -241,8 +244,8 @@ impl<L> Trees<L> {
         Self { nodes: vec![Node::Empty], large: HashMap::new() }
     }
 
-    pub fn is_full(&self) -> bool {
-        self.nodes.len() >= MOST_NODES
+    pub fn is_full(&self, meter: &Meter) -> bool {
+        self.nodes.len() >= MOST_NODES.min(FREE_NODES + meter.spent() / WORK_PER_NODE)
     }
 
     /// The leaf for this state, if it is known.

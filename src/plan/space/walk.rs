@@ -4,7 +4,8 @@ use super::StateSpace;
 use super::memory::{Memories, Words};
 use super::steps::{Change, Outcome, Standpoint, Taken};
 use crate::board::Cell;
-use crate::engine::Packed;
+use crate::diagnostic::Result;
+use crate::engine::{Packed, is_same};
 use crate::program::Walkers;
 use crate::step::Timing;
 use crate::table::{Classes, Cost};
@@ -49,6 +50,40 @@ impl StateSpace<'_, '_> {
                 return Terms::WithState(next);
             }
         }
+    }
+
+    /// Makes a move without numbering the memory that it leads to, which takes longer than the move. `land` is given
+    /// that memory unless it is unchanged, the walker's own cell, and the cost.
+    #[inline(always)]
+    pub fn move_unnumbered(
+        &mut self,
+        state: Packed,
+        kind: usize,
+        mut land: impl FnMut(Option<&[u64]>, Cell, i64),
+    ) -> Result<()> {
+        let at = Standpoint { words: self.memories.rows.row(state.memory), here: Cell(state.cell), mover: 0 };
+        let next = self.grid.board.step_or_fence(at.here, &self.steps.strides[kind]);
+        match self.steps.find(self.grid, &self.memories, at, kind, self.steps.class_of[next.index()]) {
+            Some((Outcome::Blocked, _)) => {}
+            Some((Outcome::Taken(taken @ Taken { cost: Cost::Becomes(cost @ 0..), slide: None, .. }), _))
+                if taken.is_idle(at.words) =>
+            {
+                land(None, next, *cost)
+            }
+            Some((Outcome::Taken(taken @ Taken { cost: Cost::Becomes(cost @ 0..), slide: None, .. }), _)) => {
+                let mut words = self.memories.words(state.memory);
+                taken.apply(self.grid, &mut self.memories, &mut words, Cell(state.cell));
+                land((!is_same(&words, self.memories.rows.row(state.memory))).then_some(&words), next, *cost);
+            }
+            _ => {
+                let mut landings = Vec::new();
+                self.make_move(state, 0, kind, None, &mut |to, timing: &Timing, _| landings.push((to, timing.cost)))?;
+                for (to, cost) in landings {
+                    land((to.memory != state.memory).then(|| self.memories.rows.row(to.memory)), Cell(to.cell), cost);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Follows a move through the trees. Clears `is_flat` unless it is one step that looks at no other place.
@@ -105,12 +140,19 @@ impl StateSpace<'_, '_> {
             self.memories.move_walker(&mut words, mover, here);
             is_changed = true;
         }
+        is_changed = is_changed && !is_same(&words, self.memories.rows.row(state.memory));
         let memory = if is_changed { self.memories.rows.id(&words) } else { state.memory };
         Walked::Made(Packed { memory, cell: if self.memories.has_own_cell { here.0 } else { 0 } }, timing)
     }
 }
 
 impl Taken {
+    /// Whether it only gives variables the values that they have.
+    #[inline]
+    fn is_idle(&self, words: &[u64]) -> bool {
+        self.changes.iter().all(|change| matches!(change, Change::Code { field, keep, add } if field.get(words) & keep | add == field.get(words)))
+    }
+
     #[inline]
     fn apply(&self, grid: &Grid, memories: &mut Memories, words: &mut Words, here: Cell) {
         for change in &self.changes {

@@ -1,0 +1,186 @@
+//! `cargo bench [-- WORD… --seed N --runs N]` times the release binary, and prints the tables of `docs/performance.md`.
+//!
+//! A word picks the rows whose name or table has it: `race`, `plans`, `wordings`, `scaling`, or a part of a row's name.
+//! The race needs a C++ compiler: `c++`, or what `CXX` names.
+
+#![allow(clippy::disallowed_methods)]
+
+mod boards;
+mod timing;
+mod wordings;
+mod workloads;
+
+use std::io::{Error, Result};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+use fastrand::Rng;
+use timing::{Timed, Words, peak, time};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+/// For the general search, which may be exponential.
+const PATIENCE_SECONDS: &str = "10";
+
+#[derive(Parser)]
+struct Bench {
+    words: Vec<String>,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> ExitCode {
+    let arguments: Words = std::env::args_os().collect();
+    let result = match arguments.get(1).is_some_and(|first| first == timing::WEIGH) {
+        true => timing::weigh(&arguments[2..]),
+        false => Bench::parse().all(),
+    };
+    result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+impl Bench {
+    /// `cargo test --all-targets` runs this too, on a build that is not worth timing.
+    fn all(&self) -> Result<()> {
+        [Self::race, Self::plans, Self::wordings, Self::scaling]
+            .iter()
+            .filter(|_| self.bench)
+            .try_for_each(|table| table(self))
+    }
+
+    /// The rows of a table that are asked for. Prints its heading, if there are any.
+    fn rows<T>(
+        &self,
+        table: &str,
+        columns: &str,
+        rows: impl IntoIterator<Item = T>,
+        name: impl Fn(&T) -> &str,
+    ) -> Vec<T> {
+        let is_wanted =
+            |row: &T| self.words.is_empty() || self.words.iter().any(|it| it == table || name(row).contains(it));
+        let rows: Vec<T> = rows.into_iter().filter(is_wanted).collect();
+        if !rows.is_empty() {
+            println!("\n| {columns} |\n| --- |{}", " ---: |".repeat(columns.matches('|').count()));
+        }
+        rows
+    }
+
+    fn input(&self, name: &str, make: impl FnOnce(&mut Rng) -> String) -> Result<PathBuf> {
+        scratch(&format!("{name}.in"), &make(&mut Rng::with_seed(self.seed)))
+    }
+
+    fn race(&self) -> Result<()> {
+        const COLUMNS: &str =
+            "Workload | C++ ms | One thread, ms | Ratio | All threads, ms | Ratio | C++ MiB | MiB, one | MiB, all";
+        let mut ratios = Vec::new();
+        for workload in self.rows("race", COLUMNS, workloads::RACED, |it| it.name) {
+            let (input, puzzle) = (self.input("race", workload.input)?, library(workload.puzzle));
+            let programs = [&baseline(&puzzle)?, &solve(&puzzle, &["--jobs", "1"]), &solve(&puzzle, &[])];
+            let [theirs, one, all] = time(programs, &input, self.runs.into())?;
+            check(workload.name, one.agrees_with(&theirs) && all.agrees_with(&theirs))?;
+            let memory = programs.map(|words| peak(words, &input)).into_iter().collect::<Result<Vec<_>>>()?.join(" | ");
+            let ours =
+                [&one, &all].map(|ours| format!("{:.1} | {:.2}", ours.median(), ours.ratio_to(&theirs))).join(" | ");
+            println!("| {} | {:.1} | {ours} | {memory} |", workload.name, theirs.median());
+            ratios.push([one.ratio_to(&theirs), all.ratio_to(&theirs)]);
+        }
+        if ratios.len() > 1 {
+            let mean = |at: usize| (ratios.iter().map(|ratio| ratio[at].ln()).sum::<f64>() / ratios.len() as f64).exp();
+            println!("| geometric mean | | | {:.2} | | {:.2} | | | |", mean(0), mean(1));
+        }
+        Ok(())
+    }
+
+    fn plans(&self) -> Result<()> {
+        for workload in
+            self.rows("plans", "Plan: input | With it, ms | General search, ms", workloads::PLANNED, |it| it.name)
+        {
+            let (input, puzzle) = (self.input("plan", workload.input)?, library(workload.puzzle));
+            let general = solve(&puzzle, &["--jobs", "1", "--engine", "general", "--time-limit", PATIENCE_SECONDS]);
+            let [planned, general] =
+                time([&solve(&puzzle, &["--jobs", "1"]), &general], &input, self.runs.min(3).into())?;
+            check(
+                workload.name,
+                planned.output.is_some() && (general.output.is_none() || planned.agrees_with(&general)),
+            )?;
+            let shown = |timed: &Timed| timed.output.as_ref().map(|_| format!("{:.0}", timed.median()));
+            let slow = shown(&general).unwrap_or(format!("no answer in {PATIENCE_SECONDS} s"));
+            println!("| {} | {:.0} | {slow} |", workload.name, planned.median());
+        }
+        Ok(())
+    }
+
+    fn wordings(&self) -> Result<()> {
+        for (problem, name, edits) in
+            self.rows("wordings", "Wording | ms | Against the library's", wordings::WORDINGS, |it| it.0)
+        {
+            let input = self.input("wording", |rng| workloads::founding(problem, rng, 1500))?;
+            let mut text = std::fs::read_to_string(library(problem))?;
+            for (old, new) in *edits {
+                check(name, text.contains(old))?;
+                text = text.replace(old, new);
+            }
+            let programs = [library(problem), scratch("wording.puzzle", &text)?].map(|puzzle| solve(&puzzle, &[]));
+            let [usual, reworded] = time(programs.each_ref(), &input, self.runs.into())?;
+            check(name, reworded.agrees_with(&usual))?;
+            println!("| {problem}: {name} | {:.0} | {:.2} |", reworded.median(), reworded.ratio_to(&usual));
+        }
+        Ok(())
+    }
+
+    fn scaling(&self) -> Result<()> {
+        const COLUMNS: &str = "Problem | 474 by 474, ms | 1500 by 1500, ms | Ratio | 4743 by 4743, ms | Ratio";
+        for problem in self.rows("scaling", COLUMNS, ["keys", "jailbreak", "castle"], |it| it) {
+            let mut times = Vec::new();
+            for side in [474, 1500, 4743] {
+                let input = self.input("scaling", |rng| workloads::founding(problem, rng, side))?;
+                let [timed] = time([&solve(&library(problem), &[])], &input, self.runs.into())?;
+                check(problem, timed.output.is_some())?;
+                times.push(timed.median());
+            }
+            let larger = times.array_windows().map(|[before, time]| format!(" {time:.0} | {:.1} |", time / before));
+            println!("| {problem} | {:.0} |{}", times[0], larger.collect::<String>());
+        }
+        Ok(())
+    }
+}
+
+fn check(name: &str, is_right: bool) -> Result<()> {
+    if is_right {
+        Ok(())
+    } else {
+        Err(Error::other(format!("{name}: a wrong answer, or none; the input is in {SCRATCH}")))
+    }
+}
+
+fn scratch(name: &str, text: &str) -> Result<PathBuf> {
+    let path = Path::new(SCRATCH).join(name);
+    std::fs::write(&path, text).map(|()| path)
+}
+
+fn library(puzzle: &str) -> PathBuf {
+    Path::new(ROOT).join(format!("puzzles/{puzzle}.puzzle"))
+}
+
+fn solve(puzzle: &Path, flags: &[&str]) -> Words {
+    let command = [env!("CARGO_BIN_EXE_gridwright").into(), "solve".into(), puzzle.into()];
+    command.into_iter().chain(flags.iter().map(Into::into)).collect()
+}
+
+/// Compiles the C++ solution of a puzzle.
+fn baseline(puzzle: &Path) -> Result<Words> {
+    let (name, compiler) = (puzzle.file_stem().unwrap_or_default(), std::env::var("CXX").unwrap_or("c++".into()));
+    let source = Path::new(ROOT).join("benches/baselines").join(name).with_extension("cpp");
+    let binary = Path::new(SCRATCH).join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    match Command::new(&compiler).args(["-O2", "-std=c++17", "-o"]).args([&binary, &source]).status() {
+        Ok(status) if status.success() => Ok(vec![binary.into()]),
+        _ => {
+            Err(Error::other(format!("`{compiler}` did not compile {}; set CXX to a C++17 compiler", source.display())))
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Where one walker can stop next, from one landmark and with one memory.
+
+use smallvec::SmallVec;
+
+use super::MOST_COST;
+use super::atlas::Atlas;
+use crate::board::Cell;
+use crate::diagnostic::Result;
+use crate::engine::Packed;
+use crate::plan::space::StateSpace;
+use crate::table::refuse;
+
+pub(super) struct Stop {
+    pub landmark: u32,
+    pub cost: i64,
+}
+
+/// A search of its own, over so few entrances that looking through them all beats any queue. It runs for every state.
+pub(super) struct Scout {
+    pub atlas: Atlas,
+    /// Whether a walker goes on past a step that changes nothing.
+    passes: bool,
+    /// What the last look found.
+    pub stops: Vec<Stop>,
+    /// The words of their memories, end to end.
+    pub memories: Vec<u64>,
+    /// By entrance: the least cost of being about to take it.
+    costs: Vec<i64>,
+    /// The entrances that have been met, those that have been taken first.
+    met: Vec<u32>,
+}
+
+impl Scout {
+    pub fn new(atlas: Atlas, passes: bool) -> Self {
+        Self { atlas, passes, stops: Vec::new(), memories: Vec::new(), costs: Vec::new(), met: Vec::new() }
+    }
+
+    /// Gives the cost of ending on a goal cell instead.
+    pub fn look_from(&mut self, space: &mut StateSpace, memory: u32, landmark: u32) -> Result<Option<i64>> {
+        self.met.drain(..).for_each(|entrance| self.costs[entrance as usize] = i64::MAX);
+        self.stops.clear();
+        self.memories.clear();
+        let (mut finish, mut taken) = (self.walk_on(space, landmark, 0)?, 0);
+        let unchanged = (!self.passes).then(|| space.memories.words(memory));
+        let mut landings = SmallVec::<[(bool, Cell, i64); 2]>::new();
+        while let Some(nearest) = (taken..self.met.len()).min_by_key(|&at| self.costs[self.met[at] as usize]) {
+            self.met.swap(taken, nearest);
+            let (entrance, so_far) =
+                (self.atlas.entrances[self.met[taken] as usize], self.costs[self.met[taken] as usize]);
+            taken += 1;
+            space.move_unnumbered(
+                Packed { memory, cell: entrance.from.0 },
+                entrance.kind,
+                |changed, cell, price| {
+                    let stops_with = changed.or(unchanged.as_deref());
+                    stops_with.inspect(|words| words.iter().for_each(|&word| self.memories.push(word)));
+                    landings.push((stops_with.is_some(), cell, price));
+                },
+            )?;
+            for &(stops, cell, price) in &landings {
+                if price > MOST_COST {
+                    return refuse("a step costs too much", None);
+                }
+                let landmark = if cell == entrance.next { entrance.landmark } else { self.atlas.landmark(cell)? };
+                match stops {
+                    true => self.stops.push(Stop { landmark, cost: so_far + price }),
+                    false => finish = finish.min(self.walk_on(space, landmark, so_far + price)?),
+                }
+            }
+            landings.clear();
+        }
+        space.evaluator.context.meter.spend(4 + taken * (2 + taken / 16))?;
+        Ok((finish < i64::MAX).then_some(finish))
+    }
+
+    /// Meets the entrances that a landmark leads to. Gives the cost of ending on a goal cell from there.
+    #[inline]
+    fn walk_on(&mut self, space: &mut StateSpace, landmark: u32, so_far: i64) -> Result<i64> {
+        let (page, entrances) = self.atlas.page(space, landmark)?;
+        if self.costs.len() < entrances {
+            self.costs.resize(entrances, i64::MAX);
+        }
+        for &(entrance, cost) in &page.ways {
+            let known = &mut self.costs[entrance as usize];
+            if *known == i64::MAX {
+                self.met.push(entrance);
+            }
+            *known = (so_far + cost).min(*known);
+        }
+        Ok(page.to_goal.map_or(i64::MAX, |cost| so_far + cost))
+    }
+}

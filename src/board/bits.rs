@@ -110,8 +110,10 @@ impl Bits {
     }
 
     pub fn combine(&self, other: &Self, operation: impl Fn(u64, u64) -> u64) -> Self {
-        let length = self.0.len().max(other.0.len());
-        Self((0..length).map(|index| operation(self.word(index), other.word(index))).collect())
+        let mut words = Vec::with_capacity(self.0.len().max(other.0.len()));
+        words.extend(self.0.iter().zip(&other.0).map(|(&a, &b)| operation(a, b)));
+        words.extend((words.len()..self.0.len().max(other.0.len())).map(|at| operation(self.word(at), other.word(at))));
+        Self(words)
     }
 
     pub fn add_all(&mut self, other: &Self) {

@@ -246,15 +246,22 @@ impl Comparison {
 }
 
 impl SetOperation {
+    fn on_layers(self, a: &Layer, b: &Layer) -> Layer {
+        match self {
+            Self::Union => a.union(b),
+            Self::Intersection => a.intersection(b),
+            Self::Difference => a.difference(b),
+        }
+    }
+
     /// Takes `none` as empty.
     pub fn apply(self, a: &Value, b: &Value) -> Value {
-        if let (Value::Layer(layer), _) | (_, Value::Layer(layer)) = (a, b) {
-            let (a, b) = (a.to_layer(layer.kind()), b.to_layer(layer.kind()));
-            return Value::Layer(match self {
-                Self::Union => a.union(&b),
-                Self::Intersection => a.intersection(&b),
-                Self::Difference => a.difference(&b),
-            });
+        match (a, b) {
+            (Value::Layer(a), Value::Layer(b)) => return self.on_layers(a, b).into(),
+            (Value::Layer(layer), _) | (_, Value::Layer(layer)) => {
+                return self.on_layers(&a.to_layer(layer.kind()), &b.to_layer(layer.kind())).into();
+            }
+            _ => {}
         }
         let kept = |is_in_b: bool| a.items().filter(|member| set_contains(b, member) == is_in_b).collect();
         match self {

@@ -26,34 +26,33 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let puzzle = load(&arguments.file, &arguments.settings, console)?;
-    let needs_input = puzzle.program.format.reads_anything();
     let test = puzzle.file.tests.iter().find(|test| test.input.is_some()).filter(|_| arguments.input.is_none());
-    let (input, basis) = match (&arguments.input, test) {
+    let given = match (&arguments.input, test) {
         (Some(path), _) => {
             let input = arguments.limits.read_input(path).map_err(|error| console.fail(error))?;
-            let basis = format!("on {}", input.name);
-            (Some(input), basis)
+            Some((format!("on {}", input.name), input))
         }
         (None, Some(test)) => {
             let text = test.input.as_ref().map_or("", |input| &input.text);
-            (
-                Some(Source::decode("the test's input", text.into())),
+            Some((
                 format!("on the test \"{}\"", brief(&test.name.text)),
-            )
+                Source::decode("the test's input", text.into()),
+            ))
         }
-        (None, None) if needs_input => (None, "from the rules alone, since there is no input and no test".to_owned()),
-        (None, None) => (Some(Source::decode("no input", Vec::new())), "with no input".to_owned()),
+        (None, None) if puzzle.program.format.needs_text() => None,
+        (None, None) => Some(("with no input".to_owned(), Source::decode("no input", Vec::new()))),
     };
     let program = test.map_or_else(|| Ok(puzzle.program.clone()), |test| puzzle.program_for(test));
     let program = program.map_err(|errors| console.show_all(&errors).err().unwrap_or(Failure::Puzzle))?;
-    let (watch, sources) = (Watch::new(console, arguments.limits, false), puzzle.sources(input.as_ref()));
-    let example = input.as_ref().map(|input| Example { input, case: arguments.case, monitor: &watch });
-    let case = if input.is_some() && program.format.cases.is_some() {
-        format!(", case {}", arguments.case)
-    } else {
-        String::new()
-    };
+    let watch = Watch::new(console, arguments.limits, false);
+    let sources = puzzle.sources(given.as_ref().map(|(_, input)| input));
+    let example = given.as_ref().map(|(basis, input)| Example {
+        input,
+        case: arguments.case,
+        basis: basis.clone(),
+        monitor: &watch,
+    });
     let (text, result) = explain(&program, sources, example);
-    console.print(&format!("Explained {basis}{case}.\n\n{text}")).map_err(|error| console.fail(error))?;
+    console.print(&text).map_err(|error| console.fail(error))?;
     result.or_else(|error| console.show_all(&[Report::new(error, sources)]))
 }

@@ -67,7 +67,7 @@ fn query_named(puzzle: &Puzzle, wanted: &str) -> Result<usize> {
 fn read_input(arguments: &Arguments, puzzle: &Puzzle, console: &Console) -> Result<Source> {
     let (path, format) = (arguments.input.as_deref().unwrap_or(Path::new("-")), &puzzle.program.format);
     if path == Path::new("-") {
-        if !format.reads_anything() {
+        if !format.needs_text() {
             return Ok(Source::decode("<stdin>", Vec::new()));
         }
         if std::io::stdin().is_terminal() {

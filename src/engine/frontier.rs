@@ -31,7 +31,7 @@ impl<S: Copy> Pile<S> {
 
     #[cold]
     fn grow(&mut self, state: S) {
-        self.slots.resize(self.length + 64, state);
+        self.slots.resize(self.length + self.length.clamp(4, 64), state);
     }
 
     #[inline(always)]

@@ -5,8 +5,8 @@ use std::thread::ThreadId;
 
 use hashbrown::HashMap;
 
-use super::Shortcut;
-use crate::program::{Definition, GlobalId, Program};
+use super::{Memos, Shortcut, updated};
+use crate::program::{Definition, GlobalId, Program, Update};
 use crate::value::Value;
 
 /// What one `with` or one search keeps between its uses.
@@ -21,6 +21,8 @@ pub(super) struct Site {
 pub(crate) struct Env<'e> {
     /// The environment around this one, and the global that differs from it.
     change: Option<(&'e Env<'e>, GlobalId)>,
+    /// What that global is made from, if it has not been given whole. A shortcut may well leave it unread.
+    update: Option<(Value, Update, Value)>,
     /// By global.
     values: Vec<OnceLock<Value>>,
     sites: OnceLock<Vec<Site>>,
@@ -30,17 +32,23 @@ impl<'e> Env<'e> {
     pub fn new(program: &Program, known: impl IntoIterator<Item = (GlobalId, Value)>) -> Self {
         let mut values = Vec::from_iter((0..program.globals.len()).map(|_| OnceLock::new()));
         known.into_iter().for_each(|(id, value)| values[id.index()] = value.into());
-        Self { change: None, values, sites: OnceLock::new() }
+        Self { change: None, update: None, values, sites: OnceLock::new() }
     }
 
-    /// This environment with one global changed, and perhaps some of the consequences known already.
-    pub fn with(
+    /// This environment with one global replaced.
+    pub fn with(&'e self, program: &Program, target: GlobalId, value: Value) -> Self {
+        Self { change: Some((self, target)), ..Self::new(program, [(target, value)]) }
+    }
+
+    /// This environment with one global updated from its old value, and some of the consequences known already.
+    pub(super) fn with_update(
         &'e self,
         program: &Program,
-        change: (GlobalId, Value),
-        known: impl IntoIterator<Item = (GlobalId, Value)>,
+        target: GlobalId,
+        update: (Value, Update, Value),
+        known: Memos,
     ) -> Self {
-        Self { change: Some((self, change.0)), ..Self::new(program, known.into_iter().chain([change])) }
+        Self { change: Some((self, target)), update: Some(update), ..Self::new(program, known) }
     }
 
     /// Whether a `with` has replaced this global, so that it no longer follows its formula.
@@ -69,6 +77,15 @@ impl<'e> Env<'e> {
     #[inline]
     pub(super) fn value(&self, id: GlobalId) -> &OnceLock<Value> {
         &self.values[id.index()]
+    }
+
+    /// The value of a global that this environment keeps, if it needs no formula.
+    #[inline]
+    pub(super) fn known(&self, id: GlobalId) -> Option<&Value> {
+        self.value(id).get().or_else(|| {
+            let (before, update, value) = self.update.as_ref().filter(|_| self.change.is_some_and(|it| it.1 == id))?;
+            Some(self.value(id).get_or_init(|| updated(before, *update, value)))
+        })
     }
 
     #[inline]

@@ -147,7 +147,7 @@ impl<'a> Evaluator<'a> {
             return Ok(Operand::Kept(value));
         }
         let keeper = scope.env.keeper(self.program, id, self.takes_short_cuts);
-        match (keeper.value(id).get(), &self.program[id].definition) {
+        match (keeper.known(id), &self.program[id].definition) {
             (_, Definition::RuleFormula(formula)) => {
                 self.context.meter.spend(1)?;
                 self.eval(formula, scope).map(Operand::Fresh)
@@ -171,6 +171,13 @@ impl<'a> Evaluator<'a> {
         }
         let value = self.compute(expr, &Scope::of(keeper))?;
         Ok(Operand::Kept(keeper.value(memo).get_or_init(|| value)))
+    }
+
+    /// False only for a global or a memo that has not been worked out so far.
+    pub fn may_have_needed(&self, expr: &Expr, scope: &Scope) -> bool {
+        let id = if let ExprKind::Global(id) = expr.kind { expr.memo.or(Some(id)) } else { expr.memo };
+        id.filter(|_| scope.overlay.is_empty())
+            .is_none_or(|id| scope.env.keeper(self.program, id, true).known(id).is_some())
     }
 
     fn compute(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {

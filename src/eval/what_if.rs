@@ -64,25 +64,29 @@ impl Evaluator<'_> {
     /// `value` is that of the `with`, if it has been worked out.
     #[inline(never)]
     fn try_out(&mut self, with: &With, value: Option<Value>, known: Memos, scope: &Scope) -> Result<Value> {
-        self.context.meter.spend(self.program.globals.len() + self.context.grid.board.frame() / 64)?;
-        let value = value.map_or_else(|| self.eval(&with.value, scope), Ok)?;
-        let value = match with.update {
-            Update::Set => value,
-            update => updated(self.operand(&with.before, scope)?.get(&self.locals), update, value),
-        };
+        let copying = if known.is_empty() { self.context.grid.board.frame() / 64 } else { 0 };
+        self.context.meter.spend(self.program.globals.len() + copying)?;
+        let mut value = value.map_or_else(|| self.eval(&with.value, scope), Ok)?;
+        if !known.is_empty() {
+            let update = (self.eval(&with.before, scope)?, with.update, value);
+            return self.eval(&with.body, &Scope::of(&scope.env.with_update(self.program, with.target, update, known)));
+        }
+        if with.update != Update::Set {
+            value = updated(self.operand(&with.before, scope)?.get(&self.locals), with.update, &value);
+        }
         let mut overlay = Vec::new();
         if scope.is_in_rules() {
             overlay.extend(scope.overlay.iter().cloned().chain([(with.target, value.clone())]));
         }
-        let env = scope.env.with(self.program, (with.target, value), known);
+        let env = scope.env.with(self.program, with.target, value);
         self.eval(&with.body, &Scope { env: &env, overlay: &overlay, situation: scope.situation })
     }
 }
 
-pub(crate) fn updated(before: &Value, update: Update, value: Value) -> Value {
+pub(crate) fn updated(before: &Value, update: Update, value: &Value) -> Value {
     match update {
-        Update::Set => value,
-        Update::Add => SetOperation::Union.apply(before, &value),
-        Update::Remove => SetOperation::Difference.apply(before, &value),
+        Update::Set => value.clone(),
+        Update::Add => SetOperation::Union.apply(before, value),
+        Update::Remove => SetOperation::Difference.apply(before, value),
     }
 }

@@ -18,6 +18,8 @@ use spelling::Speller;
 pub(crate) struct Example<'e> {
     pub input: &'e Source,
     pub case: i64,
+    /// Such as "on maze.in".
+    pub basis: String,
     pub monitor: &'e dyn Monitor,
 }
 
@@ -25,8 +27,14 @@ pub(crate) struct Example<'e> {
 pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Example>) -> (String, Result<()>) {
     let program = rewrite(written);
     let (sites, notes) = (sites(&program), Notes::default());
-    let result = example.as_ref().map_or(Ok(()), |example| notes.take_on(&program, &sites, example));
-    let mut page = Page { text: String::new(), program: &program, sources };
+    let taken = example.as_ref().map(|example| notes.take_on(&program, &sites, example));
+    let basis = match (&example, &taken) {
+        (Some(it), Some(Ok(_))) if program.format.cases.is_some() => format!("{}, case {}", it.basis, it.case),
+        (Some(it), Some(Ok(_))) => it.basis.clone(),
+        (Some(_), _) => "from the rules alone, since the input cannot be read".to_owned(),
+        (None, _) => "from the rules alone, since there is no input and no test".to_owned(),
+    };
+    let mut page = Page { text: format!("Explained {basis}.\n"), program: &program, sources };
     let speller = Speller::new(&program, sources);
     for (index, rules) in program.rule_sets.iter().enumerate() {
         let is_used = |site: &&Expr| matches!(&site.kind, ExprKind::Search(search) if search.rules.index() == index);
@@ -39,7 +47,7 @@ pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Examp
         let twin = sites[..index].iter().find(|earlier| site.memo.is_some() && earlier.memo == site.memo);
         match (&site.kind, notes.at(place_of(site)), twin) {
             (ExprKind::Search(search), note, _) if note.is_some() || twin.is_none() => {
-                page.search(site.span, search, note, example.is_some());
+                page.search(site.span, search, note, matches!(taken, Some(Ok(_))));
             }
             (ExprKind::With(with), note, _) => page.what_if(span_of(with), note),
             (_, _, twin) => {
@@ -49,9 +57,9 @@ pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Examp
         }
     }
     if sites.is_empty() {
-        page.line(0, "There is no search: the queries are plain formulas.");
+        page.line(0, "\nThere is no search: the queries are plain formulas.");
     }
-    (page.text, result)
+    (page.text, taken.map_or(Ok(()), Result::flatten))
 }
 
 fn place_of(site: &Expr) -> Span {
@@ -86,8 +94,7 @@ impl Page<'_> {
     }
 
     fn heading(&mut self, span: Span, title: &str) {
-        let gap = if self.text.is_empty() { "" } else { "\n" };
-        self.line(0, &format!("{gap}{}: {title}", self.place(span)));
+        self.line(0, &format!("\n{}: {title}", self.place(span)));
     }
 
     fn place(&self, span: Span) -> String {
@@ -153,7 +160,7 @@ impl Page<'_> {
             }
             0 => "each trial repeats the searches that it changes".to_owned(),
             taken if taken < attempts.len() => format!("{BY_DIFFERENCES}, for some of the searches that it changes"),
-            _ => BY_DIFFERENCES.to_owned(),
+            _ => format!("{BY_DIFFERENCES}: the trials start from the searches as they are without it"),
         };
         self.line(1, &format!("plan:   {plan}"));
         self.refusals(&attempts);

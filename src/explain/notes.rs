@@ -38,7 +38,8 @@ pub(super) struct Attempt {
 }
 
 impl Notes {
-    pub fn take_on(&self, program: &Program, sites: &[&Expr], example: &Example) -> Result<()> {
+    /// Fails if the case cannot be read. The inner error is one in solving it.
+    pub fn take_on(&self, program: &Program, sites: &[&Expr], example: &Example) -> Result<Result<()>> {
         let mut planner = Planner::new(program, true);
         planner.observer = Some(self);
         let case = find_case(&mut Reader::new(program, example.input, &planner, example.monitor), example.case)?;
@@ -58,7 +59,7 @@ impl Notes {
                 let _ = work_out(site);
             }
         }
-        results.into_iter().collect()
+        Ok(results.into_iter().collect())
     }
 
     pub fn at(&self, span: Span) -> Option<Note> {

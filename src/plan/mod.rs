@@ -125,16 +125,21 @@ impl<'p> Planner<'p> {
         self.surveys[rules.index()].get_or_init(|| Survey::of(self.program, &self.program[rules]))
     }
 
-    fn knowing<T>(&self, game: &Game, work: impl FnOnce(&mut Known) -> T) -> T {
-        let shelf = &self.known[game.search.rules.index()];
+    fn knowing<T>(
+        &self,
+        evaluator: &mut Evaluator,
+        game: &Game,
+        work: impl FnOnce(&mut Evaluator, &Survey, &mut Known) -> Result<T>,
+    ) -> Result<T> {
+        let (shelf, survey) = (&self.known[game.search.rules.index()], self.survey(game.search.rules));
         let mut known = locked(shelf).pop().unwrap_or_default();
-        let result = work(&mut known);
+        let result = known.extend(evaluator, game, survey, |evaluator, known| work(evaluator, survey, known));
         locked(shelf).push(known);
         result
     }
 
     fn table(&self, evaluator: &mut Evaluator, game: &Game) -> Result<StepTable> {
-        self.knowing(game, |known| StepTable::new(evaluator, game, self.survey(game.search.rules), known))
+        self.knowing(evaluator, game, |evaluator, survey, known| StepTable::new(evaluator, game, survey, known))
     }
 
     /// `None` if the plan does not apply.

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Result;
 use crate::program::{ActionKind, Expr, Program, RuleSet, Search, SlotKind, StepName, Walkers};
-use crate::table::{is_fixed, refuse, require};
+use crate::table::{refuse, require, require_fixed_moves};
 
 pub(super) type Need = fn(&Program, &RuleSet, &Search) -> Result<()>;
 
@@ -16,7 +16,7 @@ pub(super) fn one_walker(program: &Program, rules: &RuleSet, search: &Search) ->
 }
 
 pub(super) fn some_state(_: &Program, rules: &RuleSet, _: &Search) -> Result<()> {
-    require(!rules.slots.is_empty(), "there is no state for it to work on", None)
+    require(!rules.slots.is_empty(), "there is no variable or changing layer for it to work on", None)
 }
 
 pub(super) fn state_or_team(program: &Program, rules: &RuleSet, search: &Search) -> Result<()> {
@@ -62,6 +62,5 @@ pub(super) fn lone_walkers(_: &Program, rules: &RuleSet, _: &Search) -> Result<(
 }
 
 pub(super) fn fixed_moves(program: &Program, rules: &RuleSet, _: &Search) -> Result<()> {
-    let varying = rules.lines.iter().find(|line| line.goes_to_cells || !is_fixed(program, &line.targets));
-    require(varying.is_none(), "the moves depend on the place or the state", varying.map(|line| line.targets.span))
+    require_fixed_moves(program, rules)
 }

@@ -76,7 +76,8 @@ impl Reading {
 }
 
 impl Format {
-    pub fn reads_anything(&self) -> bool {
-        !self.header.is_empty() || self.cases.is_some()
+    pub fn needs_text(&self) -> bool {
+        self.cases.is_some()
+            || !self.header.iter().all(|reading| matches!(reading, Reading::Grid { is_blank: true, .. }))
     }
 }

@@ -14,7 +14,11 @@ pub(super) fn look_up(program: &Program, expr: &mut Expr, locals: &mut u32) {
             continue;
         };
         let Some((key, wanted)) = equality(program, test, *name) else { continue };
-        if let (Type::List(item), true) = (list.ty.clone(), program.reads(list).is_closed()) {
+        // A range, or a list of combinations, may be far too long to store.
+        if let Type::List(item) = list.ty.clone()
+            && !matches!(*item, Type::Int | Type::List(_))
+            && program.reads(list).is_closed()
+        {
             let (span, own_name, mut key) = (list.span, LocalId(*locals), key.clone());
             *locals += 1;
             let member = Expr::new(ExprKind::Local(own_name), (*item).clone(), span);

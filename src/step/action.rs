@@ -131,7 +131,7 @@ impl<'g> Game<'g> {
         match &action.kind {
             ActionKind::Require(condition) => return evaluator.condition(condition, &self.scope(draft)),
             ActionKind::Assign(Target::Slot(slot), update, expr) => {
-                let value = updated(&draft.state.slots[slot.index()], *update, value_of(expr)?);
+                let value = updated(&draft.state.slots[slot.index()], *update, &value_of(expr)?);
                 draft.state.slots[slot.index()] = self.storable(*slot, value, expr)?;
             }
             ActionKind::Assign(Target::Step(StepName::Dir), _, expr) => draft.dir = value_of(expr)?,

@@ -16,8 +16,11 @@ use crate::value::Value;
 
 #[derive(Default)]
 pub(crate) struct Known {
-    /// What it was found with: the constants, and the ranges of the ints.
-    assumed: (Vec<Value>, Vec<Option<(i64, i64)>>),
+    /// What it was found with: each constant that had been worked out by then, the ranges of the ints, and the sides of
+    /// a board that wraps, since those decide which offsets are one place.
+    constants: Vec<Option<Value>>,
+    ranges: Vec<Option<(i64, i64)>>,
+    sides: Option<[u32; 3]>,
     /// A kind is what a cell has of each fact, and then of each slot.
     pub(super) kinds: Interner<Vec<Value>>,
     pub(super) bits: Interner<(SlotId, u8)>,
@@ -37,17 +40,32 @@ pub(super) struct StepKind {
 }
 
 impl Known {
-    /// Forgets all that may not hold in this game.
-    pub fn refresh(&mut self, evaluator: &mut Evaluator, game: &Game, survey: &Survey) -> Result<()> {
-        let scope = game.fixed_scope();
-        let constants = survey.constants.iter().map(|constant| evaluator.eval(constant, &scope));
-        // On a board that wraps, its size decides which offsets are one place.
-        let sides = game.board.sides.into_iter().filter(|_| game.board.shape.wraps).map(|it| Ok(Value::Int(it.into())));
-        let assumed = (constants.chain(sides).collect::<Result<_>>()?, game.ranges.clone());
-        if !survey.is_portable || self.assumed != assumed {
-            *self = Self { assumed, ..Self::default() };
+    /// Forgets all that may not hold in this game, and lets `work` find out more.
+    pub fn extend<T>(
+        &mut self,
+        evaluator: &mut Evaluator,
+        game: &Game,
+        survey: &Survey,
+        work: impl FnOnce(&mut Evaluator, &mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let (scope, sides) = (game.fixed_scope(), game.board.shape.wraps.then_some(game.board.sides));
+        let mut assumed =
+            survey.constants.iter().zip(&self.constants).filter_map(|(expr, it)| Some((expr, it.as_ref()?)));
+        let still_holds = survey.is_portable
+            && (&self.ranges, self.sides) == (&game.ranges, sides)
+            && assumed.all(|(constant, value)| evaluator.eval(constant, &scope).is_ok_and(|found| found == *value));
+        if !still_holds {
+            *self = Self { ranges: game.ranges.clone(), sides, ..Self::default() };
         }
-        Ok(())
+        let result = work(evaluator, self);
+        // A constant that no step has needed may take for ever.
+        let needed =
+            survey.constants.iter().map(|it| evaluator.may_have_needed(it, &scope).then(|| evaluator.eval(it, &scope)));
+        match needed.map(Option::transpose).collect() {
+            Ok(constants) => self.constants = constants,
+            Err(_) => *self = Self::default(),
+        }
+        result
     }
 }
 

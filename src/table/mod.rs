@@ -21,7 +21,7 @@ pub(crate) use look::Spot;
 pub(crate) use probe::Probe;
 pub(crate) use refusal::{refusal, refuse, require};
 pub(crate) use rows::{Mask, Row};
-pub(crate) use step_table::StepTable;
+pub(crate) use step_table::{StepTable, require_fixed_moves};
 pub(crate) use survey::{Survey, Timer, is_fixed};
 pub(crate) use terrain::Terrain;
 pub(crate) use two_way::TwoWay;

@@ -110,7 +110,7 @@ fn two_values(game: &Game, id: SlotId) -> Result<[Value; 2]> {
         (Some((least, most)), _) if least.checked_add(1) == Some(most) => Ok([least.into(), most.into()]),
         _ if slot.ty == Type::Bool => Ok([false.into(), true.into()]),
         (_, SlotKind::Set) => refuse(format!("a rule reads all of `{}`, not one member", slot.name), None),
-        _ => refuse(format!("`{}` has more than two values", slot.name), Some(slot.span)),
+        _ => refuse(format!("a step reads or changes `{}`, which is no bool and no set", slot.name), Some(slot.span)),
     }
 }
 

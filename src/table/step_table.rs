@@ -7,7 +7,7 @@ use super::{Known, Mask, Row, Survey, Terrain, is_fixed, require};
 use crate::board::{Board, Cell, Stride};
 use crate::diagnostic::{Result, Span};
 use crate::eval::Evaluator;
-use crate::program::SlotId;
+use crate::program::{Program, RuleSet, SlotId};
 use crate::step::Game;
 
 /// Probing more kinds of step than this would cost more than a plan is likely to save.
@@ -30,10 +30,9 @@ pub(crate) struct StepTable {
 impl StepTable {
     /// Is refused if some step that can occur is more than rows can tell.
     pub fn new(evaluator: &mut Evaluator, game: &Game, survey: &Survey, known: &mut Known) -> Result<Self> {
+        require_fixed_moves(evaluator.program, game.rules)?;
         let mut moves = Vec::new();
         for (line, written) in game.rules.lines.iter().enumerate() {
-            let are_fixed = !written.goes_to_cells && is_fixed(evaluator.program, &written.targets);
-            require(are_fixed, "the moves depend on the place or the state", Some(written.targets.span))?;
             let targets = evaluator.eval(&written.targets, &game.fixed_scope())?;
             moves.extend(targets.items().filter_map(|target| Some((line, target.direction()?))));
         }
@@ -110,4 +109,11 @@ impl StepTable {
     pub fn rows(&self, class: usize, setting: usize) -> &[Row] {
         &self.rows[(class - 1) * self.settings() + setting]
     }
+}
+
+pub(crate) fn require_fixed_moves(program: &Program, rules: &RuleSet) -> Result<()> {
+    rules.lines.iter().try_for_each(|line| {
+        require(!line.goes_to_cells, "a move goes straight to a cell", Some(line.targets.span))?;
+        require(is_fixed(program, &line.targets), "the moves depend on the place or the state", Some(line.targets.span))
+    })
 }

@@ -27,7 +27,6 @@ pub(crate) struct Terrain {
 impl Terrain {
     pub(super) fn new(evaluator: &mut Evaluator, game: &Game, survey: &Survey, known: &mut Known) -> Result<Self> {
         const TOO_VARIED: &str = "the rules tell too many kinds of place apart";
-        known.refresh(evaluator, game, survey)?;
         let absent = Column { layer: Layer::empty(PlaceKind::Cell), wants_value: false };
         let (mut columns, mut edges, mut edge_facts) = (Vec::new(), Vec::new(), Vec::new());
         for (index, fact) in survey.facts.iter().enumerate() {

@@ -29,9 +29,13 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
 }
 
+pub fn puzzles() -> Vec<PathBuf> {
+    files_below(&Path::new(ROOT).join("puzzles"))
+}
+
 #[test]
 fn each_library_puzzle_is_named_tested_indexed_and_free_of_warnings() {
-    for path in files_below(&Path::new(ROOT).join("puzzles")) {
+    for path in puzzles() {
         let text = std::fs::read_to_string(&path).unwrap();
         let link = format!("/{})", path.file_name().unwrap().to_str().unwrap());
         assert!(text.starts_with("// ") && text.contains("  output "), "{path:?}");

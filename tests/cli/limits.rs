@@ -103,3 +103,11 @@ fn a_flood_of_mistakes_is_cut_off() {
     let output = check("query nothing\n".repeat(500));
     assert!(output.reports(3, &["not shown"]).err.lines().count() < 100);
 }
+
+#[test]
+fn cases_that_fit_in_memory_one_at_a_time_are_answered_on_several_threads() {
+    let puzzle = "input { cases { n: int } }; query count(reverse(1..n))";
+    let input = format!("100000 {}", "12000000 ".repeat(3));
+    let answers = format!("100000\n{}", "12000000\n".repeat(3));
+    solve(puzzle, &input, &["--memory-limit", "300M", "--jobs", "2"]).prints(&answers);
+}

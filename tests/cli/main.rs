@@ -4,6 +4,7 @@
 
 mod commands;
 mod docs;
+mod explain;
 mod faults;
 mod inputs;
 mod library;

@@ -205,6 +205,7 @@ fn with_a_stock(rng: &mut Rng, most: &str) -> String {
         "clock(t) -> «arrive before t¦wait until t + 1¦arrive before t - 1, wait until t - 2»",
         "clock(t) if night -> arrive before t",
         "odd -> slide",
+        "move to «odd¦wall | clock»«¦ -> night = true»",
         "odd -> remove odd",
     ];
     let rules = rules(rng, USUAL, NEAR_MISSES);

@@ -35,6 +35,46 @@ pub(super) enum Extent {
     Tight,
 }
 
+/// Each state's place in a list of them.
+enum Indexes {
+    /// By cell and then memory, counted from 1, with the number of memories. Neighbours are near one another.
+    Flat(Vec<u32>, usize),
+    Hashed(HashMap<Packed, u32>),
+}
+
+impl Indexes {
+    fn new(states: &[(Packed, i64)]) -> Self {
+        const MOST_SLOTS_PER_STATE: usize = 8;
+        let end =
+            |part: fn(&Packed) -> u32| states.iter().map(|(state, _)| part(state) as usize + 1).max().unwrap_or(0);
+        let (cells, memories) = (end(|it| it.cell), end(|it| it.memory));
+        if cells * memories > MOST_SLOTS_PER_STATE * states.len() {
+            return Self::Hashed(states.iter().map(|(state, _)| *state).zip(0..).collect());
+        }
+        let mut slots = vec![0; cells * memories];
+        (1..).zip(states).for_each(|(place, (it, _))| slots[it.cell as usize * memories + it.memory as usize] = place);
+        Self::Flat(slots, memories)
+    }
+
+    #[inline]
+    fn get(&self, state: Packed) -> Option<u32> {
+        match self {
+            Self::Flat(_, memories) if state.memory as usize >= *memories => None,
+            Self::Flat(slots, memories) => {
+                slots.get(state.cell as usize * memories + state.memory as usize)?.checked_sub(1)
+            }
+            Self::Hashed(places) => places.get(&state).copied(),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Flat(slots, _) => size_of_val(slots.as_slice()),
+            Self::Hashed(places) => places.allocation_size(),
+        }
+    }
+}
+
 impl General<'_, '_> {
     pub(super) fn graph(&mut self, extent: Extent) -> Result<Graph> {
         let (mut states, mut goals) = (Vec::<(Packed, i64)>::new(), Vec::<u32>::new());
@@ -49,19 +89,18 @@ impl General<'_, '_> {
         })?;
         let (mut links, mut timings) = (Vec::new(), Interner::default());
         if !goals.is_empty() {
-            let indexes: HashMap<Packed, u32> = states.iter().map(|(state, _)| *state).zip(0..).collect();
+            let indexes = Indexes::new(&states);
             for (from, &(state, cost)) in (0..).zip(&states).filter(|(from, _)| goals.binary_search(from).is_err()) {
                 self.space.moves(state, &mut |target, timing: &Timing, is_open| {
                     let total = timing.after(cost).filter(|&total| is_open && total <= timing.latest);
-                    if let Some((total, &to)) = total.and_then(|total| Some((total, indexes.get(&target)?)))
+                    if let Some((total, to)) = total.and_then(|total| Some((total, indexes.get(target)?)))
                         && (extent != Extent::Tight || total == states[to as usize].1)
                     {
                         links.push(Link { from, to, timing: timings.id(*timing) });
                     }
                 })?;
             }
-            self.effort.bytes +=
-                indexes.allocation_size() + size_of_val(links.as_slice()) + size_of_val(states.as_slice());
+            self.effort.bytes += indexes.bytes() + size_of_val(links.as_slice()) + size_of_val(states.as_slice());
         }
         Ok(Graph { states, goals, links, timings: timings.items })
     }

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::steps::Standpoint;
 use super::tree::{NodeId, Recorder, Trees};
 use super::{Emit, StateSpace};
+use crate::board::Direction;
 use crate::diagnostic::Result;
 use crate::engine::Packed;
 use crate::program::{Program, RuleSet, Walkers};
@@ -62,7 +63,11 @@ impl StateSpace<'_, '_> {
                 Targets::Kinds(kinds) => {
                     kinds.iter().try_for_each(|&kind| self.move_by_trees(state, mover, kind, emit))?
                 }
-                Targets::Cells(_, number) if line.ignores_origin && self.is_repeat(number, state) => {}
+                Targets::Cells(cells, number) if line.ignores_origin && self.is_repeat(number, state) => {
+                    if cells.contains(state.cell) {
+                        self.literal_move(state, mover, line.index, Direction::STAY, emit)?;
+                    }
+                }
                 Targets::Cells(cells, _) => {
                     for cell in cells.cells() {
                         let direction = self.grid.board.direction(self.here(state, mover), cell);
@@ -81,8 +86,8 @@ impl StateSpace<'_, '_> {
         Ok(())
     }
 
-    /// Whether cheaper states have made all these moves already. That takes two of them, since a move to the walker's
-    /// own cell is no step into it.
+    /// Whether cheaper states have stepped into all these cells already. That takes two of them, since a move to the
+    /// walker's own cell is no step into it.
     fn is_repeat(&mut self, layer: u32, state: Packed) -> bool {
         self.skips_repeated_moves && self.memories.has_own_cell && {
             let times = self.varying.repeats.entry((layer, state.memory)).or_insert(0);

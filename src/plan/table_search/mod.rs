@@ -40,7 +40,7 @@ pub(super) fn automaton(
     // More than a few memories are of use only if the values of one int can be put in order.
     let widest = game.ranges.iter().flatten().map(|&(least, most)| most.abs_diff(least)).max().unwrap_or(0);
     let most = widest.saturating_add(1).saturating_mul(FEW_MEMORIES as u64).min(u64::from(u16::MAX) - 1) as usize;
-    planner.knowing(game, |known| Automaton::new(evaluator, game, planner.survey(game.search.rules), known, most))
+    planner.knowing(evaluator, game, |evaluator, survey, known| Automaton::new(evaluator, game, survey, known, most))
 }
 
 pub(super) struct Table<'t> {

@@ -112,7 +112,7 @@ impl<'c, 'p> Change<'c, 'p> {
             _ => return refuse("a trial does more than take places out, or put them into a plain layer", None),
         };
         self.check(search)?;
-        let all_changed = self.env.with(self.planner.program, (*target, everything.into()), []);
+        let all_changed = self.env.with(self.planner.program, *target, everything.into());
         let mut read_in = |env: &Env| {
             let request = evaluator.request(search, span, &Scope::of(env))?;
             let game = Game::new(evaluator, request)?;

@@ -1,0 +1,94 @@
+//! `explain` names the plan, and points at what rules the faster ones out.
+
+use crate::{CASTLE, KEYS, Output, ROOT, run, run_in};
+
+const LEGEND: &str = "legend { '.' = floor; '#' = wall; '>' = ledge; '@' = start; 'a' = key(0); 'A' = door }\n";
+const REACH: &str = "query count(reachable from start)";
+const ROUTE: &str = "query shortest from start to top_left";
+
+#[track_caller]
+fn says(output: &Output, phrases: &[&str]) {
+    assert!(phrases.iter().all(|it| output.out.contains(it)), "{phrases:?}\n{}{}", output.out, output.err);
+}
+
+/// The rules start on line 3.
+fn explain(rules: &str, query: &str) -> Output {
+    let puzzle = format!("{LEGEND}rules {{\n{rules}\nmove orthogonal\n}}\n{query}");
+    let output = run(puzzle, ".@>a\n#.A.\n", &["explain", "p.puzzle", "case.in"]);
+    assert_eq!(output.status, 0, "{}", output.err);
+    output
+}
+
+#[test]
+fn each_refusal_points_at_its_rule_and_its_cell() {
+    const KEPT: &str = "\nvar keys = {}; key(k) -> keys += k";
+    let door = |action: &str| format!("door -> {action}{KEPT}");
+    let cases = [
+        ("ledge -> require dir == east".to_owned(), REACH, "`ledge` at cell(0, 2) is one-way"),
+        ("leave ledge -> block".to_owned(), REACH, "a step out of `ledge` at cell(0, 2)"),
+        ("move 2 * south".to_owned(), REACH, "there is a move offset(2, 0) and none offset(-2, 0)"),
+        ("ledge -> slide".to_owned(), REACH, "a step slides"),
+        ("ledge -> jump to key".to_owned(), REACH, "a step jumps"),
+        ("ledge -> put wall; wall -> block".to_owned(), REACH, "`ledge` at cell(0, 2) is not the same the second time"),
+        (door("require 0 in keys, keys -= 0"), REACH, "`door` at cell(1, 2) takes away"),
+        (door("require 0 not in keys"), REACH, "`door` at cell(1, 2) is shut to a walker that has gained more"),
+        (door("require count(keys) > 0"), REACH, "a rule reads all of `keys`"),
+        ("wall -> cost = 0, remove wall".to_owned(), ROUTE, "entering `wall` at cell(1, 0) does more than"),
+        (
+            "var n: 0..3 = 0; wall -> n = (n + 1) % 4; door -> require n == 2; key -> require n != 2".to_owned(),
+            ROUTE,
+            "at least as good",
+        ),
+        ("others -> block".to_owned(), "query shortest from each (start | key) to floor", "looks at the other walkers"),
+    ];
+    for (rules, query, reason) in cases {
+        let output = explain(&rules, query);
+        let after = output.out.split_once(reason).unwrap_or_else(|| panic!("{reason}\n{}", output.out)).1;
+        assert!(after.lines().nth(1).unwrap().trim_start().starts_with("p.puzzle:3:"), "{}", output.out);
+    }
+}
+
+#[test]
+fn it_shows_the_rules_as_compiled_and_the_size_of_the_state() {
+    let rules =
+        "var fuel: 0..9 = 4; let solid = wall | door; step -> require beyond not in solid or fuel > 2, fuel -= 1";
+    let compiled = "step -> require beyond not in wall | door or fuel > 2, fuel = fuel - 1";
+    says(&explain(rules, ROUTE), &["var fuel: 0..9 = 4", compiled, "cell (8) × `fuel` (10)", "states: at most 80"]);
+}
+
+#[test]
+fn without_an_input_it_takes_the_first_test_or_else_the_rules_alone() {
+    says(&run(CASTLE, "", &["explain", "p.puzzle"]), &["on the test", "linked regions", "what-if by differences"]);
+    let untested = KEYS.split("\ntest ").next().unwrap();
+    says(
+        &run(untested, "", &["explain", "p.puzzle"]),
+        &["from the rules alone", "growing flood", "if the board allows"],
+    );
+    says(&run("query 1", "", &["explain", "p.puzzle"]), &["There is no search"]);
+}
+
+#[test]
+fn a_search_without_end_is_explained_all_the_same() {
+    let puzzle = "input { grid 9 by 9 blank }; let paint = {}; rules { move orthogonal -> put paint }
+        query count(states from top_left) + shortest from top_left to bottom_right";
+    let output = run(puzzle, "", &["explain", "p.puzzle"]);
+    says(&output, &["`paint` (2.5 × 10^24)", "general search", "meeting tree"]);
+    assert_eq!(output.status, 0);
+}
+
+#[test]
+fn a_faulty_input_is_reported_after_what_the_rules_tell() {
+    says(
+        run(KEYS, "1\n2 2\n.?\n", &["explain", "p.puzzle", "case.in"]).reports(4, &["unknown-symbol"]),
+        &["cannot be read", "move orthogonal"],
+    );
+    run(KEYS, "", &["explain", "p.puzzle", "--case", "9"]).reports(2, &["no case 9"]);
+}
+
+#[test]
+fn each_library_puzzle_is_explained() {
+    for path in crate::library::puzzles() {
+        let output = run_in(ROOT.as_ref(), &["explain", path.to_str().unwrap()], b"");
+        assert!(output.status == 0 && output.err.is_empty() && !output.out.contains("plan:   none"), "{output:?}");
+    }
+}

@@ -38,9 +38,8 @@ impl<'a> Reader<'a> {
         self.meter.spend(filling.board.frame() / 8)?;
         let Filling { board, ids, alphabet, row_starts, .. } = filling;
         let grid = Arc::new(Grid::new(board, Symbols { ids, alphabet: Arc::new(alphabet.symbols) }));
-        for (index, thing) in self.program.legend.things.iter().enumerate() {
-            let (layer, disagreement) = things::layer(&self.program.legend, index, &grid);
-            self.read.values.push((thing.global, layer.into()));
+        for (index, (layer, disagreement)) in things::layers(&self.program.legend, &grid).into_iter().enumerate() {
+            self.read.values.push((self.program.legend.things[index].global, layer.into()));
             let warning = disagreement.map(|found| self.disagreement(found, &board, &row_starts, index));
             self.warnings.extend(warning);
         }

@@ -10,9 +10,18 @@ pub(super) struct Disagreement {
     pub without: Cell,
 }
 
-pub(super) fn layer(legend: &Legend, thing: usize, grid: &Grid) -> (Layer, Option<Disagreement>) {
+/// Each symbol id's symbol and line of the legend.
+type Lines<'l> = [Option<(Symbol, &'l LegendLine)>];
+
+/// By thing.
+pub(super) fn layers(legend: &Legend, grid: &Grid) -> Vec<(Layer, Option<Disagreement>)> {
     let with_line = |symbol: &Option<Symbol>| symbol.and_then(|symbol| Some((symbol, legend.line_of(symbol)?)));
-    let lines = grid.symbols.alphabet.iter().map(with_line);
+    let lines: Vec<_> = grid.symbols.alphabet.iter().map(with_line).collect();
+    (0..legend.things.len()).map(|thing| layer(legend, thing, &lines, grid)).collect()
+}
+
+fn layer(legend: &Legend, thing: usize, lines: &Lines, grid: &Grid) -> (Layer, Option<Disagreement>) {
+    let lines = lines.iter().copied();
     if legend.things[thing].kind == PlaceKind::Edge {
         return on_edges(
             grid,

@@ -5,8 +5,10 @@
 //!
 //! By the third the marks change nothing that matters. By the others, a cell once entered can be entered again, so the walker can
 //! go back and forth until it has every gain in reach: one walk collects all that a flood does. A start was never
-//! entered, so each flood begins at a cell that a first move lands on, with a fresh `S`. A landing that an earlier
-//! flood covered can do no better than that flood did.
+//! entered, so each flood begins at a cell that a first move lands on, with a fresh `S`. A start or a landing that an
+//! earlier flood covered can do no better than that flood did.
+
+use smallvec::SmallVec;
 
 use super::growth::{Gate, Growth};
 use super::word_flood::{Shifts, WordFlood};
@@ -31,10 +33,11 @@ pub(super) fn reachable(planner: &Planner, evaluator: &mut Evaluator, game: &Gam
     let has_gains = !special.is_empty();
     let shifts = Shifts::new(board, &two_way);
     let words = WordFlood::new(&shifts, &plain, &special);
-    let mut flood = Flood { words, classes, gates: &gates, waiting: vec![Vec::new(); gates.len()] };
+    let mut flood = Flood { words, classes, gates: &gates, waiting: vec![SmallVec::new(); gates.len()] };
     let mut covered = Bits::with_room(board.frame());
     for start in game.start.cells() {
-        for stride in &two_way.strides {
+        let strides = if covered.contains(start.0) { &[] } else { two_way.strides.as_slice() };
+        for stride in strides {
             let landing = board.step_or_fence(start, stride);
             let is_admitted = || gates[classes.of(landing)].admits(initial);
             if !covered.contains(landing.0) && is_admitted() && !two_way.is_barred(board, start, stride) {
@@ -58,12 +61,12 @@ struct Flood<'f> {
     /// By class, as is `waiting`.
     gates: &'f [Gate],
     /// The cells that the flood has been refused at.
-    waiting: Vec<Vec<Cell>>,
+    waiting: Vec<SmallVec<[Cell; 12]>>,
 }
 
 impl Flood<'_> {
     fn grow_from(&mut self, landing: Cell, mut held: Mask, meter: &mut Meter) -> Result<()> {
-        self.waiting.iter_mut().for_each(Vec::clear);
+        self.waiting.iter_mut().for_each(SmallVec::clear);
         let mut met = vec![landing];
         while !met.is_empty() {
             let before = held;
@@ -77,8 +80,8 @@ impl Flood<'_> {
                 }
             }
             for (gate, waiting) in self.gates.iter().zip(&mut self.waiting).filter(|_| held != before) {
-                if gate.admits(held) {
-                    met.append(waiting);
+                if !waiting.is_empty() && gate.admits(held) {
+                    met.extend(waiting.drain(..));
                 }
             }
             self.words.spread(&mut met, meter)?;

@@ -58,7 +58,12 @@ impl Links {
             match stride.offset {
                 // East comes first, while every cell is still alone, so a run simply takes its first cell as parent.
                 Some(1) => linked.iter().for_each(|cell| parents[cell as usize + 1] = parents[cell as usize]),
-                _ => linked.iter().for_each(|cell| join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0)),
+                Some(offset) => {
+                    linked.iter().for_each(|cell| join(&mut parents, cell, cell.wrapping_add_signed(offset)))
+                }
+                None => {
+                    linked.iter().for_each(|cell| join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0))
+                }
             }
         }
         let effort = Effort { states: self.area.len() as u64, bytes: 4 * board.frame() };

@@ -43,6 +43,12 @@ impl Labelling {
         self.sizes.len()
     }
 
+    /// The region of a cell of the frame, or [`Self::NONE`].
+    #[inline]
+    pub fn label(&self, cell: Cell) -> u32 {
+        self.labels[cell.index()]
+    }
+
     #[inline]
     pub fn region_of(&self, cell: Cell) -> Option<u32> {
         self.labels.get(cell.index()).copied().filter(|&label| label != Self::NONE)

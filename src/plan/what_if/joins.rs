@@ -105,17 +105,24 @@ impl Joins {
             (self.labelling.as_ref().filter(|_| places.kind() == PlaceKind::Edge)?, places.bits());
         let idle = places.combine(&self.joining, |a, b| a & !b).combine(&self.parting, |a, b| a & !b);
         let mut kept: Vec<u32> = places.combine(&self.parting, |a, b| a & b).iter().chain(idle.iter().next()).collect();
-        let mut seen = Bits::default();
+        // Nearly every union is small and takes in neither, and is passed over after one look-up.
+        const SMALL: u32 = 1 << 12;
+        let weight =
+            |region: u32| if region == best || region == second { SMALL } else { labelling.size(region) as u32 };
+        let weights: Vec<u16> =
+            (0..labelling.regions() as u32).map(|region| weight(region).min(SMALL) as u16).collect();
+        let (mut seen, mut is_dull) = (Bits::default(), [false; 2 * SMALL as usize + 1]);
         for edge in places.combine(&self.joining, |a, b| a & b).iter() {
-            let sides = board.sides_or_fence(Edge(edge));
-            let (a, b) = (labelling.region_of(sides[0])?, labelling.region_of(sides[1])?);
+            let [a, b] = board.sides_or_fence(Edge(edge)).map(|side| labelling.label(side));
+            let weight = usize::from(weights.get(a as usize)? + weights.get(b as usize)?) * usize::from(a != b);
+            if is_dull[weight] {
+                continue;
+            }
+            is_dull[weight] = weight < SMALL as usize;
             let (has_best, has_second) = ((a == best) | (b == best), (a == second) | (b == second));
-            let likeness = 4 * (labelling.size(a) + labelling.size(b)) as u32
-                + 2 * u32::from(has_best)
-                + u32::from(has_best & has_second);
-            let likeness = likeness * u32::from(a != b);
-            if !seen.contains(likeness) {
-                seen.insert(likeness);
+            let size = (labelling.size(a) + labelling.size(b)) as u32;
+            if seen.insert((4 * size + 2 * u32::from(has_best) + u32::from(has_best & has_second)) * u32::from(a != b))
+            {
                 kept.push(edge);
             }
         }

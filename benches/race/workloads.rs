@@ -116,10 +116,12 @@ fn wall_breaker(rng: &mut Rng) -> String {
     format!("1000 1000 10\n{}", open_corners(rng, 1000, [b'0', b'1'], 38))
 }
 
-/// The exit is behind all six doors.
+/// The exit is behind all six doors. No door shuts the start in.
 fn moonlight(rng: &mut Rng) -> String {
     let mut grid = corridors(rng, 601, b'#', 0.03);
     sprinkle(rng, &mut grid, b'.', b"abcdef".repeat(3).into_iter().chain(b"ABCDEF".repeat(300)));
+    let near_start = grid[..40].iter_mut().flat_map(|row| &mut row[..40]);
+    near_start.filter(|cell| cell.is_ascii_uppercase()).for_each(|door| *door = b'.');
     grid[1][1] = b'0';
     grid[599][591..].copy_from_slice(b".FEDCBA.1#");
     grid[598][592..].fill(b'#');

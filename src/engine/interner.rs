@@ -23,6 +23,10 @@ impl<T> Default for Interner<T> {
 }
 
 impl<T: Hash + Eq> Interner<T> {
+    pub fn with_room(items: usize) -> Self {
+        Self { items: Vec::with_capacity(items), table: HashTable::with_capacity(items) }
+    }
+
     pub fn id(&mut self, item: T) -> u32 {
         let hash = hash(&item);
         let is_same = |&(known, id): &(u64, u32)| known == hash && self.items[id as usize] == item;

@@ -228,15 +228,18 @@ fn copy_known_bytes(filling: &mut Filling, line: &[u8], cells: Range<usize>) -> 
         return false;
     }
     let ids = &mut ids[cells];
-    ids.iter_mut().zip(line).for_each(|(id, &byte)| *id = filling.alphabet.by_byte[usize::from(byte)]);
+    let by_byte = &filling.alphabet.by_byte;
+    ids.iter_mut().zip(line).for_each(|(id, &byte)| *id = by_byte[usize::from(byte)]);
     // Without an early exit, so that it runs on many cells at once.
-    let are_all_known = ids.iter().fold(u8::MAX, |least, &id| least.min(id)) > 0;
-    are_all_known
-        || ids.iter_mut().zip(line).filter(|(id, _)| **id == 0).all(|(id, &byte)| {
-            let is_symbol = byte.is_ascii() && byte != b'\n';
-            let met = is_symbol.then(|| filling.alphabet.id(Symbol::Char(byte.into()))).flatten();
-            met.and_then(|met| u8::try_from(met).ok()).map(|met| *id = met).is_some()
-        })
+    let are_known = |ids: &[u8]| ids.iter().fold(u8::MAX, |least, &id| least.min(id)) > 0;
+    if are_known(ids) {
+        return true;
+    }
+    let pieces = ids.chunks_mut(16).zip(line.chunks(16)).filter(|(ids, _)| !are_known(ids));
+    pieces.flat_map(|(ids, line)| ids.iter_mut().zip(line)).filter(|(id, _)| **id == 0).all(|(id, &byte)| {
+        let met = (byte.is_ascii() && byte != b'\n').then(|| filling.alphabet.id(Symbol::Char(byte.into()))).flatten();
+        met.and_then(|met| u8::try_from(met).ok()).map(|met| *id = met).is_some()
+    })
 }
 
 /// The fast path for numbers of one or two digits that have been met before, with one space after each.

@@ -3,10 +3,10 @@
 //! It needs one walker, a two-way table, a set `S` of bits that meets the two conditions of `growth.rs`, and a third:
 //! the class that a mark leads to admits whoever the old one did, and gains nothing new.
 //!
-//! By the third the marks change nothing that matters. By the others, a cell once entered can be entered again, so the walker can
-//! go back and forth until it has every gain in reach: one walk collects all that a flood does. A start was never
-//! entered, so each flood begins at a cell that a first move lands on, with a fresh `S`. A start or a landing that an
-//! earlier flood covered can do no better than that flood did.
+//! By the third, the marks change nothing that matters. By the others, a cell once entered can be entered again, so the
+//! walker can go back and forth until it has every gain in reach: one walk collects all that a flood does. A start was
+//! never entered, so each flood begins at a cell that a first move lands on, with a fresh `S`. A start or a landing
+//! that an earlier flood covered can do no better than that flood did.
 
 use smallvec::SmallVec;
 
@@ -92,7 +92,8 @@ impl Flood<'_> {
 
 /// Checks the three conditions. Gives the gate of each class, and `S` before the first move.
 fn gates(evaluator: &Evaluator, table: &StepTable, setting: usize) -> Result<(Vec<Gate>, Mask)> {
-    let (growth, mut gates) = (Growth::new(table), vec![Gate::default()]);
+    let (growth, mut gates) = (Growth::new(table, setting..setting + 1), Vec::with_capacity(table.terrain.kinds.len()));
+    gates.push(Gate::default());
     for class in table.real_classes() {
         gates.push(growth.gate(evaluator, class, setting)?);
     }

@@ -6,6 +6,8 @@
 //! 1. every way in turns `S` into `S | gain`, with one `gain` for the class;
 //! 2. more bits never block: no state that is refused holds all the bits of one that is admitted.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::diagnostic::Result;
@@ -34,9 +36,9 @@ impl Gate {
 }
 
 impl<'g> Growth<'g> {
-    pub fn new(table: &'g StepTable) -> Self {
-        let rows =
-            table.real_classes().flat_map(|class| (0..table.settings()).flat_map(move |it| table.rows(class, it)));
+    /// The settings must stand for all.
+    pub fn new(table: &'g StepTable, settings: Range<usize>) -> Self {
+        let rows = table.real_classes().flat_map(|class| settings.clone().flat_map(move |it| table.rows(class, it)));
         let changes = rows.filter_map(|row| row.outcome.map(|it| (it.sets & !row.on, it.clears & !row.off)));
         let (set, cleared) = changes.fold((0, 0), |(set, cleared), (sets, clears)| (set | sets, cleared | clears));
         let fixed = !(set | cleared);

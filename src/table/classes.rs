@@ -48,7 +48,7 @@ impl Classes {
     /// Fails with the index of a column if there would be too many classes.
     pub fn new(grid: &Grid, columns: &[Column]) -> Result<Self, usize> {
         let symbolic: Vec<_> = columns.iter().map(Column::by_symbol).collect();
-        let mut meanings = Interner::default();
+        let mut meanings = Interner::with_room(grid.symbols.alphabet.len().min(256));
         meanings.items.push(Vec::new());
         let class_of = |id: usize| {
             if !grid.has_symbol(id) {

@@ -25,8 +25,14 @@ pub(crate) struct Known {
     pub(super) kinds: Interner<Vec<Value>>,
     pub(super) bits: Interner<(SlotId, u8)>,
     pub(super) rows: HashMap<StepKind, Result<Arc<[Row]>>>,
+    /// The settings of the last table, as steps into any one kind; and by kind, the rows of each of those.
+    pub(super) settings: Vec<StepKind>,
+    pub(super) by_kind: Vec<Option<Entries>>,
     pub(super) transitions: Transitions,
 }
+
+/// The rows of a step into one kind of cell, by setting.
+pub(super) type Entries = Arc<[Arc<[Row]>]>;
 
 /// A step, as far as the rules can tell.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::known::StepKind;
+use super::known::{Entries, StepKind};
 use super::{Cost, Effect, Known, Oracle, Probe, Question, Spot, Survey, Write, refusal, refuse, require};
 use crate::diagnostic::{Result, Span};
 use crate::eval::Evaluator;
@@ -38,13 +38,25 @@ pub(crate) struct Outcome {
 }
 
 impl Known {
-    pub(super) fn rows(
+    /// For the current settings.
+    pub(super) fn entries(
         &mut self,
         evaluator: &mut Evaluator,
         game: &Game,
         survey: &Survey,
-        step: StepKind,
-    ) -> Result<Arc<[Row]>> {
+        next: u32,
+    ) -> Result<Entries> {
+        if let Some(Some(entries)) = self.by_kind.get(next as usize) {
+            return Ok(entries.clone());
+        }
+        let entries =
+            self.settings.clone().into_iter().map(|step| self.rows(evaluator, game, survey, StepKind { next, ..step }));
+        let entries = entries.collect::<Result<Entries>>()?;
+        self.by_kind.resize(self.kinds.items.len(), None);
+        Ok(self.by_kind[next as usize].insert(entries).clone())
+    }
+
+    fn rows(&mut self, evaluator: &mut Evaluator, game: &Game, survey: &Survey, step: StepKind) -> Result<Arc<[Row]>> {
         if let Some(rows) = self.rows.get(&step) {
             return rows.clone();
         }

@@ -1,8 +1,6 @@
 //! The rows of every step that can occur on one board. Plans test these rows, and never the rules' wording.
 
-use std::sync::Arc;
-
-use super::known::StepKind;
+use super::known::{Entries, StepKind};
 use super::{Known, Mask, Row, Survey, Terrain, is_fixed, require};
 use crate::board::{Board, Cell, Stride};
 use crate::diagnostic::{Result, Span};
@@ -23,8 +21,8 @@ pub(crate) struct StepTable {
     pub initial: Mask,
     /// By bit: its variable.
     owners: Vec<SlotId>,
-    /// By class, leaving out the fence, and then by setting.
-    rows: Vec<Arc<[Row]>>,
+    /// By class, leaving out the fence.
+    rows: Vec<Entries>,
 }
 
 impl StepTable {
@@ -44,22 +42,28 @@ impl StepTable {
             owners: Vec::new(),
             rows: Vec::new(),
         };
-        let mut class = 1;
-        while let Some(&next) = table.terrain.kinds.get(class) {
-            let entries = table.terrain.kinds.len() * table.settings();
-            require(entries <= MOST_ENTRIES, "there are too many kinds of step", None)?;
-            for setting in 0..table.settings() {
-                let (index, sort, combination) = table.parts_of(setting);
-                let ((line, heading), here) = (moves[index], table.terrain.heres[sort]);
-                let step = StepKind { line, heading, here, next, edges: table.terrain.facts_of(combination) };
-                let rows = known.rows(evaluator, game, survey, step)?;
-                for outcome in rows.iter().filter_map(|row| row.outcome).filter(|outcome| outcome.kind != next) {
-                    let is_new = table.class_of_kind(outcome.kind) == 0;
-                    table.terrain.kinds.extend(is_new.then_some(outcome.kind));
+        let step_of = |setting: usize| {
+            let (index, sort, combination) = table.parts_of(setting);
+            let ((line, heading), here) = (moves[index], table.terrain.heres[sort]);
+            StepKind { line, heading, here, next: 0, edges: table.terrain.facts_of(combination) }
+        };
+        let settings: Vec<StepKind> = (0..table.settings().min(MOST_ENTRIES)).map(step_of).collect();
+        if known.settings != settings {
+            (known.settings, known.by_kind) = (settings, Vec::new());
+        }
+        while let Some(&next) = table.terrain.kinds.get(table.rows.len() + 1) {
+            require(
+                table.terrain.kinds.len() * table.settings() <= MOST_ENTRIES,
+                "there are too many kinds of step",
+                None,
+            )?;
+            let entries = known.entries(evaluator, game, survey, next)?;
+            for outcome in entries.iter().flat_map(|rows| rows.iter()).filter_map(|row| row.outcome) {
+                if outcome.kind != next && table.class_of_kind(outcome.kind) == 0 {
+                    table.terrain.kinds.push(outcome.kind);
                 }
-                table.rows.push(rows);
             }
-            class += 1;
+            table.rows.push(entries);
         }
         table.initial = known.initial(game)?;
         table.owners = known.bits.items.iter().map(|&(slot, _)| slot).collect();
@@ -68,7 +72,12 @@ impl StepTable {
 
     /// How many members of a set some step on this board adds or takes away.
     pub fn changing_members(&self, set: SlotId) -> u32 {
-        let outcomes = self.rows.iter().flat_map(|rows| rows.iter()).filter_map(|row| row.outcome);
+        let outcomes = self
+            .rows
+            .iter()
+            .flat_map(|entries| entries.iter())
+            .flat_map(|rows| rows.iter())
+            .filter_map(|row| row.outcome);
         let changed = outcomes.fold(0, |changed, it| changed | it.sets | it.clears);
         (0..Mask::BITS).zip(&self.owners).filter(|&(bit, &owner)| owner == set && changed >> bit & 1 == 1).count()
             as u32
@@ -107,7 +116,7 @@ impl StepTable {
     }
 
     pub fn rows(&self, class: usize, setting: usize) -> &[Row] {
-        &self.rows[(class - 1) * self.settings() + setting]
+        &self.rows[class - 1][setting]
     }
 }
 

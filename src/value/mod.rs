@@ -267,6 +267,7 @@ impl PartialEq for Value {
 impl Eq for Value {}
 
 impl Hash for Value {
+    #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         match self {
             Self::None | Self::Routes(_) => hasher.write_u8(2),

@@ -56,7 +56,7 @@ pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, game: &Game
 
 fn only_helps(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<()> {
     let table = planner.table(evaluator, game)?;
-    let growth = Growth::new(&table);
+    let growth = Growth::new(&table, 0..table.settings());
     for class in table.real_classes() {
         let mut mark = None;
         for setting in 0..table.settings() {

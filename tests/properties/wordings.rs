@@ -92,10 +92,38 @@ fn the_castle_gets_the_what_if_by_differences() {
         )],
         &[(MERGED, "max(largest with wall -= edge(c, d) for c in cells for d in {east, south})")],
         &[(MERGED, "max([(largest, gap) with wall -= gap for gap in wall])[0]")],
+        &[(
+            MERGED,
+            "max(max(without(edge(c, d)) for d in {east, south}) for c in cells)\nlet without(e) = largest with wall -= e",
+        )],
+        &[(MERGED, "max(options)\nlet options = [largest with wall -= gap for gap in wall]")],
         &[(LARGEST, "max({count(room) for room in regions of floor})")],
         &[(LARGEST, "reverse(sort([count(room) for room in regions of floor]))[0]")],
         &[(LARGEST, "last(sort(sizes))\nlet sizes = [count(room) for room in regions of floor]")],
         &[(LARGEST, "biggest(regions of floor)\nlet biggest(xs) = max(size(x) for x in xs)\nlet size(x) = count(x)")],
     ];
     check(include_str!("../../puzzles/castle.puzzle"), "what-if by differences", wordings);
+}
+
+#[test]
+fn switches_get_the_flood_over_a_layer() {
+    const RULE: &str = "step -> require next in lit, lit += lamps(next)";
+    let wordings: &[&[(&str, &str)]] = &[
+        &[],
+        &[(RULE, "step -> require next in lit\nmove stay -> lit = lit | lamps(here)")],
+        &[(RULE, "step -> { put lit at lamps(here); require next in lit }")],
+        &[(RULE, "dark -> block\nstep -> dark -= lamps(next)"), ("rules {", "let dark = cells - lit\nrules {")],
+    ];
+    check(include_str!("../../puzzles/keys-and-state/lights-on.puzzle"), "growing flood over a layer", wordings);
+}
+
+#[test]
+fn collecting_keys_gets_the_landmarks() {
+    const ALL: &str = "count(keys) == count(key)";
+    let wordings: &[&[(&str, &str)]] = &[
+        &[],
+        &[("keys += k", "keys += k, remove key"), (ALL, "count(key) == 0")],
+        &[(ALL, "all(k in keys for k in values(key))")],
+    ];
+    check(include_str!("../../puzzles/keys-and-state/many-worlds.puzzle"), "landmarks", wordings);
 }

@@ -299,5 +299,14 @@ fn landmarks_agree() {
             to start until count(keys) > 0¦until count(keys) == 2 or walkers <= odd»";
         vary(rng, &format!("{legend}\n{rules}\n{ask}"))
     };
-    check("landmarks", 250, puzzle, |rng| boards::symbols(rng, "....", "#ABoo", "@@ab"));
+    // In a corridor each, the order of the walkers' moves matters most.
+    let corridors = |rng: &mut Rng| {
+        let mut rows =
+            [pick(rng, &["@.oA.b", "@o.Ab.", "b.@oAo"]), "######", pick(rng, &["@.a...", "@o.a.B", "a.@o.."])];
+        rows.swap(0, 2 * rng.usize(..2));
+        rows.join("\n")
+    };
+    check("landmarks", 250, puzzle, |rng| {
+        if rng.usize(..3) == 0 { corridors(rng) } else { boards::symbols(rng, "....", "#ABoo", "@@ab") }
+    });
 }

@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use wait4::Wait4;
 
-/// A child's peak memory starts from its parent's, so it is measured from a fresh copy of this program, given this flag.
+/// A child's peak memory starts from its parent's, so it is measured from a fresh copy of this program, given this
+/// flag.
 pub const WEIGH: &str = "--weigh";
 
 /// A program and its arguments.

@@ -1,7 +1,7 @@
 //! A frontier for searches in which a state alone decides what entering it costs.
 //!
-//! The first arrival at a state is then the cheapest, so the search around this one can turn the others away by one bit.
-//! The costs of those that are left are looked up together, which lets their cache misses overlap.
+//! The first arrival at a state is then the cheapest, so the search around this one can turn the others away by one
+//! bit. The costs of those that are left are looked up together, which lets their cache misses overlap.
 
 use super::frontier::Pile;
 use super::{Buckets, Costs, Frontier, Offer, Search, Visited, Width};

@@ -74,8 +74,8 @@ fn all_covers(table: &Table) -> Vec<u64> {
     covers
 }
 
-/// Searches with a visited set that has, for each cell, one bit for each memory that has been there or is covered by one
-/// that has. A narrow word means fewer cache misses.
+/// Searches with a visited set that has, for each cell, one bit for each memory that has been there or is covered by
+/// one that has. A narrow word means fewer cache misses.
 pub(super) fn search_covering(table: &Table, evaluator: &mut Evaluator, covers: &[u64]) -> Result<Answer> {
     let cells = evaluator.context.grid.board.frame();
     match covers.len() {

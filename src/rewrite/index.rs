@@ -50,7 +50,8 @@ fn equality<'e>(program: &Program, test: &'e Expr, item: LocalId) -> Option<(&'e
     (is_lookup && has_order && is_plain(key) && is_plain(wanted)).then_some((key, wanted))
 }
 
-/// The sides are worked out more often or less than they were, so they must be cheap, and no likelier to fail than a sum.
+/// The sides are worked out more often or less than they were, so they must be cheap, and no likelier to fail than a
+/// sum.
 fn is_plain(side: &Expr) -> bool {
     !side.any(|part| match &part.kind {
         ExprKind::Operator(Operator::Arithmetic(Arithmetic::Add | Arithmetic::Subtract), sides) => {

@@ -1,7 +1,7 @@
 //! A test of one cell's symbol or coordinates becomes a layer, so that it sorts cells into classes as things do.
 //!
-//! `symbol(next) == '#'` becomes `next in {c for c in cells | outside if symbol(c) == '#'}`. The layer is worked out for
-//! cells that no step may ever reach, so a test is rewritten only if it fails nowhere or everywhere.
+//! `symbol(next) == '#'` becomes `next in {c for c in cells | outside if symbol(c) == '#'}`. The layer is worked out
+//! for cells that no step may ever reach, so a test is rewritten only if it fails nowhere or everywhere.
 
 use super::membership::whole_board;
 use crate::builtin::{Arithmetic, Operator};

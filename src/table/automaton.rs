@@ -71,7 +71,8 @@ struct Outline {
 }
 
 impl Automaton {
-    /// For rules that change no layer. Is refused if there are more memories than `most`, which must be the same whenever the ranges are.
+    /// For rules that change no layer. Is refused if there are more memories than `most`, which must be the same
+    /// whenever the ranges are.
     pub fn new(
         evaluator: &mut Evaluator,
         game: &Game,

@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::{agree, boards, compile, pick, seeds, vary};
 
-/// Asserts agreement on every puzzle, and that the plan is both taken and refused often enough for that to mean something.
+/// Asserts agreement on every puzzle, and that the plan is both taken and refused often enough for that to mean
+/// something.
 pub fn check(plan: &str, puzzles: u64, puzzle: impl Fn(&mut Rng) -> String, board: impl Fn(&mut Rng) -> String) {
     let (mut taken, mut refused) = (0, 0);
     for mut rng in seeds(puzzles) {

@@ -8,9 +8,9 @@
 //! 2. more gains never block it;
 //! 3. if it is the first into its cell, the step back is allowed after it.
 //!
-//! By 1 and 2, no walk leaves the flood or gains more than it does. By 2 and 3, the walker can get from any flooded cell
-//! to any other, so one walk can take every step that the flood takes. A refused step waits for a gain that it asked
-//! about. Each start has a flood of its own, unless an earlier one covered it, and so did at least as well.
+//! By 1 and 2, no walk leaves the flood or gains more than it does. By 2 and 3, the walker can get from any flooded
+//! cell to any other, so one walk can take every step that the flood takes. A refused step waits for a gain that it
+//! asked about. Each start has a flood of its own, unless an earlier one covered it, and so did at least as well.
 
 mod terms;
 

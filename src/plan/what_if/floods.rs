@@ -1,7 +1,7 @@
 //! `reachable` in a trial that opens or shuts some cells.
 //!
-//! With two-way tables and no state, all that a trial changes is which cells can be entered. So it needs no proof of its
-//! own, only a flood; and not even that if it opens no cell and shuts none that is reached.
+//! With two-way tables and no state, all that a trial changes is which cells can be entered. So it needs no proof of
+//! its own, only a flood; and not even that if it opens no cell and shuts none that is reached.
 
 use super::Change;
 use crate::board::Bits;

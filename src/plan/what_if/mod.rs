@@ -6,8 +6,8 @@
 //! 2. its steps have no state, both as things are and with every place of the layer changed.
 //!
 //! By 1, a changed place is in a trial just what it is when all are changed, and every other place is as it was. So two
-//! step tables describe every trial. `joins.rs`, `detours.rs` and `floods.rs` say what follows for `regions`, `shortest`
-//! and `reachable`. Any other trial, and any error, is left to be worked out in full.
+//! step tables describe every trial. `joins.rs`, `detours.rs` and `floods.rs` say what follows for `regions`,
+//! `shortest` and `reachable`. Any other trial, and any error, is left to be worked out in full.
 
 mod change;
 mod detours;

@@ -102,6 +102,9 @@ impl Classes {
         let Some(by_cell) = &mut self.by_cell else { return };
         let mut is_used = vec![false; self.meanings.len()];
         by_cell.iter().for_each(|&class| is_used[usize::from(class)] = true);
+        if !is_used.contains(&false) {
+            return;
+        }
         let renumbered: Vec<u16> =
             is_used.iter().scan(0, |next, &is| Some(std::mem::replace(next, *next + u32::from(is)) as u16)).collect();
         by_cell.iter_mut().for_each(|class| *class = renumbered[usize::from(*class)]);

@@ -122,13 +122,7 @@ impl Operator {
             },
             (Self::SortByKey, pairs) => sort_by_key(context, pairs)?,
             (Self::MakeLayer, pairs) => make_layer(pairs),
-            (Self::ToSet, Value::List(list)) => match list.get(0).place() {
-                Some((kind, _)) => {
-                    context.meter.spend(list.len() as usize)?;
-                    Layer::plain(kind, operand.items().filter_map(|item| Some(item.place()?.1)).collect()).into()
-                }
-                None => Value::set(store(context, operand.items())?),
-            },
+            (Self::ToSet, Value::List(_)) => Value::set(store(context, operand.items())?),
             (Self::ToSet | Self::DropValues, Value::None | Value::Set(_)) => operand.clone(),
             (Self::ToSet, Value::Layer(_)) => operand.clone(),
             (Self::ToSet, member) => match member.place() {

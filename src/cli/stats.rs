@@ -5,7 +5,7 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use super::watch::size;
-use crate::diagnostic::{Position, Sources, Span, brief, plural};
+use crate::diagnostic::{Sources, Span, brief, plural};
 use crate::meter::Effort;
 
 #[derive(Default)]
@@ -45,17 +45,11 @@ impl Stats {
     /// Two lines for each search and plan, in source order.
     pub fn lines(&self, sources: Sources) -> Vec<String> {
         let describe = |(&(span, plan), totals): (&(Span, &str), &Totals)| {
-            let source = sources.get(span.source)?;
-            let (Position { line, column }, text) =
-                (Position::of(&source.text, span.start), source.text.get(span.start..span.end)?);
+            let (place, text) = (sources.place(span), brief(sources.text(span)));
             let (runs, states) = (plural(totals.runs, "run"), plural(totals.states as usize, "state"));
             let (time, memory) = (totals.time.as_secs_f64() * 1000.0, size(totals.most_bytes as u64));
-            Some(format!(
-                "{}:{line}:{column}: {}\n  {plan}: {runs}, {states}, {time:.1} ms, {memory}",
-                source.name,
-                brief(text)
-            ))
+            format!("{place}: {text}\n  {plan}: {runs}, {states}, {time:.1} ms, {memory}")
         };
-        self.totals.iter().filter_map(describe).collect()
+        self.totals.iter().map(describe).collect()
     }
 }

@@ -7,7 +7,7 @@ mod source;
 mod wording;
 
 pub(crate) use code::{Code, Failure};
-pub(crate) use excerpt::Position;
+use excerpt::Position;
 pub use report::Report;
 pub(crate) use source::{Source, SourceId, Sources, Span};
 pub(crate) use wording::{brief, did_you_mean, grouped, listed, nearest, plural, printable};

@@ -1,6 +1,6 @@
 //! The texts that diagnostics point into, decoded and tidied once so that no later phase meets a CR or a BOM.
 
-use super::{Code, Diagnostic};
+use super::{Code, Diagnostic, Position};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum SourceId {
@@ -129,6 +129,14 @@ impl<'a> Sources<'a> {
 
     pub fn text(&self, span: Span) -> &'a str {
         self.get(span.source).and_then(|source| source.text.get(span.start..span.end)).unwrap_or_default()
+    }
+
+    /// `file:line:column`.
+    pub fn place(&self, span: Span) -> String {
+        self.get(span.source).map_or(String::new(), |source| {
+            let Position { line, column } = Position::of(&source.text, span.start);
+            format!("{}:{line}:{column}", source.name)
+        })
     }
 
     /// The whole of the line on which a span starts.

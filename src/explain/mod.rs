@@ -6,7 +6,7 @@ mod spelling;
 
 use std::fmt::Write;
 
-use crate::diagnostic::{Diagnostic, Position, Result, Source, Sources, Span, grouped, listed};
+use crate::diagnostic::{Diagnostic, Result, Source, Sources, Span, grouped, listed};
 use crate::meter::Monitor;
 use crate::plan::{BY_DIFFERENCES, Factor, GENERAL_SEARCH, Plan, plans_for, span_of};
 use crate::program::{Expr, ExprKind, Program, Search, Walkers};
@@ -52,7 +52,10 @@ pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Examp
             (ExprKind::With(with), note, _) => page.what_if(span_of(with), note),
             (_, _, twin) => {
                 page.heading(site.span, &page.quote(site.span));
-                page.line(1, &format!("shares the answer of {}", twin.map_or(String::new(), |it| page.place(it.span))));
+                page.line(
+                    1,
+                    &format!("shares the answer of {}", twin.map_or(String::new(), |it| sources.place(it.span))),
+                );
             }
         }
     }
@@ -94,14 +97,7 @@ impl Page<'_> {
     }
 
     fn heading(&mut self, span: Span, title: &str) {
-        self.line(0, &format!("\n{}: {title}", self.place(span)));
-    }
-
-    fn place(&self, span: Span) -> String {
-        self.sources.get(span.source).map_or(String::new(), |source| {
-            let Position { line, column } = Position::of(&source.text, span.start);
-            format!("{}:{line}:{column}", source.name)
-        })
+        self.line(0, &format!("\n{}: {title}", self.sources.place(span)));
     }
 
     /// On one line, and cut short if it is long.
@@ -174,7 +170,7 @@ impl Page<'_> {
             let (plans, reason) = (listed(same.iter().map(|(plan, _)| plan), "or"), same[0].1);
             self.line(1, &format!("not {plans}: {}", reason.message));
             if let Some(span) = reason.span() {
-                self.line(2, &format!("{}: {}", self.place(span), self.quote(self.sources.line_around(span))));
+                self.line(2, &format!("{}: {}", self.sources.place(span), self.quote(self.sources.line_around(span))));
             }
         }
     }

@@ -6,6 +6,7 @@ use super::{Planner, table_search};
 use crate::eval::Evaluator;
 use crate::program::{SlotId, SlotKind, Walkers};
 use crate::step::Game;
+use crate::table::StepTable;
 use crate::value::{PlaceKind, Type, Value};
 
 pub(crate) struct Factor {
@@ -25,7 +26,10 @@ pub(super) fn factors(planner: &Planner, evaluator: &mut Evaluator, game: &Game)
     };
     let has_automaton = rules.walkers != Walkers::None && rules.layers().next().is_none();
     let automaton = has_automaton.then(|| table_search::automaton(planner, evaluator, game).ok()).flatten();
-    let table = planner.table(evaluator, game).ok();
+    let members = planner.knowing(evaluator, game, |evaluator, survey, known| {
+        let table = StepTable::new(evaluator, game, survey, known)?;
+        Ok(Vec::from_iter((0..rules.slots.len() as u32).map(|id| table.changing_members(known, SlotId(id)))))
+    });
     let bits = |id: SlotId| {
         let (slot, initial) = (rules.slot(id), &game.initial[id.index()]);
         if let Some((_, automaton)) = &automaton {
@@ -36,7 +40,7 @@ pub(super) fn factors(planner: &Planner, evaluator: &mut Evaluator, game: &Game)
             (SlotKind::Int(_), _) => {
                 game.ranges[id.index()].map(|(least, most)| (most.abs_diff(least) as f64 + 1.0).log2())
             }
-            (SlotKind::Set, _) => Some(table.as_ref().map_or(64, |table| table.changing_members(id)).into()),
+            (SlotKind::Set, _) => Some(members.as_ref().map_or(64, |members| members[id.index()]).into()),
             (SlotKind::Layer(_), _) if rules.only_shrinks(id) => Some(initial.len() as f64),
             (SlotKind::Layer(_), ty) => {
                 (ty.carried().is_none() && ty.place_kind() == Some(PlaceKind::Cell)).then_some(cells)

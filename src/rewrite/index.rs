@@ -3,6 +3,7 @@
 //! `for s in switches if s.room == next` goes over only the switches of that room, in their order. The sorted list
 //! that it finds them in is closed, so it is made once.
 
+use super::inline::substitute;
 use crate::builtin::{Arithmetic, Comparison, Operator};
 use crate::program::{Clause, Comprehension, Expr, ExprKind, LocalId, Logic, Pattern, Program};
 use crate::value::Type;
@@ -22,11 +23,7 @@ pub(super) fn look_up(program: &Program, expr: &mut Expr, locals: &mut u32) {
             let (span, own_name, mut key) = (list.span, LocalId(*locals), key.clone());
             *locals += 1;
             let member = Expr::new(ExprKind::Local(own_name), (*item).clone(), span);
-            key.transform(&mut |part| {
-                if part.kind == ExprKind::Local(*name) {
-                    *part = member.clone();
-                }
-            });
+            substitute(&mut key, &[*name], std::slice::from_ref(&member));
             let item = Expr::operator(Operator::MakeTuple, vec![key, member], Type::Unknown, span);
             let pairs = Comprehension { clauses: vec![Clause::For(Pattern::Name(own_name), list.clone())], item };
             let pairs = Expr::new(ExprKind::Comprehension(Box::new(pairs)), Type::Unknown, span);

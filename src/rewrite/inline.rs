@@ -147,7 +147,7 @@ fn for_each_name(pattern: &mut Pattern, visit: &mut dyn FnMut(&mut LocalId)) {
     }
 }
 
-fn substitute(body: &mut Expr, params: &[LocalId], arguments: &[Expr]) {
+pub(super) fn substitute(body: &mut Expr, params: &[LocalId], arguments: &[Expr]) {
     body.transform(&mut |expr| {
         if let Some(index) = params.iter().position(|param| expr.kind == ExprKind::Local(*param)) {
             *expr = arguments[index].clone();

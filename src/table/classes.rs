@@ -87,10 +87,7 @@ impl Classes {
                 _ => hashed.entry((*class, value.clone())).or_insert(Self::FENCE),
             };
             if *child == Self::FENCE {
-                *child = u16::try_from(self.meanings.len()).ok()?;
-                let mut meaning = self.meanings[usize::from(*class)].clone();
-                *meaning.get_mut(index)? = value;
-                self.meanings.push(meaning);
+                *child = add_child(&mut self.meanings, *class, index, value)?;
             }
             *class = *child;
         }
@@ -170,12 +167,17 @@ fn split_plainly(by_cell: &mut [u16], meanings: &mut Vec<Vec<Value>>, index: usi
         let class = &mut by_cell[cell as usize];
         let child = &mut children[usize::from(*class)];
         if *child == Classes::FENCE {
-            *child = u16::try_from(meanings.len()).ok()?;
-            let mut meaning = meanings[usize::from(*class)].clone();
-            *meaning.get_mut(index)? = true.into();
-            meanings.push(meaning);
+            *child = add_child(meanings, *class, index, true.into())?;
         }
         *class = *child;
     }
     Some(())
+}
+
+/// Adds a class that differs from its parent in one column, unless there are too many.
+fn add_child(meanings: &mut Vec<Vec<Value>>, parent: u16, column: usize, value: Value) -> Option<u16> {
+    let (child, mut meaning) = (u16::try_from(meanings.len()).ok()?, meanings[usize::from(parent)].clone());
+    *meaning.get_mut(column)? = value;
+    meanings.push(meaning);
+    Some(child)
 }

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 
 use super::look::{Look, Place, Spot};
 use super::{Cost, Effect, Oracle, Question, Source, Survey, Write, refusal, refuse, require};
-use crate::board::{Board, Cell, Direction};
+use crate::board::{Cell, Direction};
 use crate::builtin::{Arithmetic, Operator};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Evaluator, Scope, Situation};
@@ -19,7 +19,6 @@ use crate::value::{PlaceKind, Value};
 pub(crate) struct Probe<'p> {
     game: &'p Game<'p>,
     survey: &'p Survey<'p>,
-    board: &'p Board,
     oracle: RefCell<&'p mut dyn Oracle>,
     /// `None` while the moves are being picked.
     heading: Option<Direction>,
@@ -48,7 +47,6 @@ impl<'p> Probe<'p> {
         Self {
             game,
             survey,
-            board: game.board,
             oracle: RefCell::new(oracle),
             heading: None,
             dir: Value::None,
@@ -257,7 +255,7 @@ impl<'p> Probe<'p> {
             _ => Source::Layer(self.eval(evaluator, layer)?.to_layer(PlaceKind::Cell)),
         };
         // On a board that wraps, two offsets may be one place, and then they are so from every cell.
-        let board = self.board;
+        let board = self.game.board;
         let from_corner = |spot: Spot| spot.from(board, board.cell([0; 3]).unwrap_or(Cell(0)));
         let is_same = |other: Spot| other == spot || board.shape.wraps && from_corner(other) == from_corner(spot);
         for write in self.effect.writes.iter().rev() {
@@ -322,7 +320,7 @@ impl Situation for Probe<'_> {
             (StepName::Here, _) => self.ask(&Question::Here),
             (StepName::Next | StepName::Beyond, _) => {
                 let heading = self.heading.ok_or_else(too_far)?;
-                let step = |cell: Option<Cell>| self.board.step(cell?, heading);
+                let step = |cell: Option<Cell>| self.game.board.step(cell?, heading);
                 let next = step(self.ask(&Question::Here)?.cell());
                 Ok(if name == StepName::Next { next } else { step(next) }.into())
             }

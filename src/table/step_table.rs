@@ -19,8 +19,6 @@ pub(crate) struct StepTable {
     pub terrain: Terrain,
     /// The bits that are on before the first move.
     pub initial: Mask,
-    /// By bit: its variable.
-    owners: Vec<SlotId>,
     /// By class, leaving out the fence.
     rows: Vec<Entries>,
 }
@@ -39,7 +37,6 @@ impl StepTable {
             lines: moves.iter().map(|&(line, _)| game.rules.lines[line].targets.span).collect(),
             terrain: Terrain::new(evaluator, game, survey, known)?,
             initial: 0,
-            owners: Vec::new(),
             rows: Vec::new(),
         };
         let step_of = |setting: usize| {
@@ -66,12 +63,11 @@ impl StepTable {
             table.rows.push(entries);
         }
         table.initial = known.initial(game)?;
-        table.owners = known.bits.items.iter().map(|&(slot, _)| slot).collect();
         Ok(table)
     }
 
     /// How many members of a set some step on this board adds or takes away.
-    pub fn changing_members(&self, set: SlotId) -> u32 {
+    pub fn changing_members(&self, known: &Known, set: SlotId) -> u32 {
         let outcomes = self
             .rows
             .iter()
@@ -79,8 +75,10 @@ impl StepTable {
             .flat_map(|rows| rows.iter())
             .filter_map(|row| row.outcome);
         let changed = outcomes.fold(0, |changed, it| changed | it.sets | it.clears);
-        (0..Mask::BITS).zip(&self.owners).filter(|&(bit, &owner)| owner == set && changed >> bit & 1 == 1).count()
-            as u32
+        (0..Mask::BITS)
+            .zip(&known.bits.items)
+            .filter(|&(bit, &(owner, _))| owner == set && changed >> bit & 1 == 1)
+            .count() as u32
     }
 
     /// The classes of the cells that can be stepped into.

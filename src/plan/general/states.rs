@@ -1,7 +1,8 @@
 //! The list that `states` and `deadends` give. It is often only counted, so its records are made when they are read.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use crate::crew::locked;
 use crate::engine::Packed;
 use crate::plan::space::Memories;
 use crate::program::Walkers;
@@ -28,7 +29,7 @@ impl Sequence for States {
     }
 
     fn get(&self, index: u64) -> Value {
-        let (index, mut level) = (index as usize, self.level.lock().unwrap_or_else(PoisonError::into_inner));
+        let (index, mut level) = (index as usize, locked(&self.level));
         if !(level.0..level.0 + level.1.len()).contains(&index) {
             let cost = self.states[index].1;
             let first = self.states.partition_point(|state| state.1 < cost);

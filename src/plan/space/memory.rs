@@ -68,7 +68,6 @@ pub(crate) struct Memories {
     pub rows: RowInterner,
     /// The work of slides and of making layers that has not been charged to the meter yet.
     pub unmetered: usize,
-    width: usize,
     changes: HashMap<(SlotId, u32, u32, bool), u32>,
 }
 
@@ -109,7 +108,7 @@ impl Memories {
         let slots: Vec<(Field, Coding)> = (0..rules.slots.len() as u32).map(|id| coding(SlotId(id))).collect();
         let width = slots.iter().map(|(field, _)| field.word + 1).fold(used.div_ceil(64).max(1), usize::max);
         let (rows, changes) = (RowInterner::new(width), HashMap::new());
-        Self { slots, walkers, carried, cell_bits, has_own_cell, rows, unmetered: 0, width, changes }
+        Self { slots, walkers, carried, cell_bits, has_own_cell, rows, unmetered: 0, changes }
     }
 
     pub fn field(&self, slot: SlotId) -> Field {
@@ -235,7 +234,7 @@ impl Memories {
     }
 
     pub fn pack(&mut self, state: &State) -> Packed {
-        let mut words = Words::from_elem(0, self.width);
+        let mut words = Words::from_elem(0, self.rows.width());
         for (slot, value) in (0..).map(SlotId).zip(&state.slots) {
             match value {
                 Value::Layer(layer) if self.has_roster(slot) => {

@@ -3,7 +3,7 @@
 use crate::builtin::Operator;
 use crate::diagnostic::{Result, Span};
 use crate::eval::{Env, Evaluator, Scope};
-use crate::plan::Planner;
+use crate::plan::{Planner, needs};
 use crate::program::{Definition, Expr, ExprKind, Search, SearchKind, Update, Walkers, With};
 use crate::step::Game;
 use crate::table::{StepTable, refusal, refuse, require};
@@ -73,11 +73,7 @@ impl<'c, 'p> Change<'c, 'p> {
             return refuse(format!("`{}` is a part of the search's state", slot.name), Some(slot.span));
         }
         require(rules.walkers == Walkers::One, "it is for one walker", None)?;
-        require(
-            search.until.is_none(),
-            "the goal is more than a set of cells",
-            search.until.as_ref().map(|it| it.span),
-        )?;
+        needs::only_a_goal(self.planner.program, rules, search)?;
         let mut budget = MOST_PARTS;
         for fact in survey.facts.iter().filter(|fact| self.touches(fact.layer)) {
             let is_sound =

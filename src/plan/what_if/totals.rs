@@ -278,7 +278,7 @@ fn find_measures(expr: &Expr, region: LocalId, found: &mut Vec<Expr>) -> bool {
         return true;
     }
     if matches!(expr.kind, ExprKind::Local(_) | ExprKind::With(_) | ExprKind::Search(_)) {
-        return !expr.any(|part| part.kind == ExprKind::Local(region));
+        return !expr.uses(region);
     }
     let mut are_measures = true;
     expr.for_each_child(&mut |child| are_measures &= find_measures(child, region, found));

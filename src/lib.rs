@@ -31,7 +31,9 @@ mod eval;
 mod explain;
 mod input;
 mod meter;
+mod picture;
 mod plan;
+mod play;
 mod program;
 #[cfg(test)]
 #[path = "../tests/properties/mod.rs"]
@@ -39,6 +41,7 @@ mod properties;
 mod puzzle;
 mod reference;
 mod rewrite;
+mod show;
 mod solve;
 mod step;
 mod syntax;

@@ -1,6 +1,6 @@
 //! Counts work, so that whoever runs the core can stop it without the core reading a clock.
 
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Code, Diagnostic, Result, Span};
 
 /// Units of work between two polls. A unit is some nanoseconds, or some bytes of new memory.
 const POLL_INTERVAL: usize = 1 << 16;
@@ -35,11 +35,13 @@ pub(crate) struct Meter<'a> {
     pub monitor: &'a dyn Monitor,
     until_poll: usize,
     spent_before_poll: usize,
+    /// The total at which work that can be done without is given up.
+    pub ration_ends: usize,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, until_poll: POLL_INTERVAL, spent_before_poll: 0 }
+        Self { monitor, until_poll: POLL_INTERVAL, spent_before_poll: 0, ration_ends: usize::MAX }
     }
 
     #[inline]
@@ -62,7 +64,12 @@ impl<'a> Meter<'a> {
     fn poll(&mut self, units: usize) -> Result<()> {
         self.spent_before_poll = self.spent().saturating_add(units);
         self.until_poll = POLL_INTERVAL;
-        self.monitor.poll()
+        self.monitor.poll()?;
+        if self.spent() > self.ration_ends {
+            Err(Diagnostic::new(Code::TimeLimit, "this takes too long"))
+        } else {
+            Ok(())
+        }
     }
 }
 

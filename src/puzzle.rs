@@ -73,6 +73,11 @@ impl Puzzle {
         if diagnostics.is_empty() { Ok(program) } else { Err(reports(diagnostics, self.sources(None))) }
     }
 
+    /// The first test that has an input.
+    pub(crate) fn first_example(&self) -> Option<&tree::Test> {
+        self.file.tests.iter().find(|test| test.input.is_some())
+    }
+
     pub(crate) fn sources<'s>(&'s self, input: Option<&'s Source>) -> Sources<'s> {
         Sources { puzzle: Some(&self.source), settings: &self.setting_sources, input }
     }

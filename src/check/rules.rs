@@ -234,6 +234,7 @@ impl<'t> Checker<'t> {
         let is_known = |name: StepName| matches!(name, StepName::Here | StepName::Walkers | StepName::Others);
         let hint = "the moves may depend on `here` and the state; keep the last direction in a `var`";
         self.refuse_steps(&targets, |name| !is_known(name), "before a move is picked", hint);
-        MoveLine { targets, goes_to_cells: line.goes_to_cells, actions: self.actions(&line.actions, Matched::Next) }
+        let actions = self.actions(&line.actions, Matched::Next);
+        MoveLine { head: line.span, targets, goes_to_cells: line.goes_to_cells, actions }
     }
 }

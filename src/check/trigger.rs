@@ -38,6 +38,7 @@ impl<'t> Checker<'t> {
         let condition =
             matches.into_iter().chain(guard).reduce(|a, b| Expr::condition(Logic::And, vec![a, b], tree.span));
         Rule {
+            head: tree.span,
             is_for_every_step: trigger.is_none(),
             bindings,
             condition: condition.unwrap_or_else(|| Expr::constant(true, Type::Bool, tree.span)),

@@ -9,32 +9,46 @@ use clap::ColorChoice;
 use super::Status;
 use crate::crew::locked;
 use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources, plural, printable};
+use crate::picture::Terminal;
 
 /// More reports than this about one file would push the first, which matters most, off the screen.
 const MOST_SHOWN: usize = 8;
 
 pub(super) struct Console {
     out: Mutex<BufWriter<Stdout>>,
-    out_is_terminal: bool,
+    pub out_is_terminal: bool,
     err_is_terminal: bool,
-    in_colour: bool,
+    colour: ColorChoice,
     is_closed: AtomicBool,
     shows_progress: AtomicBool,
 }
 
 impl Console {
     pub fn new(colour: ColorChoice) -> Self {
-        let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let err_is_terminal =
-            std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         Self {
             out: Mutex::new(BufWriter::new(std::io::stdout())),
             out_is_terminal: std::io::stdout().is_terminal(),
-            err_is_terminal,
-            in_colour: colour == ColorChoice::Always
-                || colour == ColorChoice::Auto && err_is_terminal && !is_set("NO_COLOR"),
+            err_is_terminal: std::io::stderr().is_terminal() && !is_dumb(),
+            colour,
             is_closed: AtomicBool::new(false),
             shows_progress: AtomicBool::new(false),
+        }
+    }
+
+    fn in_colour(&self, is_terminal: bool) -> bool {
+        let is_wanted = || !is_dumb() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        self.colour == ColorChoice::Always || self.colour == ColorChoice::Auto && is_terminal && is_wanted()
+    }
+
+    pub fn terminal_for_answers(&self) -> Terminal {
+        self.terminal(self.out_is_terminal)
+    }
+
+    fn terminal(&self, is_terminal: bool) -> Terminal {
+        let size = is_terminal.then(crossterm::terminal::size).and_then(std::io::Result::ok);
+        Terminal {
+            in_colour: self.in_colour(is_terminal),
+            width: size.map(|(width, _)| width.into()).filter(|&it| it > 0),
         }
     }
 
@@ -44,12 +58,16 @@ impl Console {
     }
 
     pub fn print(&self, text: &str) -> Result<()> {
-        if !self.out_is_terminal {
-            return self.check(locked(&self.out).write_all(text.as_bytes()));
+        if self.out_is_terminal { self.print_drawn(&printable(text)) } else { self.print_drawn(text) }
+    }
+
+    /// For text whose only control characters are our own.
+    pub fn print_drawn(&self, text: &str) -> Result<()> {
+        if self.out_is_terminal {
+            self.clear_progress();
         }
-        self.clear_progress();
-        self.check(locked(&self.out).write_all(printable(text).as_bytes()))?;
-        self.flush()
+        self.check(locked(&self.out).write_all(text.as_bytes()))?;
+        if self.out_is_terminal { self.flush() } else { Ok(()) }
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -77,7 +95,7 @@ impl Console {
     }
 
     pub fn show(&self, report: &Report) {
-        self.write_aside(&format!("{}\n", report.render(self.in_colour)));
+        self.write_aside(&format!("{}\n", report.render(self.in_colour(self.err_is_terminal))));
     }
 
     /// Fails as the first error does, if there is one.
@@ -87,6 +105,11 @@ impl Console {
             self.note(&format!("and {} not shown; `check --format json` lists more", plural(rest, "later report")));
         }
         status_of(reports)
+    }
+
+    /// For reports among which there is an error.
+    pub fn fail_with(&self, reports: &[Report]) -> Failure {
+        self.show_all(reports).err().unwrap_or(Failure::Puzzle)
     }
 
     /// Shows an error that points into no file.
@@ -109,6 +132,10 @@ impl Console {
             let _ = std::io::stderr().write_all(b"\r\x1b[K");
         }
     }
+}
+
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|term| term == "dumb")
 }
 
 pub(super) fn status_of(reports: &[Report]) -> Status {

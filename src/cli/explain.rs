@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::console::Console;
 use super::watch::{Limits, Watch};
 use super::{Status, load};
-use crate::diagnostic::{Failure, Report, Source, brief};
+use crate::diagnostic::{Report, Source, brief};
 use crate::explain::{Example, explain};
 
 #[derive(clap::Args)]
@@ -26,24 +26,18 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let puzzle = load(&arguments.file, &arguments.settings, console)?;
-    let test = puzzle.file.tests.iter().find(|test| test.input.is_some()).filter(|_| arguments.input.is_none());
+    let test = puzzle.first_example().filter(|_| arguments.input.is_none());
     let given = match (&arguments.input, test) {
         (Some(path), _) => {
             let input = arguments.limits.read_input(path).map_err(|error| console.fail(error))?;
             Some((format!("on {}", input.name), input))
         }
-        (None, Some(test)) => {
-            let text = test.input.as_ref().map_or("", |input| &input.text);
-            Some((
-                format!("on the test \"{}\"", brief(&test.name.text)),
-                Source::decode("the test's input", text.into()),
-            ))
-        }
+        (None, Some(test)) => Some((format!("on the test \"{}\"", brief(&test.name.text)), test.input_source())),
         (None, None) if puzzle.program.format.needs_text() => None,
         (None, None) => Some(("with no input".to_owned(), Source::decode("no input", Vec::new()))),
     };
     let program = test.map_or_else(|| Ok(puzzle.program.clone()), |test| puzzle.program_for(test));
-    let program = program.map_err(|errors| console.show_all(&errors).err().unwrap_or(Failure::Puzzle))?;
+    let program = program.map_err(|errors| console.fail_with(&errors))?;
     let watch = Watch::new(console, arguments.limits, false);
     let sources = puzzle.sources(given.as_ref().map(|(_, input)| input));
     let example = given.as_ref().map(|(basis, input)| Example {

@@ -5,12 +5,16 @@
 mod check;
 mod console;
 mod explain;
+mod files;
+mod one_case;
+mod play;
+mod screen;
+mod show;
 mod solve;
 mod stats;
 mod test;
 mod watch;
 
-use std::io::Read;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -18,10 +22,10 @@ use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::Puzzle;
 use crate::crew::with_deep_stack;
-use crate::diagnostic::{Code, Diagnostic, Failure, Result, Source, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, Failure, Result, did_you_mean, listed};
 use crate::solve::{Engine, Options};
-use crate::syntax::MAX_PUZZLE_BYTES;
 use console::Console;
+use files::read_puzzle;
 use watch::Limits;
 
 /// Solves grid puzzles from their rules.
@@ -30,7 +34,7 @@ use watch::Limits;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// When to colour reports
+    /// When to colour reports and pictures
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
     color: ColorChoice,
 }
@@ -51,6 +55,16 @@ enum Command {
     /// Show the compiled rules, each search's plan, and why the faster plans do not apply
     #[command(after_help = "Example:\n  gridwright explain puzzles/keys.puzzle input.txt")]
     Explain(explain::Arguments),
+    /// Draw the board, with the evidence for each answer
+    #[command(
+        after_help = "Examples:\n  gridwright show puzzles/jailbreak.puzzle input.txt\n  gridwright show puzzles/castle.puzzle input.txt --output castle.svg"
+    )]
+    Show(show::Arguments),
+    /// Play a puzzle in the terminal, or check a list of moves
+    #[command(
+        after_help = "Examples:\n  gridwright play sokoban.puzzle level.txt\n  gridwright play maze.puzzle input.txt --moves DDRR"
+    )]
+    Play(play::Arguments),
 }
 
 /// The flags of every command that runs a puzzle.
@@ -91,6 +105,8 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments, &console),
         Command::Test(arguments) => test::run(&arguments, &console),
         Command::Explain(arguments) => explain::run(&arguments, &console),
+        Command::Show(arguments) => show::run(&arguments, &console),
+        Command::Play(arguments) => play::run(&arguments, &console),
     });
     match status.and(console.flush().map_err(|error| console.fail(error))) {
         Err(failure) if !console.is_closed() => ExitCode::from(failure as u8),
@@ -106,39 +122,15 @@ fn load(path: &Path, settings: &[String], console: &Console) -> std::result::Res
     puzzle.map_err(|_| Failure::Puzzle)
 }
 
-fn read_puzzle(path: &Path) -> Result<Source> {
-    // Enough to be past the limit, without reading a device that has no end.
-    read(path, MAX_PUZZLE_BYTES as u64 + 1)
-}
-
-/// Reads at most `most` bytes of a file, or of standard input for `-`.
-fn read(path: &Path, most: u64) -> Result<Source> {
-    let (is_standard_input, mut bytes) = (path == Path::new("-"), Vec::new());
-    let read = match is_standard_input {
-        true => std::io::stdin().lock().take(most).read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|file| {
-            bytes.reserve_exact(file.metadata()?.len().min(most) as usize);
-            file.take(most).read_to_end(&mut bytes)
-        }),
-    };
-    read.map_err(|error| unreadable(path, &error))?;
-    Ok(Source::decode(if is_standard_input { "<stdin>".into() } else { path.display().to_string() }, bytes))
-}
-
-fn unreadable(path: &Path, error: &std::io::Error) -> Diagnostic {
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let with_ending = Some(format!("{name}.puzzle"))
-        .filter(|name| names.contains(name))
-        .map(|name| format!("did you mean `{name}`?"));
-    let hint = with_ending.or_else(|| did_you_mean(&name, names.iter().map(String::as_str)));
-    let reason = if error.kind() == std::io::ErrorKind::NotFound {
-        "there is no such file".into()
-    } else {
-        error.kind().to_string()
-    };
-    Diagnostic::new(Code::File, format!("cannot read `{}`: {reason}", path.display()))
-        .maybe_hint(hint.filter(|_| !path.exists()))
+fn query_named(puzzle: &Puzzle, wanted: Option<&str>) -> Result<Option<usize>> {
+    let Some(wanted) = wanted else { return Ok(None) };
+    let queries = &puzzle.program.queries;
+    queries.iter().position(|query| query.name.as_deref() == Some(wanted)).map(Some).ok_or_else(|| {
+        let names = || queries.iter().filter_map(|query| query.name.as_deref());
+        let hint = did_you_mean(wanted, names()).unwrap_or_else(|| match names().next() {
+            Some(_) => format!("the named queries are {}", listed(names().map(|name| format!("`{name}`")), "and")),
+            None => "give a query a name with `query name = …`".to_owned(),
+        });
+        Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`")).hint(hint)
+    })
 }

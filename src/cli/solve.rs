@@ -1,14 +1,12 @@
 //! `gridwright solve`.
 
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::console::Console;
 use super::watch::Watch;
-use super::{RunArguments, Status, load};
-use crate::Puzzle;
+use super::{RunArguments, Status, load, query_named};
 use crate::crew::locked;
-use crate::diagnostic::{Code, Diagnostic, Report, Result, Source, Sources, did_you_mean, listed};
+use crate::diagnostic::{Diagnostic, Report, Result, Sources};
 use crate::solve::{Format, Listener, Options, solve};
 
 #[derive(clap::Args)]
@@ -36,13 +34,9 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let Arguments { format, case, run, .. } = arguments;
     let puzzle = load(&arguments.file, &run.settings, console)?;
-    let query = arguments
-        .query
-        .as_ref()
-        .map(|name| query_named(&puzzle, name))
-        .transpose()
-        .map_err(|error| console.fail(error))?;
-    let input = read_input(arguments, &puzzle, console).map_err(|error| console.fail(error))?;
+    let query = query_named(&puzzle, arguments.query.as_deref()).map_err(|error| console.fail(error))?;
+    let input =
+        run.limits.read_input_for(&puzzle, arguments.input.as_deref(), console).map_err(|error| console.fail(error))?;
     let options = Options { format: *format, query, case: *case, ..run.options() };
     let (watch, sources) = (Watch::new(console, run.limits, arguments.stats), puzzle.sources(Some(&input)));
     let result = solve(&puzzle.program, &input, options, &watch, &mut Printer { console, sources });
@@ -50,32 +44,6 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
         console.note(&line);
     }
     result.or_else(|error| console.show_all(&[Report::new(error, sources)]))
-}
-
-fn query_named(puzzle: &Puzzle, wanted: &str) -> Result<usize> {
-    let queries = &puzzle.program.queries;
-    queries.iter().position(|query| query.name.as_deref() == Some(wanted)).ok_or_else(|| {
-        let names = || queries.iter().filter_map(|query| query.name.as_deref());
-        let hint = did_you_mean(wanted, names()).unwrap_or_else(|| match names().next() {
-            Some(_) => format!("the named queries are {}", listed(names().map(|name| format!("`{name}`")), "and")),
-            None => "give a query a name with `query name = …`".to_owned(),
-        });
-        Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`")).hint(hint)
-    })
-}
-
-fn read_input(arguments: &Arguments, puzzle: &Puzzle, console: &Console) -> Result<Source> {
-    let (path, format) = (arguments.input.as_deref().unwrap_or(Path::new("-")), &puzzle.program.format);
-    if path == Path::new("-") {
-        if !format.needs_text() {
-            return Ok(Source::decode("<stdin>", Vec::new()));
-        }
-        if std::io::stdin().is_terminal() {
-            let keys = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-            console.note(&format!("waiting for the input on standard input: type or paste it, then press {keys}"));
-        }
-    }
-    arguments.run.limits.read_input(path)
 }
 
 struct Printer<'p> {

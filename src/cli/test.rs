@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::console::Console;
+use super::files::unreadable;
 use super::watch::Watch;
-use super::{RunArguments, Status, load, unreadable};
+use super::{RunArguments, Status, load};
 use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Source, SourceId, Span, brief};
 use crate::program::Program;
 use crate::syntax::tree::Test;
@@ -98,8 +99,7 @@ impl Tester<'_> {
             Ok(program) => program,
             Err(errors) => return self.count(self.console.show_all(&errors).is_ok()),
         };
-        let text = test.input.as_ref().map_or("", |input| &input.text);
-        let solution = self.solve(puzzle, &program, &Source::decode("the test's input", text.into()));
+        let solution = self.solve(puzzle, &program, &test.input_source());
         let name = brief(&test.name.text);
         let difference = test.output.as_ref().and_then(|output| difference(&output.text, &solution.output));
         let failure = match (&solution.error, difference) {

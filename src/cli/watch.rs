@@ -1,11 +1,14 @@
 //! The limits on time and memory, and the progress line.
 
+use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::console::Console;
+use super::files::read;
 use super::stats::Stats;
+use crate::Puzzle;
 use crate::crew::locked;
 use crate::diagnostic::{Code, Diagnostic, Result, Source, Span};
 use crate::meter::{Effort, Monitor};
@@ -54,12 +57,27 @@ pub(super) fn size(bytes: u64) -> String {
 
 impl Limits {
     pub fn read_input(self, path: &Path) -> Result<Source> {
-        let source = super::read(path, self.memory_limit)?;
+        let source = read(path, self.memory_limit)?;
         if source.bytes_read as u64 >= self.memory_limit {
             Err(self.out_of_memory().within("reading the input"))
         } else {
             Ok(source)
         }
+    }
+
+    /// Without a path, from standard input if the puzzle needs any.
+    pub fn read_input_for(self, puzzle: &Puzzle, path: Option<&Path>, console: &Console) -> Result<Source> {
+        let path = path.unwrap_or(Path::new("-"));
+        if path == Path::new("-") {
+            if !puzzle.program.format.needs_text() {
+                return Ok(Source::decode("<stdin>", Vec::new()));
+            }
+            if std::io::stdin().is_terminal() {
+                let keys = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+                console.note(&format!("waiting for the input on standard input: type or paste it, then press {keys}"));
+            }
+        }
+        self.read_input(path)
     }
 
     fn out_of_memory(self) -> Diagnostic {
@@ -72,12 +90,12 @@ impl Limits {
 pub(super) struct Watch<'c> {
     console: &'c Console,
     limits: Limits,
-    started: Instant,
     checks: Mutex<Checks>,
     pub stats: Option<Mutex<Stats>>,
 }
 
 struct Checks {
+    started: Instant,
     /// As times since the start.
     next: Duration,
     next_progress: Duration,
@@ -86,10 +104,21 @@ struct Checks {
     reached: Option<Diagnostic>,
 }
 
+impl Checks {
+    fn new(next_progress: Duration) -> Self {
+        Self { started: Instant::now(), next: CHECK_INTERVAL, next_progress, memory: 0, reached: None }
+    }
+}
+
 impl<'c> Watch<'c> {
     pub fn new(console: &'c Console, limits: Limits, keeps_stats: bool) -> Self {
-        let checks = Mutex::new(Checks { next: CHECK_INTERVAL, next_progress: QUIET_TIME, memory: 0, reached: None });
-        Self { console, limits, started: Instant::now(), checks, stats: keeps_stats.then(Mutex::default) }
+        Self { console, limits, checks: Mutex::new(Checks::new(QUIET_TIME)), stats: keeps_stats.then(Mutex::default) }
+    }
+
+    /// Counts the time from now, and shows no progress from here on.
+    pub fn restart_quietly(&self) {
+        self.console.clear_progress();
+        *locked(&self.checks) = Checks::new(Duration::MAX);
     }
 
     fn check(&self, checks: &mut Checks, elapsed: Duration) -> Result<()> {
@@ -118,7 +147,8 @@ impl<'c> Watch<'c> {
 
 impl Monitor for Watch<'_> {
     fn poll(&self) -> Result<()> {
-        let (elapsed, mut checks) = (self.started.elapsed(), locked(&self.checks));
+        let mut checks = locked(&self.checks);
+        let elapsed = checks.started.elapsed();
         if checks.reached.is_none() && elapsed >= checks.next {
             checks.next = elapsed + CHECK_INTERVAL;
             checks.reached = self.check(&mut checks, elapsed).err();

@@ -39,6 +39,9 @@ macro_rules! codes {
 codes! {
     Test error {
         TestFailed = "test-failed",
+        MoveRefused = "move-refused",
+        NoSuchMove = "no-such-move",
+        GoalNotReached = "goal-not-reached",
     }
     Usage warning {
         NoPlan = "no-plan",
@@ -87,6 +90,7 @@ codes! {
         NoneAsCondition = "none-as-condition",
         OutOfRange = "out-of-range",
         Uncountable = "uncountable",
+        Internal = "internal",
     }
     Input warning {
         LeftOver = "left-over",
@@ -98,6 +102,7 @@ codes! {
         PuzzleTooLarge = "puzzle-too-large",
         TooDeep = "too-deep",
         BoardTooLarge = "board-too-large",
+        PictureTooLarge = "picture-too-large",
         SlideTooLong = "slide-too-long",
         MemoryLimit = "memory-limit",
         TimeLimit = "time-limit",
@@ -108,8 +113,9 @@ codes! {
 mod tests {
     #[test]
     fn every_code_has_an_example_in_the_docs() {
-        // `explain` gives only the reason of a refusal.
-        for code in super::Code::ALL.iter().filter(|code| **code != super::Code::NoPlan) {
+        // `explain` gives only the reason of a refusal, and no input is known to cause an internal fault.
+        for code in super::Code::ALL.iter().filter(|code| ![super::Code::NoPlan, super::Code::Internal].contains(code))
+        {
             assert!(include_str!("../../docs/reports.md").contains(&format!("[{}]", code.name())), "{code:?}");
         }
     }

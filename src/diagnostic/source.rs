@@ -131,12 +131,21 @@ impl<'a> Sources<'a> {
         self.get(span.source).and_then(|source| source.text.get(span.start..span.end)).unwrap_or_default()
     }
 
+    /// The text on one line.
+    pub fn quote(&self, span: Span) -> String {
+        self.text(span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     /// `file:line:column`.
     pub fn place(&self, span: Span) -> String {
         self.get(span.source).map_or(String::new(), |source| {
             let Position { line, column } = Position::of(&source.text, span.start);
             format!("{}:{line}:{column}", source.name)
         })
+    }
+
+    pub fn line_number(&self, span: Span) -> usize {
+        self.get(span.source).map_or(0, |source| Position::of(&source.text, span.start).line)
     }
 
     /// The whole of the line on which a span starts.

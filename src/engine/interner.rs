@@ -9,7 +9,7 @@ fn hash(item: &(impl Hash + ?Sized)) -> u64 {
     FixedState::default().hash_one(item)
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Interner<T> {
     pub items: Vec<T>,
     /// Each id with its item's hash, since hashing a large item again as the table grows would be slow.
@@ -19,6 +19,12 @@ pub(crate) struct Interner<T> {
 impl<T> Default for Interner<T> {
     fn default() -> Self {
         Self { items: Vec::new(), table: HashTable::new() }
+    }
+}
+
+impl<T: PartialEq> PartialEq for Interner<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items
     }
 }
 

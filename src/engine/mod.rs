@@ -6,17 +6,19 @@
 mod frontier;
 mod interner;
 mod tolls;
+mod traced;
 mod visited;
 
 pub(crate) use frontier::{Buckets, Levels};
 pub(crate) use interner::{Interner, RowInterner, is_same};
 pub(crate) use tolls::Tolls;
+pub(crate) use traced::Traced;
 pub(crate) use visited::{Costs, Growing, OnOffer, OnSettle, Seen, Trusting, Unvisited, Width};
 
 use crate::diagnostic::Result;
 
 /// The usual state: one walker's cell, and the number of its *memory*, which holds everything else.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Packed {
     pub memory: u32,
     /// 0 where the memory holds the walkers too.

@@ -113,6 +113,19 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Does some work, or gives it up after about this many units.
+    pub fn rationed<T>(&mut self, units: usize, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let outer = self.context.meter.ration_ends;
+        let end = outer.min(self.context.meter.spent().saturating_add(units));
+        self.context.meter.ration_ends = end;
+        let result = work(self);
+        self.context.meter.ration_ends = outer;
+        match result {
+            Err(error) if error.is_limit() && self.context.meter.spent() > end && end < outer => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     #[inline]
     pub fn set_local(&mut self, local: LocalId, value: Value) {
         self.locals[local.index()] = value;

@@ -103,7 +103,7 @@ impl Page<'_> {
     /// On one line, and cut short if it is long.
     fn quote(&self, span: Span) -> String {
         const MOST_CHARS: usize = 80;
-        let text = self.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = self.sources.quote(span);
         text.char_indices().nth(MOST_CHARS).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
     }
 

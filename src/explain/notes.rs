@@ -6,16 +6,16 @@ use std::sync::Mutex;
 use super::Example;
 use crate::builtin::Context;
 use crate::crew::locked;
-use crate::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{Env, Evaluator, Scope};
 use crate::input::Reader;
-use crate::meter::{Meter, Monitor};
+use crate::meter::Meter;
 use crate::plan::{Factor, Observer, Planner};
 use crate::program::{Expr, ExprKind, Program};
 use crate::solve::find_case;
 
 /// A plan is chosen before it runs, so a search that would never end can be explained all the same.
-const POLLS_PER_FORMULA: u32 = 400;
+const WORK_PER_FORMULA: usize = 25_000_000;
 
 #[derive(Default)]
 pub(super) struct Notes(Mutex<BTreeMap<Span, Note>>);
@@ -45,12 +45,9 @@ impl Notes {
         let case = find_case(&mut Reader::new(program, example.input, &planner, example.monitor), example.case)?;
         let env = Env::new(program, case.values);
         let work_out = |expr: &Expr| {
-            let budget = Budget { polls: Mutex::new(POLLS_PER_FORMULA), outer: example.monitor };
-            let context = Context { grid: &case.grid, case: case.number, meter: Meter::new(&budget) };
-            match Evaluator::new(program, context, &planner).eval(expr, &Scope::of(&env)) {
-                Err(error) if *locked(&budget.polls) > 0 => Err(error),
-                _ => Ok(()),
-            }
+            let context = Context { grid: &case.grid, case: case.number, meter: Meter::new(example.monitor) };
+            let mut evaluator = Evaluator::new(program, context, &planner);
+            evaluator.rationed(WORK_PER_FORMULA, |evaluator| evaluator.eval(expr, &Scope::of(&env))).map(drop)
         };
         let results: Vec<Result<()>> = program.queries.iter().map(|query| work_out(&query.value)).collect();
         for site in sites.iter().filter(|site| matches!(site.kind, ExprKind::Search(_))) {
@@ -104,19 +101,5 @@ impl Observer for Notes {
             }
             note => note.latest = None,
         }
-    }
-}
-
-struct Budget<'b> {
-    polls: Mutex<u32>,
-    outer: &'b dyn Monitor,
-}
-
-impl Monitor for Budget<'_> {
-    fn poll(&self) -> Result<()> {
-        self.outer.poll()?;
-        let mut polls = locked(&self.polls);
-        *polls = polls.saturating_sub(1);
-        if *polls > 0 { Ok(()) } else { Err(Diagnostic::new(Code::TimeLimit, "seen enough")) }
     }
 }

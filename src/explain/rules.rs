@@ -1,7 +1,7 @@
 //! A rule set as it is after rewriting: every trigger a condition, and every helper written out.
 
 use super::spelling::Speller;
-use crate::program::{Action, ActionKind, ExprKind, RuleSet, SlotKind, Target, Update, Walkers};
+use crate::program::{Action, ActionKind, ExprKind, RuleSet, SlotKind, Target, Walkers};
 use crate::value::Value;
 
 pub(super) fn title(rules: &RuleSet) -> String {
@@ -59,7 +59,7 @@ fn actions(speller: &Speller, rules: &RuleSet, all: &[Action]) -> String {
                     Target::Slot(slot) => &rules.slot(*slot).name,
                     Target::Step(name) => name.name(),
                 };
-                format!("{name} {} {}", sign(*update), speller.expr(value))
+                format!("{name} {} {}", update.sign(), speller.expr(value))
             }
             ActionKind::Put { slot, at, value } => {
                 let value = value.as_ref().map_or(String::new(), |value| format!("({})", speller.expr(value)));
@@ -80,12 +80,4 @@ fn actions(speller: &Speller, rules: &RuleSet, all: &[Action]) -> String {
         })
     };
     all.iter().filter_map(spelled).collect::<Vec<_>>().join(", ")
-}
-
-pub(super) fn sign(update: Update) -> &'static str {
-    match update {
-        Update::Set => "=",
-        Update::Add => "+=",
-        Update::Remove => "-=",
-    }
 }

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::rules::sign;
 use crate::board::Board;
 use crate::builtin::Operator;
 use crate::diagnostic::Sources;
@@ -134,7 +133,7 @@ impl<'s> Speller<'s> {
             ExprKind::Comprehension(each) => format!("[{}]", self.clauses(each)),
             ExprKind::With(with) => {
                 let (name, value) = (&self.program[with.target].name, self.at_least(Level::If, &with.value));
-                return (format!("{} with {name} {} {value}", self.expr(&with.body), sign(with.update)), Level::With);
+                return (format!("{} with {name} {} {value}", self.expr(&with.body), with.update.sign()), Level::With);
             }
             ExprKind::Search(_) => return (as_written(), Level::With),
         };

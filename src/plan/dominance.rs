@@ -10,10 +10,10 @@
 
 use super::table_search::Table;
 use super::{Answer, Planner};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Interner, Packed, Seen, Width};
 use crate::eval::Evaluator;
-use crate::step::Game;
+use crate::step::{Game, Trail};
 use crate::table::{Transition, Way, refusal, require};
 use crate::value::Value;
 
@@ -23,22 +23,26 @@ const MOST_RANK_BYTES: usize = 1 << 28;
 
 pub(super) fn search(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<Answer> {
     let table = Table::new(planner, evaluator, game)?;
-    let none_better = || {
-        let reason = "no values of the variables are always at least as good as others";
-        refusal(reason, game.rules.slots.first().map(|slot| slot.span))
-    };
-    if table.memories() <= FEW_MEMORIES {
-        let covers = all_covers(&table);
-        covers.iter().find(|covered| covered.count_ones() > 1).ok_or_else(none_better)?;
-        return search_covering(&table, evaluator, &covers);
+    if table.memories() > FEW_MEMORIES {
+        return table.search(evaluator, Ladders::fewest(&table, game)?);
     }
-    let ints = (0..game.ranges.len()).filter(|&slot| game.ranges[slot].is_some());
-    let ladders = ints.flat_map(|slot| [true, false].map(|more_is_better| Ladders::new(&table, slot, more_is_better)));
-    let mut ranks = ladders.flatten().min_by_key(|it| it.ladders).ok_or_else(none_better)?;
-    let entries = ranks.ladders * game.board.frame();
-    require(2 * entries <= MOST_RANK_BYTES, "the other variables take too many values", None)?;
-    ranks.best = vec![0; entries];
-    table.search(evaluator, ranks)
+    let covers = all_covers(&table);
+    covers.iter().find(|covered| covered.count_ones() > 1).ok_or_else(|| none_better(game))?;
+    search_covering(&table, evaluator, &covers)
+}
+
+/// Applies wherever the table search does, since nothing need be covered.
+pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<Option<Trail>> {
+    let table = Table::new(planner, evaluator, game)?;
+    match table.memories() {
+        ..=FEW_MEMORIES => table.trail(evaluator, Covered::<u64>::new(&all_covers(&table), game.board.frame())),
+        _ => table.trail(evaluator, Ladders::fewest(&table, game)?),
+    }
+}
+
+fn none_better(game: &Game) -> Diagnostic {
+    let reason = "no values of the variables are always at least as good as others";
+    refusal(reason, game.rules.slots.first().map(|slot| slot.span))
 }
 
 /// Whether `a` covers `b`, supposing that `covers` is right about the memories that they lead to.
@@ -127,6 +131,15 @@ struct Ladders {
 }
 
 impl Ladders {
+    fn fewest(table: &Table, game: &Game) -> Result<Self> {
+        let ints = (0..game.ranges.len()).filter(|&slot| game.ranges[slot].is_some());
+        let ladders = ints.flat_map(|slot| [true, false].map(|more_is_better| Self::new(table, slot, more_is_better)));
+        let ranks = ladders.flatten().min_by_key(|it| it.ladders).ok_or_else(|| none_better(game))?;
+        let entries = ranks.ladders * game.board.frame();
+        require(2 * entries <= MOST_RANK_BYTES, "the other variables take too many values", None)?;
+        Ok(Self { best: vec![0; entries], ..ranks })
+    }
+
     fn new(table: &Table, slot: usize, more_is_better: bool) -> Option<Self> {
         let (memories, mut rests) = (&table.automaton.memories, Interner::default());
         let place = |(index, memory): (usize, &Vec<Value>)| {

@@ -24,7 +24,7 @@ use crate::eval::{Evaluator, Request, Scope, Searched, Searcher, Shortcut};
 use crate::meter::Effort;
 use crate::program::SearchKind::{self, Distances, Reachable, Regions, Shortest};
 use crate::program::{Program, RouteDemand, RulesId, Search, With};
-use crate::step::Game;
+use crate::step::{Game, Position, Route, Trail};
 use crate::table::{Known, StepTable, Survey};
 use crate::value::{Routes, Value};
 
@@ -38,38 +38,43 @@ pub(crate) struct Plan {
     answers: &'static [SearchKind],
     needs: &'static [needs::Need],
     /// Any error but a limit passes the search on to the next plan. If the error is real, the last one meets it too.
-    run: fn(&Planner, &mut Evaluator, &Game) -> Result<Answer>,
+    run: Method<Answer>,
+    /// For `shortest`: the way to the goal, if there is one.
+    trail: Option<Method<Option<Trail>>>,
 }
+
+type Method<T> = fn(&Planner, &mut Evaluator, &Game) -> Result<T>;
 
 /// The fastest first.
 #[rustfmt::skip]
 const PLANS: &[Plan] = &[
     Plan {
-        name: "linked regions", answers: &[Regions], run: links::regions,
+        name: "linked regions", answers: &[Regions], run: links::regions, trail: None,
         needs: &[needs::fixed_moves],
     },
     Plan {
-        name: "growing flood", answers: &[Reachable], run: flood::reachable,
+        name: "growing flood", answers: &[Reachable], run: flood::reachable, trail: None,
         needs: &[needs::one_walker, needs::fixed_moves],
     },
     Plan {
-        name: "growing flood over a layer", answers: &[Reachable], run: layer_flood::reachable,
+        name: "growing flood over a layer", answers: &[Reachable], run: layer_flood::reachable, trail: None,
         needs: &[needs::one_walker, needs::only_layers, needs::no_times, needs::lone_walkers, needs::fixed_moves],
     },
     Plan {
-        name: "meeting tree", answers: &[Shortest], run: meeting_tree::shortest,
+        name: "meeting tree", answers: &[Shortest], run: meeting_tree::shortest, trail: Some(meeting_tree::trail),
         needs: &[needs::a_walker, needs::state_or_team, needs::only_a_goal, needs::fixed_moves],
     },
     Plan {
         name: "dominance", answers: &[Shortest, Distances, Reachable], run: dominance::search,
+        trail: Some(dominance::trail),
         needs: &[needs::one_walker, needs::some_state, needs::only_variables, needs::placeless_until],
     },
     Plan {
-        name: "table search", answers: &[Shortest, Distances, Reachable], run: table_search::search,
+        name: "table search", answers: &[Shortest, Distances, Reachable], run: table_search::search, trail: None,
         needs: &[needs::one_walker, needs::only_variables, needs::placeless_until],
     },
     Plan {
-        name: "landmarks", answers: &[Shortest], run: landmarks::shortest,
+        name: "landmarks", answers: &[Shortest], run: landmarks::shortest, trail: Some(landmarks::trail),
         needs: &[
             needs::a_walker, needs::some_state, needs::placeless_until, needs::no_times, needs::lone_walkers,
             needs::fixed_moves,
@@ -154,7 +159,7 @@ impl<'p> Planner<'p> {
         }
     }
 
-    fn answer(&self, evaluator: &mut Evaluator, game: &Game) -> Result<(&'static str, Answer)> {
+    pub fn answer(&self, evaluator: &mut Evaluator, game: &Game) -> Result<(&'static str, Answer)> {
         self.observer.inspect(|observer| observer.begins(game.span, &mut || sizes::factors(self, evaluator, game)));
         for plan in plans_for(game.search).filter(|_| self.uses_plans) {
             let run = || plan.may_answer(self.program, game.search).and_then(|()| (plan.run)(self, evaluator, game));
@@ -164,6 +169,45 @@ impl<'p> Planner<'p> {
         }
         self.observer.inspect(|observer| observer.tries(game.span, GENERAL_SEARCH));
         Ok((GENERAL_SEARCH, general::answer(evaluator, game, self.survey(game.search.rules))?))
+    }
+}
+
+/// Routes are found by searches of their own, so that an answer alone keeps nothing for them.
+impl Planner<'_> {
+    /// A cheapest route to the goal; for `deadends` one into the first of them, and for `states` one to the dearest.
+    pub fn route<'g>(&self, evaluator: &mut Evaluator, game: &Game<'g>) -> Result<Option<Route<'g>>> {
+        let trail = self.trail(evaluator, game, None)?;
+        trail.map(|trail| game.follow(evaluator, Position::new(trail.start), &trail.waypoints)).transpose()
+    }
+
+    /// A cheapest route to the goal from the middle of a game.
+    pub fn route_from<'g>(
+        &self,
+        evaluator: &mut Evaluator,
+        game: &Game<'g>,
+        position: &Position,
+    ) -> Result<Option<Route<'g>>> {
+        let search = Search { kind: Shortest, ..game.search.clone() };
+        // Plans start with no cost spent, and with each walker on a cell of its own.
+        let is_timeless = position.total == 0 || needs::no_times(self.program, game.rules, &search).is_ok();
+        let trail = match game.resumed(&position.state).filter(|_| is_timeless) {
+            Some(resumed) => self.trail(evaluator, &resumed.asking(&search), None)?,
+            None => self.trail(evaluator, game, Some(position))?,
+        };
+        trail.map(|trail| game.follow(evaluator, position.clone(), &trail.waypoints)).transpose()
+    }
+
+    fn trail(&self, evaluator: &mut Evaluator, game: &Game, origin: Option<&Position>) -> Result<Option<Trail>> {
+        let search = game.search;
+        let is_any_cheapest = search.kind == Shortest || search.kind == SearchKind::Routes && !search.demand.one_route;
+        for plan in PLANS.iter().filter(|_| self.uses_plans && is_any_cheapest && origin.is_none()) {
+            let Some(find) = plan.trail else { continue };
+            let run = || plan.may_answer(self.program, search).and_then(|()| find(self, evaluator, game));
+            if let Some(trail) = self.attempt(game.span, plan.name, run)? {
+                return Ok(trail);
+            }
+        }
+        general::trail(evaluator, game, self.survey(search.rules), origin)
     }
 }
 

@@ -123,6 +123,16 @@ pub(crate) enum Update {
     Remove,
 }
 
+impl Update {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Set => "=",
+            Self::Add => "+=",
+            Self::Remove => "-=",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct With {
     pub body: Expr,
@@ -187,6 +197,12 @@ pub(crate) struct Search {
     pub captures: Vec<(LocalId, Expr)>,
     /// Where a search that reads local names but no state keeps its last result, and those names.
     pub site: Option<(usize, Vec<LocalId>)>,
+}
+
+impl Search {
+    pub fn has_goal(&self) -> bool {
+        self.goal.is_some() || self.until.is_some()
+    }
 }
 
 /// Two searches that are written alike are equal, wherever they stand.

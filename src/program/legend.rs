@@ -84,6 +84,18 @@ impl Legend {
         })
     }
 
+    /// The things that a symbol puts on its cell, in ascending order, each with its value or `none`.
+    pub fn things_of(&self, symbol: Symbol) -> Vec<(usize, Value)> {
+        let with_value = |(thing, given): &(usize, Option<Value>)| {
+            let is_valued = self.things[*thing].carries != Carries::Nothing;
+            (*thing, is_valued.then(|| given.clone().unwrap_or(Value::Int(symbol.value()))).into())
+        };
+        let mut things: Vec<_> =
+            self.line_of(symbol).into_iter().flat_map(|line| &line.things).map(with_value).collect();
+        things.sort();
+        things
+    }
+
     pub fn has(&self, c: char) -> bool {
         self.line_of(Symbol::Char(c)).is_some()
     }

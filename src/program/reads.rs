@@ -26,7 +26,11 @@ impl Reads {
 
     /// Whether it reads the state or the step.
     pub fn state(&self) -> bool {
-        self.steps != 0 || !self.slots.is_empty()
+        self.any_step() || !self.slots.is_empty()
+    }
+
+    pub fn any_step(&self) -> bool {
+        self.steps != 0
     }
 
     pub fn step(&self, name: StepName) -> bool {

@@ -50,6 +50,8 @@ pub(crate) enum SlotKind {
 
 #[derive(Clone, Debug)]
 pub(crate) struct MoveLine {
+    /// What stands before the arrow.
+    pub head: Span,
     /// A set of directions, or for `move to` a layer.
     pub targets: Expr,
     pub goes_to_cells: bool,
@@ -58,6 +60,8 @@ pub(crate) struct MoveLine {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rule {
+    /// What stands before the arrow.
+    pub head: Span,
     /// Only a `step` rule fires for `move stay`.
     pub is_for_every_step: bool,
     /// The values that the trigger names. They are bound before `condition` is tested.
@@ -171,6 +175,11 @@ impl Rule {
             .collect()
     }
 
+    /// Whether this is a `step` rule without an `if`.
+    pub fn is_unconditional(&self) -> bool {
+        self.is_for_every_step && self.condition.kind == ExprKind::Const(true.into())
+    }
+
     pub fn always_blocks(&self) -> bool {
         let blocks = |action: &Action| matches!(&action.kind, ActionKind::Require(it) if it.kind == ExprKind::Const(false.into()));
         self.guard().is_none() && self.actions.iter().any(blocks)
@@ -195,6 +204,12 @@ impl RuleSet {
 
     pub fn slot(&self, id: SlotId) -> &Slot {
         &self.slots[id.index()]
+    }
+
+    /// The head of the rule or the `move` line that an action belongs to.
+    pub fn head_of(&self, action: Span) -> Span {
+        let heads = self.lines.iter().map(|line| line.head).chain(self.rules.iter().map(|rule| rule.head));
+        heads.filter(|head| *head <= action).max().unwrap_or(action)
     }
 
     /// Each changing layer's slot, and the global that it starts from.

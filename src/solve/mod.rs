@@ -1,6 +1,7 @@
 //! From an input's cases to their answers, in order.
 
 mod case;
+mod stage;
 
 use std::borrow::Cow;
 
@@ -15,6 +16,7 @@ use crate::puzzle::Puzzle;
 use crate::reference::Reference;
 use crate::rewrite::rewrite;
 use case::{Finding, Solver};
+pub(crate) use stage::{Stage, Subject};
 
 /// How searches are answered. All give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,17 +4,25 @@ use smallvec::SmallVec;
 
 use super::Game;
 use super::draft::{Draft, Label};
+use super::trace::Cause;
 use crate::board::Direction;
 use crate::diagnostic::Result;
 use crate::eval::{Evaluator, Scope, updated};
-use crate::program::{Action, ActionKind, Expr, StepName, Target};
+use crate::program::{Action, ActionKind, Expr, SlotId, StepName, Target};
 use crate::value::PlaceKind;
 
 /// The ways in which a step can turn out: one for each choice.
 #[derive(Default)]
-pub(super) struct Outcomes<'b> {
-    pub taken: SmallVec<[Draft<'b>; 1]>,
+pub(super) struct Outcomes<'b, 'g> {
+    pub taken: SmallVec<[Draft<'b, 'g>; 1]>,
     pub is_ever_blocked: bool,
+}
+
+impl Outcomes<'_, '_> {
+    fn block(&mut self, draft: &Draft, cause: Cause) {
+        self.is_ever_blocked = true;
+        draft.note_blocked_step(cause);
+    }
 }
 
 /// The actions that are still to run, the next ones last.
@@ -29,8 +37,8 @@ impl<'g> Game<'g> {
         &self,
         evaluator: &mut Evaluator,
         first: &'g [Action],
-        draft: Draft<'b>,
-    ) -> Result<Outcomes<'b>> {
+        draft: Draft<'b, 'g>,
+    ) -> Result<Outcomes<'b, 'g>> {
         let mut outcomes = Outcomes::default();
         let agenda = Agenda { actions: SmallVec::from_slice(&[first]), has_selected_rules: false };
         self.run(evaluator, agenda, draft, &mut outcomes)?;
@@ -61,11 +69,12 @@ impl<'g> Game<'g> {
         &self,
         evaluator: &mut Evaluator,
         mut agenda: Agenda<'g>,
-        mut draft: Draft<'b>,
-        outcomes: &mut Outcomes<'b>,
+        mut draft: Draft<'b, 'g>,
+        outcomes: &mut Outcomes<'b, 'g>,
     ) -> Result<()> {
         evaluator.context.meter.spend(8 + draft.state.bulk())?;
         while let Some(action) = self.next_action(evaluator, &mut agenda, &draft)? {
+            draft.note_action(action);
             let mut value = |expr: &Expr| evaluator.eval(expr, &self.scope(&draft));
             match &action.kind {
                 ActionKind::If(condition, then, otherwise) => {
@@ -77,7 +86,9 @@ impl<'g> Game<'g> {
                 }
                 ActionKind::Choose(_, options) | ActionKind::Jump(options) => {
                     let options = value(options)?;
-                    outcomes.is_ever_blocked |= options.len() == 0;
+                    if options.len() == 0 {
+                        outcomes.block(&draft, Cause::NoOption);
+                    }
                     for option in options.items() {
                         let mut branch = draft.clone();
                         match &action.kind {
@@ -89,16 +100,16 @@ impl<'g> Game<'g> {
                     return Ok(());
                 }
                 _ if self.act(evaluator, action, &mut draft)? => {}
-                _ => {
-                    outcomes.is_ever_blocked = true;
+                kind => {
+                    outcomes
+                        .block(&draft, if let ActionKind::Require(_) = kind { Cause::Blocked } else { Cause::NoPlace });
                     return Ok(());
                 }
             }
         }
-        if draft.state.slots.iter().enumerate().all(|(slot, value)| self.is_in_range(slot, value)) {
-            outcomes.taken.push(draft);
-        } else {
-            outcomes.is_ever_blocked = true;
+        match (0..).zip(&draft.state.slots).find(|(slot, value)| !self.is_in_range(*slot as usize, value)) {
+            None => outcomes.taken.push(draft),
+            Some((slot, value)) => outcomes.block(&draft, Cause::OutOfRange(SlotId(slot), value.clone())),
         }
         Ok(())
     }
@@ -154,8 +165,9 @@ impl<'g> Game<'g> {
             }
             ActionKind::Slide => draft.slides = true,
             ActionKind::ArriveBefore(time) => {
-                let time = value_of(time)?;
+                let (time, latest) = (value_of(time)?, draft.timing.map(|timing| timing.latest));
                 draft.timing = draft.timing.map(|timing| timing.before(&time));
+                draft.note_deadline(action.span, latest);
             }
             ActionKind::WaitUntil(time) => {
                 let time = value_of(time)?;

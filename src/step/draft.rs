@@ -1,6 +1,7 @@
 //! A move that is under way.
 
 use super::state::Standing;
+use super::trace::Trace;
 use super::{State, Timing};
 use crate::board::{Board, Cell, Direction};
 use crate::diagnostic::{Result, Span};
@@ -9,7 +10,7 @@ use crate::program::{SlotId, StepName};
 use crate::value::Value;
 
 #[derive(Clone)]
-pub(super) struct Draft<'b> {
+pub(super) struct Draft<'b, 'g> {
     pub board: &'b Board,
     pub state: State,
     pub mover: Option<usize>,
@@ -26,6 +27,7 @@ pub(super) struct Draft<'b> {
     pub label: Label,
     /// The waits and the deadlines so far, or `None` after a wait that never ends.
     pub timing: Option<Timing>,
+    pub trace: Option<Box<Trace<'b, 'g>>>,
 }
 
 /// Most labels are never looked at, so the usual one is not spelled out.
@@ -44,7 +46,7 @@ impl Label {
     }
 }
 
-impl Draft<'_> {
+impl Draft<'_, '_> {
     pub fn here(&self) -> Option<Cell> {
         self.mover.map(|mover| self.state.walkers[mover].cell)
     }
@@ -57,7 +59,7 @@ impl Draft<'_> {
     }
 }
 
-impl Situation for Draft<'_> {
+impl Situation for Draft<'_, '_> {
     fn slot(&self, slot: SlotId) -> Result<Value> {
         Ok(self.state.slots[slot.index()].clone())
     }

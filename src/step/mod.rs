@@ -3,10 +3,16 @@
 mod action;
 mod draft;
 mod moves;
+mod position;
+mod route;
 mod state;
+mod trace;
 
 pub(crate) use moves::{Choice, Move, Timing};
+pub(crate) use position::{Options, Position, Turn};
+pub(crate) use route::{Route, Trail, Waypoint};
 pub(crate) use state::{State, Walker};
+pub(crate) use trace::{Cause, Refusal};
 
 use crate::board::{Board, Cell};
 use crate::builtin::overflow;
@@ -17,6 +23,7 @@ use crate::value::{Layer, PlaceKind, Value};
 use state::Standing;
 
 /// One search's rules on one board, with everything worked out that comes before the first move.
+#[derive(Clone)]
 pub(crate) struct Game<'g> {
     pub search: &'g Search,
     pub span: Span,
@@ -109,9 +116,28 @@ impl<'g> Game<'g> {
         singly.chain(has_joint_start.then(|| State::new(walkers(), slots())))
     }
 
+    /// The same game, begun in another state. `None` if two walkers share a cell, which no start can say.
+    pub fn resumed(&self, state: &State) -> Option<Self> {
+        let start = Standing { state, mover: None }.layer(true);
+        (start.len() == state.walkers.len()).then(|| Self { start, initial: state.slots.to_vec(), ..self.clone() })
+    }
+
+    /// The same game, with another question about it.
+    pub fn asking<'s>(&self, search: &'s Search) -> Game<'s>
+    where
+        'g: 's,
+    {
+        Game { search, goal: self.goal.clone().filter(|_| search.goal.is_some()), ..self.clone() }
+    }
+
     pub fn is_goal(&self, evaluator: &mut Evaluator, state: &State) -> Result<bool> {
         let has_arrived = |walker: &Walker| self.goal.as_ref().is_none_or(|goal| goal.contains(walker.cell.0));
         Ok(state.walkers.iter().all(has_arrived) && self.until_holds(evaluator, state)?)
+    }
+
+    /// Works out an expression of the rules that reads the state, but no step.
+    pub fn value_in(&self, evaluator: &mut Evaluator, state: &State, expr: &Expr) -> Result<Value> {
+        evaluator.eval(expr, &self.scope(&Standing { state, mover: None }))
     }
 
     pub fn until_holds(&self, evaluator: &mut Evaluator, state: &State) -> Result<bool> {

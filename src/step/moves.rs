@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::draft::{Draft, Label};
 use super::state::Standing;
+use super::trace::{Account, Cause, Log, Trace};
 use super::{Game, State};
 use crate::board::{Cell, Direction};
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -63,7 +64,7 @@ impl Timing {
 /// The turns that a slide has taken: its state and direction, and its cost and label where those matter.
 type Turns = HashSet<(State, Direction, [Value; 2])>;
 
-impl Game<'_> {
+impl<'g> Game<'g> {
     /// Every move from a state.
     pub fn moves(&self, evaluator: &mut Evaluator, state: &State) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
@@ -84,12 +85,24 @@ impl Game<'_> {
         line: usize,
         moves: &mut Vec<Move>,
     ) -> Result<()> {
+        self.for_each_choice(evaluator, state, mover, line, |evaluator, choice| {
+            self.make_move(evaluator, state, choice, moves)
+        })
+    }
+
+    pub(super) fn for_each_choice(
+        &self,
+        evaluator: &mut Evaluator,
+        state: &State,
+        mover: Option<usize>,
+        line: usize,
+        mut visit: impl FnMut(&mut Evaluator, Choice) -> Result<()>,
+    ) -> Result<()> {
         let targets = evaluator.eval(&self.rules.lines[line].targets, &self.scope(&Standing { state, mover }))?;
-        let board = &evaluator.context.grid.board;
         for target in targets.items() {
-            let towards = || Some(board.direction(state.walkers[mover?].cell, target.cell()?));
+            let towards = || Some(self.board.direction(state.walkers[mover?].cell, target.cell()?));
             if let Some(direction) = target.direction().or_else(towards) {
-                self.make_move(evaluator, state, Choice { mover, line, direction }, moves)?;
+                visit(evaluator, Choice { mover, line, direction })?;
             }
         }
         Ok(())
@@ -103,7 +116,17 @@ impl Game<'_> {
         choice: Choice,
         moves: &mut Vec<Move>,
     ) -> Result<()> {
-        let Choice { mover, line, direction } = choice;
+        self.make_logged_move(evaluator, state, choice, None, moves)
+    }
+
+    pub(super) fn make_logged_move(
+        &self,
+        evaluator: &mut Evaluator,
+        state: &State,
+        Choice { mover, line, direction }: Choice,
+        log: Option<&Log<'g>>,
+        moves: &mut Vec<Move>,
+    ) -> Result<()> {
         let mut draft = Draft {
             board: &evaluator.context.grid.board,
             state: state.clone(),
@@ -117,8 +140,10 @@ impl Game<'_> {
             cost_set_at: self.span,
             label: Label::Usual(direction),
             timing: Some(Timing::FREE),
+            trace: log.map(|log| Box::new(Trace { log, account: Account::default(), has_moved: false })),
         };
         if !draft.aim(direction) {
+            draft.note_refusal(Cause::OffBoard);
             return Ok(());
         }
         for draft in self.step(evaluator, &self.rules.lines[line].actions, draft)?.taken {
@@ -128,17 +153,19 @@ impl Game<'_> {
     }
 
     /// Finishes a move whose first step has been taken.
-    fn slide_on(&self, evaluator: &mut Evaluator, first: Draft, moves: &mut Vec<Move>) -> Result<()> {
+    fn slide_on(&self, evaluator: &mut Evaluator, first: Draft<'_, 'g>, moves: &mut Vec<Move>) -> Result<()> {
         let (mut current, mut branches) = (Some((first, Turns::new())), Vec::new());
         while let Some((mut draft, mut turns)) = current.take().or_else(|| branches.pop()) {
             if let Some((mover, landing)) = draft.mover.zip(draft.landing) {
                 draft.state.walkers[mover].cell = landing;
             }
+            draft.note_step();
             let Some(direction) = draft.dir.direction().filter(|_| draft.slides) else {
                 moves.extend(finish(draft)?);
                 continue;
             };
             if self.comes_round(&draft, direction, &mut turns)? {
+                draft.note_refusal(Cause::EndlessSlide);
                 continue;
             }
             let mut further = draft.clone();
@@ -172,13 +199,17 @@ impl Game<'_> {
 }
 
 fn finish(mut draft: Draft) -> Result<Option<Move>> {
-    let Some((cost, timing)) = draft.cost.int().zip(draft.timing) else { return Ok(None) };
+    let Some((cost, timing)) = draft.cost.int().zip(draft.timing) else {
+        draft.note_refusal(Cause::Never);
+        return Ok(None);
+    };
     let landing = draft.here();
     if cost < 0 {
         let place = landing.map_or(String::new(), |cell| format!(" to {}", Value::from(cell).describe(draft.board)));
         let error = Diagnostic::new(Code::NegativeCost, format!("a move{place} costs {cost}, which is negative"));
         return Err(error.label(draft.cost_set_at, "last set here").hint("a move costs 0 or more; `none` forbids it"));
     }
+    draft.note_move();
     draft.state.walkers.sort();
     Ok(Some(Move { state: draft.state, timing: Timing { cost, ..timing }, label: draft.label, landing }))
 }

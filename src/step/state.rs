@@ -65,7 +65,7 @@ pub(super) struct Standing<'s> {
 
 impl Standing<'_> {
     /// Where walkers share a cell, it has the value of the mover, or else the least.
-    fn layer(&self, with_mover: bool) -> Layer {
+    pub fn layer(&self, with_mover: bool) -> Layer {
         let walkers = &self.state.walkers;
         let others = walkers.iter().enumerate().filter(|(index, _)| Some(*index) != self.mover).map(|it| it.1);
         let chosen = self.mover.filter(|_| with_mover).map(|mover| &walkers[mover]).into_iter().chain(others);

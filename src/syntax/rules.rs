@@ -34,9 +34,10 @@ impl<'t> Builder<'t> {
     fn move_line(&mut self, node: &Node<'t>) -> MoveLine {
         let mut parts = node.parts_after_keyword();
         let goes_to_cells = parts.pop_if(Rule::TO).is_some();
-        let targets = self.expression(parts.pop());
+        let targets = parts.pop();
+        let (span, targets) = (node.span().to(targets.span()), self.expression(targets));
         let actions = parts.pop_after(Rule::ARROW).map_or(Vec::new(), |actions| self.actions(actions, 0));
-        MoveLine { goes_to_cells, targets, actions }
+        MoveLine { goes_to_cells, targets, actions, span }
     }
 
     fn rule(&mut self, node: &Node<'t>) -> tree::Rule {

@@ -1,6 +1,6 @@
 //! A puzzle file as it is written, with the place of every part.
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Source, Span};
 use crate::program::{SearchKind, SymbolRange, Update};
 
 #[derive(Debug, Default)]
@@ -137,6 +137,8 @@ pub(crate) struct MoveLine {
     pub goes_to_cells: bool,
     pub targets: Expr,
     pub actions: Vec<Action>,
+    /// What stands before the arrow.
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -309,4 +311,10 @@ impl Search {
         until: None,
         using: None,
     };
+}
+
+impl Test {
+    pub fn input_source(&self) -> Source {
+        Source::decode("the test's input", self.input.as_ref().map_or("", |input| &input.text).into())
+    }
 }

@@ -6,6 +6,7 @@ mod routes;
 mod seen;
 mod sizes;
 mod states;
+mod trails;
 
 use super::space::StateSpace;
 use super::{Answer, question};
@@ -19,6 +20,7 @@ use crate::step::{Game, Timing};
 use crate::table::Survey;
 use crate::value::{Layer, LayerValues, PlaceKind, Value};
 use seen::SeenStates;
+pub(super) use trails::trail;
 
 pub(super) fn answer(evaluator: &mut Evaluator, game: &Game, survey: &Survey) -> Result<Answer> {
     let question = question(game.search);

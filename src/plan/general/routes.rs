@@ -6,39 +6,48 @@ use crate::board::Bits;
 use crate::builtin::overflow;
 use crate::diagnostic::Result;
 use crate::program::ActionKind;
-use crate::step::uncountable;
+use crate::step::{Position, Trail, Turn, uncountable};
 use crate::value::{Layer, Routes, Value};
 
 impl General<'_, '_> {
     pub(super) fn routes(&mut self) -> Result<Routes> {
         let game = self.space.game;
-        // Only a wait can make up for reaching a state later than need be.
-        let may_wait = game.rules.has_action(|action| matches!(action, ActionKind::WaitUntil(_)));
-        let graph =
-            self.graph(if may_wait && game.search.demand.all_routes { Extent::Cheapest } else { Extent::Tight })?;
+        let graph = self.graph(self.extent_of_routes())?;
         let Some(&goal) = graph.goals.first() else { return Ok(Routes::none()) };
         let best = graph.states[goal as usize].1;
-        let starts: hashbrown::HashSet<_> = self.space.starts().into_iter().collect();
-        let is_start: Vec<bool> =
-            graph.states.iter().map(|(state, cost)| *cost == 0 && starts.contains(state)).collect();
         let mut routes = Routes { cost: best.into(), ..Routes::none() };
         if game.search.demand.all_routes {
             let latest = graph.latest(best, &mut self.space.evaluator.context.meter)?;
             let on_route = graph.states.iter().zip(&latest).filter(|(_, latest)| latest.is_some());
             let cells = on_route.flat_map(|((state, _), _)| self.space.memories.cells(*state));
             routes.cells = Layer::of_cells(cells.map(|cell| cell.0).collect::<Bits>());
-            routes.count = count(&graph, &latest, &is_start);
+            routes.count = count(&graph, &latest, &self.starts_among(&graph));
         }
-        if game.search.demand.one_route {
-            (routes.path, routes.moves) = self.one_route(&graph, goal, &is_start)?;
+        if let Some(trail) = game.search.demand.one_route.then(|| self.one_trail(&graph)).flatten() {
+            let route = game.follow(self.space.evaluator, Position::new(trail.start), &trail.waypoints)?;
+            let path = route.start.state.cells().into_iter().chain(route.turns.iter().filter_map(Turn::landing));
+            routes.path = Value::list(path.map(Value::from).collect());
+            routes.moves = Value::list(route.turns.into_iter().map(|turn| turn.label).collect());
         }
         Ok(routes)
     }
 
-    /// The path and the labels of one route, which is replayed literally to learn them.
-    fn one_route(&mut self, graph: &Graph, goal: u32, is_start: &[bool]) -> Result<(Value, Value)> {
+    pub(super) fn extent_of_routes(&self) -> Extent {
+        let game = self.space.game;
+        // Only a wait can make up for reaching a state later than need be.
+        let may_wait = game.rules.has_action(|action| matches!(action, ActionKind::WaitUntil(_)));
+        if may_wait && game.search.demand.all_routes { Extent::Cheapest } else { Extent::Tight }
+    }
+
+    /// By state of the graph.
+    fn starts_among(&mut self, graph: &Graph) -> Vec<bool> {
+        let starts: hashbrown::HashSet<_> = self.space.starts().into_iter().collect();
+        graph.states.iter().map(|(state, cost)| *cost == 0 && starts.contains(state)).collect()
+    }
+
+    pub(super) fn one_trail(&mut self, graph: &Graph) -> Option<Trail> {
         // Each state was found from one before it, so going back through the links ends at a start.
-        let mut visited = vec![goal];
+        let (mut visited, is_start) = (vec![*graph.goals.first()?], self.starts_among(graph));
         for link in graph.links.iter().rev() {
             let first = visited[visited.len() - 1];
             let is_tight = || graph.total_after(link) == Some(graph.states[first as usize].1);
@@ -46,23 +55,9 @@ impl General<'_, '_> {
                 visited.push(link.from);
             }
         }
-        visited.reverse();
-        let space = &mut self.space;
-        let mut path: Vec<Value> =
-            space.memories.unpack(graph.states[visited[0] as usize].0).cells().into_iter().map(Value::from).collect();
-        let mut labels = Vec::new();
-        for pair in visited.windows(2) {
-            let [(from, before), (to, after)] = [pair[0], pair[1]].map(|index| graph.states[index as usize]);
-            let mut moves = space.game.moves(space.evaluator, &space.memories.unpack(from))?.into_iter();
-            let made = moves.find(|made| {
-                made.timing.after(before) == Some(after)
-                    && after <= made.timing.latest
-                    && space.memories.pack(&made.state) == to
-            });
-            path.extend(made.as_ref().and_then(|made| made.landing).map(Value::from));
-            labels.extend(made.map(|made| made.label.value()));
-        }
-        Ok((Value::list(path), Value::list(labels)))
+        Trail::through(
+            visited.into_iter().rev().map(|index| self.space.memories.unpack(graph.states[index as usize].0)),
+        )
     }
 }
 

@@ -12,6 +12,7 @@
 
 mod atlas;
 mod scout;
+mod trail;
 
 use smallvec::SmallVec;
 
@@ -20,7 +21,7 @@ use super::space::StateSpace;
 use super::{Answer, Planner};
 use crate::board::Cell;
 use crate::diagnostic::Result;
-use crate::engine::{Buckets, Flow, Growing, Offer, Packed, RowInterner, Search, Space};
+use crate::engine::{Buckets, Flow, Frontier, Growing, Offer, Packed, RowInterner, Search, Space};
 use crate::eval::Evaluator;
 use crate::meter::Effort;
 use crate::program::Walkers;
@@ -28,30 +29,16 @@ use crate::step::Game;
 use crate::table::require;
 use atlas::Atlas;
 use scout::Scout;
+pub(super) use trail::trail;
 
 /// Keeps every sum far from overflow.
 const MOST_COST: i64 = 1 << 30;
 
 pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<Answer> {
-    require(!game.start.is_empty(), "there is no walker", None)?;
-    let is_team = game.rules.walkers == Walkers::Each && game.start.len() > 1;
-    let passes = !is_team || only_helps(planner, evaluator, game).is_ok();
-    let mut space = StateSpace::new(evaluator, game, planner.survey(game.search.rules), Walkers::One);
-    space.require_fixed_moves()?;
-    let starts = space.starts();
-    let (scout, walkers) =
-        (Scout::new(Atlas::new(&mut space, &starts)?, passes), if is_team { starts.len() } else { 1 });
-    let states = RowInterner::new(space.memories.rows.width() + walkers.div_ceil(4));
-    let mut tour = Tour { space, scout, states, walkers, least: None };
     let mut search = Search::new(Growing::default(), Buckets::default());
-    for team in starts.chunks(walkers) {
-        let landmarks = team.iter().map(|start| Ok(tour.scout.atlas.landmark(Cell(start.cell))? as u16));
-        let mut landmarks = landmarks.collect::<Result<Team>>()?;
-        search.offer(pack(&mut tour.states, tour.space.memories.rows.row(team[0].memory), &mut landmarks), 0, true);
-    }
-    search.run(&mut tour)?;
+    let tour = Tour::make(planner, evaluator, game, &mut search)?;
     let effort = Effort { states: search.states, bytes: tour.states.bytes() + tour.space.bytes() };
-    Ok((tour.least.into(), effort))
+    Ok((tour.best.map(|(cost, _)| cost).into(), effort))
 }
 
 fn only_helps(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<()> {
@@ -78,7 +65,42 @@ struct Tour<'s, 'a> {
     /// The words of a memory, and then the walkers' landmarks in ascending order, four to a word.
     states: RowInterner,
     walkers: usize,
-    least: Option<i64>,
+    /// The least cost of a goal so far, and the state from which the walkers finish.
+    best: Option<(i64, u32)>,
+}
+
+impl<'s, 'a> Tour<'s, 'a> {
+    fn make(
+        planner: &'s Planner,
+        evaluator: &'s mut Evaluator<'a>,
+        game: &'s Game,
+        search: &mut Search<Growing, impl Frontier<u32>>,
+    ) -> Result<Self> {
+        require(!game.start.is_empty(), "there is no walker", None)?;
+        let is_team = game.rules.walkers == Walkers::Each && game.start.len() > 1;
+        let passes = !is_team || only_helps(planner, evaluator, game).is_ok();
+        let mut space = StateSpace::new(evaluator, game, planner.survey(game.search.rules), Walkers::One);
+        space.require_fixed_moves()?;
+        let starts = space.starts();
+        let (scout, walkers) =
+            (Scout::new(Atlas::new(&mut space, &starts)?, passes), if is_team { starts.len() } else { 1 });
+        let states = RowInterner::new(space.memories.rows.width() + walkers.div_ceil(4));
+        let mut tour = Tour { space, scout, states, walkers, best: None };
+        for team in starts.chunks(walkers) {
+            let landmarks = team.iter().map(|start| Ok(tour.scout.atlas.landmark(Cell(start.cell))? as u16));
+            let mut landmarks = landmarks.collect::<Result<Team>>()?;
+            search.offer(pack(&mut tour.states, tour.space.memories.rows.row(team[0].memory), &mut landmarks), 0, true);
+        }
+        search.run(&mut tour).map(|()| tour)
+    }
+
+    /// The number of its memory, and the walkers' landmarks.
+    #[inline]
+    fn unpack(&mut self, state: u32) -> (u32, Team) {
+        let (words, fours) = self.states.row(state).split_at(self.space.memories.rows.width());
+        let team = (0..self.walkers).map(|at| (fours[at / 4] >> (at % 4 * 16)) as u16).collect();
+        (self.space.memories.rows.id(words), team)
+    }
 }
 
 type Team = SmallVec<[u16; 8]>;
@@ -93,14 +115,12 @@ fn pack(states: &mut RowInterner, memory: &[u64], team: &mut [u16]) -> u32 {
 
 impl Space<u32> for Tour<'_, '_> {
     fn expand(&mut self, state: u32, cost: i64, search: &mut impl Offer<u32>) -> Result<Flow> {
-        if self.least.is_some_and(|least| cost >= least) {
+        if self.best.is_some_and(|(least, _)| cost >= least) {
             return Ok(Flow::Stop);
         }
         require(cost < i64::MAX / 4, "a route costs too much", None)?;
         let width = self.space.memories.rows.width();
-        let (words, fours) = self.states.row(state).split_at(width);
-        let team: Team = (0..self.walkers).map(|at| (fours[at / 4] >> (at % 4 * 16)) as u16).collect();
-        let (memory, mut finish) = (self.space.memories.rows.id(words), Some(cost));
+        let ((memory, team), mut finish) = (self.unpack(state), Some(cost));
         for (walker, &landmark) in team.iter().enumerate() {
             let own_finish = self.scout.look_from(&mut self.space, memory, landmark.into())?;
             finish = finish.zip(own_finish).map(|(so_far, own)| so_far + own);
@@ -111,10 +131,10 @@ impl Space<u32> for Tour<'_, '_> {
             }
         }
         let anywhere = Packed { memory, cell: self.scout.atlas.cell(team[0].into()).0 };
-        if let Some(finish) = finish.filter(|&finish| self.least.is_none_or(|least| finish < least))
+        if let Some(finish) = finish.filter(|&finish| self.best.is_none_or(|(least, _)| finish < least))
             && self.space.until_holds(anywhere)?
         {
-            self.least = Some(finish);
+            self.best = Some((finish, state));
         }
         Ok(Flow::GoOn)
     }

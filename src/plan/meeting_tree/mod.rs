@@ -16,18 +16,20 @@
 //! A group that has spent `done[X]` and a toll could have finished by itself, so each search ends there.
 
 mod prices;
+mod trail;
 mod walk;
 
 use super::{Answer, Planner};
 use crate::board::{Bits, Board, Cell};
 use crate::diagnostic::Result;
-use crate::engine::{Buckets, Costs, Offer, Search, Width};
+use crate::engine::{Costs, Frontier, Offer, Search, Width};
 use crate::eval::Evaluator;
 use crate::meter::{Effort, Meter};
 use crate::program::Walkers;
 use crate::step::Game;
 use crate::table::{StepTable, refusal, refuse};
 use prices::Prices;
+pub(super) use trail::trail;
 use walk::Walk;
 
 /// There are `3^n` splits to try. Without tolls, walkers gain nothing by meeting, and there may be any number.
@@ -35,17 +37,40 @@ const MOST_WALKERS: usize = 10;
 const NEVER: i64 = i64::MAX / 4;
 
 pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, game: &Game) -> Result<Answer> {
+    with_map(planner, evaluator, game, |map, parties, meter| {
+        let (mut effort, mut total) = (Effort::default(), 0);
+        for party in parties {
+            // Narrow costs mean fewer cache misses, so a wider type is tried only where they do not fit.
+            let mut cost = None;
+            for least_cost in [Map::least_cost::<u16>, Map::least_cost::<u32>, Map::least_cost::<u64>] {
+                cost = cost.map_or_else(|| least_cost(map, party, meter, &mut effort), |it| Ok(Some(it)))?;
+            }
+            total = NEVER.min(total + cost.unwrap_or(NEVER));
+        }
+        Ok(((total < NEVER).then_some(total).into(), effort))
+    })
+}
+
+/// Walkers that may gain by meeting, each as the cells that it may start on.
+type Party = [Vec<Cell>];
+
+/// Proves the conditions, and then does the work.
+fn with_map<T>(
+    planner: &Planner,
+    evaluator: &mut Evaluator,
+    game: &Game,
+    work: impl FnOnce(&Map, &[&Party], &mut Meter) -> Result<T>,
+) -> Result<T> {
     let goal =
         game.goal.as_ref().filter(|_| !game.start.is_empty()).ok_or_else(|| refusal("there is no walker", None))?;
     let table = &planner.table(evaluator, game)?;
     let prices = Prices::prove(evaluator, table)?;
-    // Each walker, as the cells that it may start on.
     let walkers: Vec<Vec<Cell>> = match game.rules.walkers {
         Walkers::Each => game.start.cells().map(|cell| vec![cell]).collect(),
         _ => vec![game.start.cells().collect()],
     };
-    let parties = walkers.chunks(if prices.most_toll == 0 { 1 } else { walkers.len() });
-    if parties.clone().any(|party| party.len() > MOST_WALKERS) {
+    let parties: Vec<&Party> = walkers.chunks(if prices.most_toll == 0 { 1 } else { walkers.len() }).collect();
+    if parties.iter().any(|party| party.len() > MOST_WALKERS) {
         return refuse(format!("there are more than {MOST_WALKERS} walkers"), None);
     }
     let (board, (bytes, class_of_byte), goal) = (game.board, table.terrain.classes.as_bytes()?, goal.bits());
@@ -56,20 +81,15 @@ pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, game: &Game
     let can_enter: Vec<bool> = by_class().map(|ways_in| ways_in[0].is_some()).collect();
     let open = is_by_cell.then(|| table.terrain.classes.plane(|class| can_enter[class]));
     let map = Map { board, table, bytes: &bytes, class_of_byte, prices, goal: &goal, open };
-    let mut effort = Effort::default();
-    let mut total = 0;
-    for party in parties {
-        // Narrow costs mean fewer cache misses, so a wider type is tried only where they do not fit.
-        let mut cost = None;
-        for least_cost in [Map::least_cost::<u16>, Map::least_cost::<u32>, Map::least_cost::<u64>] {
-            cost = cost.map_or_else(
-                || least_cost(&map, party, &mut evaluator.context.meter, &mut effort),
-                |it| Ok(Some(it)),
-            )?;
-        }
-        total = NEVER.min(total + cost.unwrap_or(NEVER));
-    }
-    Ok(((total < NEVER).then_some(total).into(), effort))
+    work(&map, &parties, &mut evaluator.context.meter)
+}
+
+/// Each way to part a group in two, given and returned as one bit for each walker.
+fn splits(members: usize) -> impl Iterator<Item = [usize; 2]> {
+    (1..members)
+        .filter(move |part| part & members == *part)
+        .map(move |part| [part, members ^ part])
+        .filter(|[a, b]| a > b)
 }
 
 struct Map<'m> {
@@ -91,39 +111,63 @@ struct Group<W> {
 
 impl Map<'_> {
     /// `None` if a cost does not fit the type.
-    fn least_cost<W: Width>(
+    fn least_cost<W: Width>(&self, walkers: &Party, meter: &mut Meter, effort: &mut Effort) -> Result<Option<i64>> {
+        let groups = self.groups::<W, _>(walkers, meter, |walk, search, starts| walk.run(search, starts, effort))?;
+        effort.bytes = effort.bytes.max(self.board.frame() * size_of::<W>() * groups.len());
+        Ok(groups.last().map(|everyone| everyone.done))
+    }
+
+    /// The group of the walkers with the bits `n` is at `n - 1`. There are none if a cost does not fit the type.
+    fn groups<W: Width, F: Frontier<u32> + Default>(
         &self,
-        walkers: &[Vec<Cell>],
+        walkers: &Party,
         meter: &mut Meter,
-        effort: &mut Effort,
-    ) -> Result<Option<i64>> {
-        let Prices { later, tolls, most_toll } = &self.prices;
+        mut run: impl FnMut(Walk, Search<Costs<W>, F>, &[Cell]) -> Result<Option<Group<W>>>,
+    ) -> Result<Vec<Group<W>>> {
+        let Prices { later, most_toll, .. } = &self.prices;
         let dearest = later.iter().flatten().max().unwrap_or(&0) * walkers.len() as i64 + most_toll;
         // Room for a step from the ceiling, and for two groups to meet there.
-        let ceiling @ 0.. = (W::MAX / 2).min(NEVER as u64) as i64 - dearest - 1 else { return Ok(None) };
+        let ceiling @ 0.. = (W::MAX / 2).min(NEVER as u64) as i64 - dearest - 1 else { return Ok(Vec::new()) };
         let everyone: usize = (1 << walkers.len()) - 1;
-        // The group of the walkers with the bits `n` is at `n - 1`.
         let mut groups: Vec<Group<W>> = Vec::new();
         for members in 1..=everyone {
             let starts = if members.is_power_of_two() { walkers[members.ilog2() as usize].as_slice() } else { &[] };
-            let splits = || (1..members).filter(|part| part & members == *part && *part > members ^ part);
-            let halves = |part: usize| (&groups[part - 1], &groups[(members ^ part) - 1]);
+            let halves = || splits(members).map(|parts| parts.map(|part| &groups[part - 1]));
             let on_goal = starts.iter().any(|start| self.goal.contains(start.0));
-            let done =
-                splits().map(halves).fold(if on_goal { 0 } else { NEVER }, |done, (a, b)| done.min(a.done + b.done));
+            let done = halves().fold(if on_goal { 0 } else { NEVER }, |done, [a, b]| done.min(a.done + b.done));
             let slack = if members == everyone { 0 } else { *most_toll };
-            let mut search = Search::new(Costs::new(self.board.frame()), Buckets::default());
-            for (a, b) in splits().map(halves) {
+            let mut search = Search::new(Costs::new(self.board.frame()), F::default());
+            for [a, b] in halves() {
                 meter.spend(self.board.frame())?;
                 for (cell, both) in a.at.sums_with(&b.at).filter(|(_, both)| *both < done + slack + most_toll) {
-                    search.offer(cell, both - tolls[self.class_of_byte[usize::from(self.bytes[cell as usize])]], true);
+                    search.offer(cell, both - self.toll(cell), true);
                 }
             }
             let walk = Walk { map: self, walkers: members.count_ones().into(), done, slack, ceiling, meter };
-            let Some(group) = walk.run(search, starts, effort)? else { return Ok(None) };
+            let Some(group) = run(walk, search, starts)? else { return Ok(Vec::new()) };
             groups.push(group);
         }
-        effort.bytes = effort.bytes.max(self.board.frame() * size_of::<W>() * groups.len());
-        Ok(groups.last().map(|everyone| everyone.done))
+        Ok(groups)
+    }
+
+    #[inline]
+    fn toll(&self, cell: u32) -> i64 {
+        self.prices.tolls[self.class_of_byte[usize::from(self.bytes[cell as usize])]]
+    }
+
+    /// What a step of several walkers costs, or `None` if it is blocked.
+    #[inline(always)]
+    fn price(&self, walkers: i64, class: usize, setting: usize) -> Option<i64> {
+        Some(walkers * self.prices.later[class * self.table.settings() + setting]? + self.prices.tolls[class])
+    }
+
+    /// The cell that each move leads to, with its price.
+    #[inline(always)]
+    fn steps_from(&self, here: Cell, walkers: i64) -> impl Iterator<Item = (Cell, Option<i64>)> {
+        let Self { board, table, .. } = *self;
+        table.moves.iter().enumerate().map(move |(index, stride)| {
+            let next = board.step_or_fence(here, stride);
+            (next, self.price(walkers, table.terrain.classes.of(next), table.setting(board, here, index)))
+        })
     }
 }

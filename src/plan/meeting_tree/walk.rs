@@ -26,20 +26,26 @@ impl Walk<'_, '_> {
         effort: &mut Effort,
     ) -> Result<Option<Group<W>>> {
         let (map, walkers) = (self.map, self.walkers);
-        let price = |class: usize, setting: usize| {
-            Some(walkers * map.prices.later[class * map.table.settings() + setting]? + map.prices.tolls[class])
-        };
-        let Some(open) = &map.open else {
-            let fits = self.spread(&mut search, starts, effort, BySetting { map, price })?;
-            return Ok(fits.then_some(Group { at: search.visited, done: self.done }));
-        };
-        let by_byte: [i64; 256] =
-            std::array::from_fn(|byte| map.class_of_byte.get(byte).and_then(|&class| price(class, 0)).unwrap_or(0));
+        let Some(open) = &map.open else { return self.run_by_setting(&mut search, starts, effort) };
+        let by_byte: [i64; 256] = std::array::from_fn(|byte| {
+            map.class_of_byte.get(byte).and_then(|&class| map.price(walkers, class, 0)).unwrap_or(0)
+        });
         let tolls = Tolls::new(search, |cell: u32| by_byte[usize::from(map.bytes[cell as usize])]);
         let mut search = Search::new(Unvisited::new(open.clone(), map.board.frame()), tolls);
         let offsets = ByCell(map.table.moves.iter().filter_map(|stride| stride.offset).collect());
         let fits = self.spread(&mut search, starts, effort, offsets)?;
         Ok(fits.then_some(Group { at: search.frontier.paid.visited, done: self.done }))
+    }
+
+    /// The slower way, which takes any table and any frontier.
+    pub fn run_by_setting<W: Width>(
+        mut self,
+        search: &mut Search<Costs<W>, impl Frontier<u32>>,
+        starts: &[Cell],
+        effort: &mut Effort,
+    ) -> Result<Option<Group<W>>> {
+        let fits = self.spread(search, starts, effort, BySetting { map: self.map, walkers: self.walkers })?;
+        Ok(fits.then(|| Group { at: std::mem::take(&mut search.visited), done: self.done }))
     }
 
     fn spread(
@@ -71,19 +77,15 @@ impl Steps for ByCell {
     }
 }
 
-struct BySetting<'b, P> {
+struct BySetting<'b> {
     map: &'b Map<'b>,
-    /// From a class and a setting; `None` if the step is blocked.
-    price: P,
+    walkers: i64,
 }
 
-impl<P: Fn(usize, usize) -> Option<i64>> Steps for BySetting<'_, P> {
+impl Steps for BySetting<'_> {
     #[inline(always)]
     fn offer_from(&self, here: Cell, spent: i64, search: &mut impl Offer<u32>) {
-        let Map { board, table, .. } = *self.map;
-        for (index, stride) in table.moves.iter().enumerate() {
-            let next = board.step_or_fence(here, stride);
-            let price = (self.price)(table.terrain.classes.of(next), table.setting(board, here, index));
+        for (next, price) in self.map.steps_from(here, self.walkers) {
             search.offer(next.0, spent + price.unwrap_or(0), price.is_some());
         }
     }

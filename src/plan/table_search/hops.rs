@@ -11,7 +11,7 @@ use crate::table::{Transition, Way};
 
 pub(super) fn search(
     table: &Table,
-    mut search: Search<impl Visited<Packed>, impl Frontier<Packed>>,
+    search: &mut Search<impl Visited<Packed>, impl Frontier<Packed>>,
     meter: &mut Meter,
 ) -> Result<Answer> {
     let (terrain, automaton) = (&table.terrain, &table.automaton);

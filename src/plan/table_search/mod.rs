@@ -12,11 +12,12 @@ use std::sync::Arc;
 
 use super::dominance::{FEW_MEMORIES, search_covering};
 use super::{Answer, Planner};
+use crate::board::Cell;
 use crate::diagnostic::Result;
-use crate::engine::{Buckets, Levels, OnOffer, OnSettle, Packed, Search, Seen};
+use crate::engine::{Buckets, Levels, OnOffer, OnSettle, Packed, Search, Seen, Traced};
 use crate::eval::Evaluator;
 use crate::program::SearchKind;
-use crate::step::{Game, State};
+use crate::step::{Game, State, Trail, Waypoint};
 use crate::table::{Automaton, Terrain, Timer, Transition, Way, refusal, refuse};
 use crate::value::{Layer, LayerValues, PlaceKind, Value};
 
@@ -97,6 +98,20 @@ impl<'t> Table<'t> {
         Ok((times.into(), (*plus).into()))
     }
 
+    pub fn trail(&self, evaluator: &mut Evaluator, seen: impl Seen<Packed>) -> Result<Option<Trail>> {
+        let mut search = Search::new(OnSettle(seen), Traced::default());
+        let (least, _) = hops::search(self, &mut search, &mut evaluator.context.meter)?;
+        let way = search.frontier.way_to_last();
+        let Some(start) = way.first().filter(|_| !least.is_none()) else { return Ok(None) };
+        let step = |[from, to]: &[Packed; 2]| {
+            Waypoint::Step([Cell(from.cell), Cell(to.cell)], Some(self.automaton.memories[to.memory as usize].clone()))
+        };
+        Ok(Some(Trail {
+            start: self.game.start_on(Cell(start.cell)),
+            waypoints: way.array_windows().map(step).collect(),
+        }))
+    }
+
     /// Picks the frontier from the costs. Where the cell alone decides what a step into it costs, the offers of a cell
     /// come in the order of their costs, so the first is the best.
     pub fn search(&self, evaluator: &mut Evaluator, seen: impl Seen<Packed>) -> Result<Answer> {
@@ -107,11 +122,11 @@ impl<'t> Table<'t> {
         let is_priced_by_cell =
             open().all(|(at, it)| *prices[at % classes].get_or_insert(it.timing.cost) == it.timing.cost);
         if !waits && open().all(|(_, it)| it.timing.cost == 1) {
-            hops::search(self, Search::new(OnOffer(seen), Levels::default()), meter)
+            hops::search(self, &mut Search::new(OnOffer(seen), Levels::default()), meter)
         } else if !waits && is_priced_by_cell {
-            hops::search(self, Search::new(OnOffer(seen), Buckets::default()), meter)
+            hops::search(self, &mut Search::new(OnOffer(seen), Buckets::default()), meter)
         } else {
-            hops::search(self, Search::new(OnSettle(seen), Buckets::default()), meter)
+            hops::search(self, &mut Search::new(OnSettle(seen), Buckets::default()), meter)
         }
     }
 }

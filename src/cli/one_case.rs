@@ -1,0 +1,82 @@
+//! What the commands that look at one case share: their flags, and where the input comes from.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use super::console::Console;
+use super::watch::Limits;
+use super::{load, query_named};
+use crate::Puzzle;
+use crate::diagnostic::{Diagnostic, Failure, Report, Source, brief};
+use crate::meter::Monitor;
+use crate::program::Program;
+use crate::solve::Subject;
+
+#[derive(clap::Args)]
+pub(super) struct CaseArguments {
+    /// The puzzle file
+    file: PathBuf,
+    /// The input [default: standard input, or the file's first test if that is a terminal]
+    input: Option<PathBuf>,
+    /// The case to take, counted from 1
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i64).range(1..))]
+    case: i64,
+    /// Take only the query with this name
+    #[arg(long, value_name = "NAME")]
+    query: Option<String>,
+    /// Override a `let`, as in --set size=7
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+pub(super) struct Loaded {
+    puzzle: Puzzle,
+    /// With the settings of the test, if the input is a test's.
+    program: Program,
+    input: Source,
+    case: i64,
+    pub query: Option<usize>,
+}
+
+impl CaseArguments {
+    pub fn load(&self, console: &Console) -> Result<Loaded, Failure> {
+        let puzzle = load(&self.file, &self.settings, console)?;
+        let query = query_named(&puzzle, self.query.as_deref()).map_err(|error| console.fail(error))?;
+        let read =
+            || self.limits.read_input_for(&puzzle, self.input.as_deref(), console).map_err(|error| console.fail(error));
+        let may_use_test = self.input.is_none() && puzzle.program.format.needs_text();
+        let piped = if may_use_test && std::io::stdin().is_terminal() { None } else { Some(read()?) };
+        // With nothing on standard input, as under a script, an error about it would help nobody.
+        let test =
+            puzzle.first_example().filter(|_| may_use_test && piped.as_ref().is_none_or(|it| it.bytes_read == 0));
+        let (program, input) = match test {
+            Some(test) => {
+                console.note(&format!("no input is given, so this is the test \"{}\"", brief(&test.name.text)));
+                let program = puzzle.program_for(test).map_err(|errors| console.fail_with(&errors))?;
+                (program, test.input_source())
+            }
+            None => (puzzle.program.clone(), piped.map_or_else(read, Ok)?),
+        };
+        Ok(Loaded { puzzle, program, input, case: self.case, query })
+    }
+
+    /// Whether a path names the puzzle file or the input.
+    pub fn reads(&self, path: &Path) -> bool {
+        let is_it =
+            |own: &PathBuf| own.canonicalize().is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own));
+        self.input.iter().chain([&self.file]).any(is_it)
+    }
+}
+
+impl Loaded {
+    pub fn subject<'s>(&'s self, monitor: &'s dyn Monitor) -> Subject<'s> {
+        let Self { puzzle, program, input, case, .. } = self;
+        Subject { program, sources: puzzle.sources(Some(input)), input, case: *case, monitor }
+    }
+
+    pub fn report(&self, diagnostic: Diagnostic) -> Report {
+        Report::new(diagnostic, self.puzzle.sources(Some(&self.input)))
+    }
+}

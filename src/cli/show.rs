@@ -1,0 +1,52 @@
+//! `gridwright show`.
+
+use std::path::{Path, PathBuf};
+
+use super::Status;
+use super::console::Console;
+use super::files::replace;
+use super::one_case::CaseArguments;
+use super::watch::Watch;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::picture::{Picture, html, svg};
+use crate::show::show;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Write a figure (.svg) or a page that steps through the route (.html), and not to the terminal
+    #[arg(long, short, value_name = "PATH")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    case: CaseArguments,
+}
+
+pub(super) fn run(Arguments { output, case }: &Arguments, console: &Console) -> Status {
+    let form = |path: &Path| form_of(path, case.reads(path)).map_err(|error| console.fail(error));
+    let output = output.as_deref().map(|path| form(path).map(|form| (path, form))).transpose()?;
+    let (loaded, watch) = (case.load(console)?, Watch::new(console, case.limits, false));
+    let result = loaded.subject(&watch).on_stage(|stage| {
+        stage.warnings().into_iter().for_each(|warning| console.show(&loaded.report(warning)));
+        let (picture, result) = show(stage, loaded.query)?;
+        match output {
+            None => console.print_drawn(&console.terminal_for_answers().draw(&picture))?,
+            Some(_) if picture.panels.is_empty() => {}
+            Some((path, form)) => replace(path, form(&picture).as_bytes())?,
+        }
+        result
+    });
+    result.map_err(|error| console.fail_with(&[loaded.report(error)]))
+}
+
+fn form_of(path: &Path, is_being_read: bool) -> Result<fn(&Picture) -> String> {
+    let refusal =
+        |reason: &str| Diagnostic::new(Code::Usage, format!("cannot draw into `{}`: {reason}", path.display()));
+    match path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
+        _ if is_being_read => Err(refusal("this command reads that file")),
+        Some("svg") => Ok(svg),
+        Some("html" | "htm") => Ok(html),
+        _ => {
+            Err(refusal("its ending names no form")
+                .hint("end the name in `.svg` or `.html`; for text, use `>` instead"))
+        }
+    }
+}

@@ -1,0 +1,100 @@
+"use strict";
+
+/** @typedef {[id: string, attribute: string, value: string]} Setting */
+/** @typedef {{caption: string, cost: string, variables: string, rules: string, settings: Setting[]}} Move */
+
+/**
+ * Makes a section's controls step through its film. Gives what each control does, by name.
+ * @param {Element} section
+ * @param {Move[]} film
+ * @returns {Record<string, () => void>}
+ */
+function stepper(section, film) {
+  const slider = /** @type {HTMLInputElement} */ (section.querySelector("input"));
+  const playButton = /** @type {HTMLElement} */ (section.querySelector('[data-go="play"]'));
+  const last = film.length - 1;
+  /** For each frame that has been applied, the settings that undo it. @type {Setting[][]} */
+  const applied = [];
+  let timer = 0;
+
+  /** @param {Setting[]} settings @returns {Setting[]} */
+  const apply = (settings) =>
+    settings
+      .map(([id, attribute, value]) => {
+        const element = /** @type {Element} */ (document.getElementById(id));
+        const before = element.getAttribute(attribute) ?? value;
+        element.setAttribute(attribute, value);
+        return /** @type {Setting} */ ([id, attribute, before]);
+      })
+      .reverse();
+  const now = () => applied.length - 1;
+
+  /** @param {number} wanted */
+  function show(wanted) {
+    const index = Math.max(0, Math.min(last, wanted));
+    while (now() < index) applied.push(apply(film[applied.length].settings));
+    while (now() > index) apply(applied.pop() ?? []);
+    for (const name of /** @type {const} */ (["caption", "cost", "variables", "rules"])) {
+      /** @type {Element} */ (section.querySelector(`[data-shows="${name}"]`)).textContent = film[index][name] || "none";
+    }
+    slider.value = String(index);
+    section.classList.toggle("stepping", index > 0);
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = 0;
+    playButton.textContent = "Play";
+  }
+
+  function play() {
+    if (now() === last) show(0);
+    const tick = () => {
+      show(now() + 1);
+      if (now() === last) pause();
+    };
+    timer = setInterval(tick, Math.max(20, Math.min(350, 20000 / film.length)));
+    playButton.textContent = "Pause";
+  }
+
+  /** @param {number} index */
+  function go(index) {
+    pause();
+    show(index);
+  }
+
+  /** @type {Record<string, () => void>} */
+  const controls = {
+    first: () => go(0),
+    back: () => go(now() - 1),
+    play: () => (timer ? pause() : play()),
+    on: () => go(now() + 1),
+    last: () => go(last),
+  };
+  for (const button of section.querySelectorAll("button")) {
+    button.addEventListener("click", controls[button.dataset.go ?? ""]);
+  }
+  slider.max = String(last);
+  slider.addEventListener("input", () => go(slider.valueAsNumber));
+  show(0);
+  return controls;
+}
+
+/** @type {Record<string, string>} */
+const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "on", End: "last" };
+/** The keys work the film that was touched last. @type {Record<string, () => void> | undefined} */
+let active;
+for (const section of document.querySelectorAll("section")) {
+  const film = section.querySelector("script")?.textContent;
+  if (!film) continue;
+  const controls = stepper(section, JSON.parse(film));
+  active ??= controls;
+  for (const event of ["pointerdown", "focusin"]) section.addEventListener(event, () => (active = controls));
+}
+document.addEventListener("keydown", (event) => {
+  const control = active?.[KEYS[event.key]];
+  const pressesButton = event.key === " " && event.target instanceof HTMLButtonElement;
+  if (!control || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  control();
+});

@@ -1,0 +1,180 @@
+//! Decides which layers are drawn and how, from what the rules do with them.
+
+use crate::board::Bits;
+use crate::builtin::Operator;
+use crate::diagnostic::Result;
+use crate::eval::Scope;
+use crate::picture::Look;
+use crate::program::{
+    ActionKind, Expr, ExprKind, GlobalId, Legend, Logic, Reads, Rule, RuleSet, SearchKind, SlotId, StepName,
+};
+use crate::solve::Stage;
+use crate::step::{Game, State};
+use crate::value::{Carries, Grid, Layer, PlaceKind};
+
+/// A layer that is drawn.
+pub(super) struct Kind<'g> {
+    pub name: String,
+    /// Its place in the legend's things.
+    pub thing: Option<usize>,
+    pub look: Look,
+    pub layer: Layer,
+    pub follows: Follows<'g>,
+    /// Whether any rule looks at it, or the search's `until`.
+    pub is_heeded: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Follows<'g> {
+    Nothing,
+    Slot(SlotId),
+    /// Of the state.
+    Formula(&'g Expr),
+}
+
+const NOTABLE: Look = Look::Thing(0);
+
+pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Game<'g>>) -> Result<Vec<Kind<'g>>> {
+    let (program, mut heeded) = (stage.evaluator.program, Reads::default());
+    if let Some(game) = game {
+        game.rules.move_exprs().into_iter().chain(&game.search.until).for_each(|it| heeded.add(&program.reads(it)));
+    }
+    let slots: Vec<(SlotId, GlobalId)> = game.into_iter().flat_map(|game| game.rules.layers()).collect();
+    let mut globals: Vec<GlobalId> = program.legend.things.iter().map(|thing| thing.global).collect();
+    globals.extend(slots.iter().map(|(_, global)| *global).filter(|it| !globals.contains(it)).collect::<Vec<_>>());
+    let mut kinds = Vec::new();
+    for (index, &id) in globals.iter().enumerate() {
+        let (global, slot) = (&program[id], slots.iter().find(|(_, global)| *global == id).map(|(slot, _)| *slot));
+        let value = stage.evaluator.eval(&Expr::new(ExprKind::Global(id), global.ty.clone(), global.span), scope)?;
+        kinds.push(Kind {
+            name: global.name.clone(),
+            thing: (index < program.legend.things.len()).then_some(index),
+            look: NOTABLE,
+            layer: value.to_layer(global.ty.place_kind().unwrap_or(PlaceKind::Cell)),
+            follows: slot.map_or(Follows::Nothing, Follows::Slot),
+            is_heeded: slot.is_some() || heeded.global(id),
+        });
+    }
+    for barred in game.into_iter().flat_map(|game| barred_layers(game.rules)) {
+        let named = if let ExprKind::Global(id) | ExprKind::State(_, Some(id)) = barred.kind { Some(id) } else { None };
+        match globals.iter().position(|id| Some(*id) == named) {
+            Some(index) => kinds[index].look = Look::Solid,
+            None => kinds.extend(game.map_or(Ok(None), |game| barrier(stage, game, barred))?),
+        }
+    }
+    settle_looks(stage, game, &mut kinds);
+    Ok(kinds)
+}
+
+/// The layers that no step enters, as far as the wording of the rules shows.
+fn barred_layers(rules: &RuleSet) -> Vec<&Expr> {
+    let mut layers = Vec::new();
+    for rule in &rules.rules {
+        // Each test, and the outcome of it that bars the way.
+        let mut tests = Vec::from_iter(rule.always_blocks().then_some((&rule.condition, true)));
+        if rule.is_unconditional() {
+            for action in rule.actions.iter().filter(|action| matches!(action.kind, ActionKind::Require(_))) {
+                action.for_each_expr(&mut |test| tests.push((test, false)));
+            }
+        }
+        while let Some((test, bars)) = tests.pop() {
+            match (&test.kind, bars) {
+                (ExprKind::Logic(Logic::Not, inner), _) => tests.push((&inner[0], !bars)),
+                (ExprKind::Logic(Logic::Or, sides), true) | (ExprKind::Logic(Logic::And, sides), false) => {
+                    tests.extend(sides.iter().map(|side| (side, bars)));
+                }
+                (ExprKind::Operator(Operator::In, sides), true)
+                    if sides[0].is_step(StepName::Next) || sides[0].is_step(StepName::Crossed) =>
+                {
+                    layers.push(&sides[1]);
+                }
+                _ => {}
+            }
+        }
+    }
+    layers
+}
+
+/// A barred layer that is not a thing of the legend.
+fn barrier<'g>(stage: &mut Stage, game: &Game<'g>, barred: &'g Expr) -> Result<Option<Kind<'g>>> {
+    let reads = stage.evaluator.program.reads(barred);
+    let is_drawable = !reads.any_step() && reads.locals.is_empty() && barred.arguments_of("outside").is_none();
+    let Some(place) = barred.ty.place_kind().filter(|_| is_drawable) else { return Ok(None) };
+    let start = State::new([], game.initial.iter().cloned());
+    let layer = match game.value_in(&mut stage.evaluator, &start, barred) {
+        Err(error) if error.is_limit() => return Err(error),
+        // The rules may never look at it in this state.
+        value => value.unwrap_or_default().to_layer(place),
+    };
+    let (look, follows) =
+        if reads.state() { (Look::Hazard, Follows::Formula(barred)) } else { (Look::Solid, Follows::Nothing) };
+    Ok(Some(Kind { name: stage.sources.quote(barred.span), thing: None, look, layer, follows, is_heeded: true }))
+}
+
+/// Leaves a colour to each thing that is worth the eye's attention.
+fn settle_looks(stage: &Stage, game: Option<&Game>, kinds: &mut [Kind]) {
+    let (program, grid) = (stage.evaluator.program, stage.evaluator.context.grid);
+    let area = game.filter(|game| game.search.kind == SearchKind::Regions).map(|game| &game.start);
+    let on_cells = |kind: &Kind| kind.layer.kind() == PlaceKind::Cell;
+    let is_open = |kind: &Kind| kind.look == NOTABLE && on_cells(kind) && matches!(kind.follows, Follows::Nothing);
+    for (kind, area) in kinds.iter_mut().filter(|kind| is_open(kind)).filter_map(|kind| Some((kind, area?))) {
+        let inside = kind.layer.intersection(area).len();
+        if 2 * inside < kind.layer.len() {
+            (kind.look, kind.layer) = (Look::Solid, kind.layer.difference(area));
+        } else if inside == area.len() {
+            kind.look = Look::Plain;
+        }
+    }
+    // Rules may keep out of a thing in many wordings. One that encloses the board, and has no rule of its own, is a wall.
+    let border = grid.board.border();
+    let triggers = game.into_iter().flat_map(|game| &game.rules.rules).flat_map(Rule::trigger_layers);
+    let triggers =
+        triggers.fold(Bits::default(), |all, (_, layer)| all.combine(&program.reads(layer).globals, |a, b| a | b));
+    for kind in kinds.iter_mut().filter(|kind| is_open(kind) && kind.is_heeded) {
+        let encloses = 5 * border.iter().filter(|&&cell| kind.layer.contains(cell)).count() >= 4 * border.len();
+        if encloses
+            && kind.layer.len() < grid.cells.len()
+            && !kind.thing.is_some_and(|it| triggers.contains(program.legend.things[it].global.0))
+        {
+            kind.look = Look::Solid;
+        }
+    }
+    let solid: usize =
+        kinds.iter().filter(|kind| kind.look == Look::Solid && on_cells(kind)).map(|it| it.layer.len()).sum();
+    let room = grid.cells.len().saturating_sub(solid);
+    let is_asked_about = |kind: &Kind| {
+        let global = kind.thing.map(|thing| program.legend.things[thing].global);
+        program.queries.iter().any(|query| global.is_some_and(|id| program.reads(&query.value).global(id)))
+    };
+    let is_an_end = |kind: &Kind| {
+        let mut ends = game.into_iter().flat_map(|game| game.goal.iter().chain([&game.start]));
+        ends.any(|end| end.len() == kind.layer.len() && kind.layer.places().is_subset(end.places()))
+    };
+    let may_be_ground = |kind: &&mut Kind| {
+        is_open(kind) && !kind.is_heeded && (!is_asked_about(kind) || !is_an_end(kind) && 3 * kind.layer.len() >= room)
+    };
+    if let Some(ground) = kinds.iter_mut().filter(may_be_ground).min_by_key(|kind| std::cmp::Reverse(kind.layer.len()))
+    {
+        ground.look = Look::Plain;
+    }
+    for kind in kinds.iter_mut() {
+        let is_valued = kind.thing.is_some_and(|thing| program.legend.things[thing].carries != Carries::Nothing);
+        if kind.look == Look::Plain && has_one_glyph(&program.legend, grid, &kind.layer) {
+            kind.look = Look::Ground;
+        } else if is_open(kind) && is_valued && 3 * kind.layer.len() >= 2 * room {
+            kind.look = Look::Plain;
+        }
+    }
+    // What moves comes last, so that it is drawn over what stays.
+    let mut notable: Vec<&mut Kind> = kinds.iter_mut().filter(|kind| kind.look == NOTABLE).collect();
+    notable.sort_by_key(|kind| !matches!(kind.follows, Follows::Nothing));
+    notable.into_iter().enumerate().for_each(|(colour, kind)| kind.look = Look::Thing(colour));
+}
+
+/// Numbers that stand for walls count as one, since the walls are drawn.
+fn has_one_glyph(legend: &Legend, grid: &Grid, layer: &Layer) -> bool {
+    let mut symbols = layer.cells().filter_map(|cell| grid.symbol(cell));
+    let first = symbols.next();
+    first.and_then(|it| legend.line_of(it)).is_some_and(|line| !line.edges.is_empty())
+        || symbols.all(|it| Some(it) == first)
+}

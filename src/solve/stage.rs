@@ -1,0 +1,68 @@
+//! One case, made ready for a tool that wants more from it than the answers.
+
+use super::case::broken_promise;
+use super::find_case;
+use crate::builtin::Context;
+use crate::diagnostic::{Diagnostic, Result, Source, Sources, Span};
+use crate::eval::{Env, Evaluator, Scope};
+use crate::input::Reader;
+use crate::meter::{Meter, Monitor};
+use crate::plan::Planner;
+use crate::program::{Program, Search};
+use crate::rewrite::rewrite;
+use crate::step::Game;
+
+/// A promise may need a search that the tool itself does not, so it gets about a second.
+const WORK_PER_PROMISE: usize = 30_000_000;
+
+/// Which case of which input.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'s> {
+    /// As written.
+    pub program: &'s Program,
+    pub sources: Sources<'s>,
+    pub input: &'s Source,
+    pub case: i64,
+    pub monitor: &'s dyn Monitor,
+}
+
+pub(crate) struct Stage<'a> {
+    pub evaluator: Evaluator<'a>,
+    pub planner: &'a Planner<'a>,
+    pub scope: Scope<'a>,
+    pub sources: Sources<'a>,
+    from_reading: &'a [Diagnostic],
+}
+
+impl Subject<'_> {
+    pub fn on_stage<T>(self, work: impl FnOnce(&mut Stage) -> Result<T>) -> Result<T> {
+        let program = rewrite(self.program);
+        let planner = Planner::new(&program, true);
+        let case = find_case(&mut Reader::new(&program, self.input, &planner, self.monitor), self.case)?;
+        let (env, meter) = (Env::new(&program, case.values), Meter::new(self.monitor));
+        let evaluator = Evaluator::new(&program, Context { grid: &case.grid, case: case.number, meter }, &planner);
+        let (scope, sources) = (Scope::of(&env), self.sources);
+        work(&mut Stage { evaluator, planner: &planner, scope, sources, from_reading: &case.warnings })
+    }
+}
+
+impl<'a> Stage<'a> {
+    /// What is odd about the case, and the promises that it breaks.
+    pub fn warnings(&mut self) -> Vec<Diagnostic> {
+        let (mut warnings, scope) = (self.from_reading.to_vec(), self.scope);
+        for promise in &self.evaluator.program.expects {
+            if let Ok(Some(false)) = self.evaluator.rationed(WORK_PER_PROMISE, |it| it.condition(promise, &scope)) {
+                warnings.push(broken_promise(&mut self.evaluator, promise, &scope));
+            }
+        }
+        warnings
+    }
+
+    pub fn game<'g>(&mut self, search: &'g Search, span: Span, scope: &Scope<'g>) -> Result<Game<'g>>
+    where
+        'a: 'g,
+    {
+        let request = self.evaluator.request(search, span, scope)?;
+        Game::new(&mut self.evaluator, request)
+    }
+}

@@ -54,8 +54,13 @@ impl Colour {
             Mark::Counted => 0x00805E,
             Mark::Missed | Mark::Refused | Mark::Changed => 0xD55E00,
             Mark::Chosen => 0x0072B2,
-            Mark::Event | Mark::Placed | Mark::Goal => 0x1F2430,
+            Mark::Event | Mark::Placed | Mark::Goal => return Self::INK,
         })
+    }
+
+    /// A dark fill would look like a hole in a terminal's board.
+    pub fn behind_mark(mark: Mark) -> Self {
+        Some(Self::of_mark(mark)).filter(|colour| *colour != Self::INK).unwrap_or(Self(0xF0E442))
     }
 
     pub fn of_wall(wall: Wall) -> Self {

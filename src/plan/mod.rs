@@ -177,7 +177,7 @@ impl Planner<'_> {
     /// A cheapest route to the goal; for `deadends` one into the first of them, and for `states` one to the dearest.
     pub fn route<'g>(&self, evaluator: &mut Evaluator, game: &Game<'g>) -> Result<Option<Route<'g>>> {
         let trail = self.trail(evaluator, game, None)?;
-        trail.map(|trail| game.follow(evaluator, Position::new(trail.start), &trail.waypoints)).transpose()
+        trail.map(|trail| game.follow_from_start(evaluator, &trail)).transpose()
     }
 
     /// A cheapest route to the goal from the middle of a game.

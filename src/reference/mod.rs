@@ -33,6 +33,16 @@ impl Searcher for Reference {
     }
 }
 
+/// The least total cost of a goal, from states that have been reached at these costs.
+#[cfg(test)]
+pub(crate) fn least_cost_from(
+    evaluator: &mut Evaluator,
+    game: &Game,
+    starts: Vec<(State, i64)>,
+) -> Result<Option<i64>> {
+    Literal { evaluator, game, states: 0 }.least_cost_of_goal(starts)
+}
+
 struct Literal<'l, 'a> {
     evaluator: &'l mut Evaluator<'a>,
     game: &'l Game<'l>,

@@ -8,7 +8,7 @@ use crate::eval::Scope;
 use crate::picture::{HEAT_BANDS, Look, Mark, Panel, REGION_COLOURS, REGION_LETTERS, Sample, Sheet, Tint};
 use crate::program::{Expr, Rule, Search, SearchKind, Walkers};
 use crate::solve::Stage;
-use crate::step::{Cause, Game};
+use crate::step::{Cause, Game, Refusal};
 use crate::value::{Layer, PlaceKind, Value};
 
 /// Larger heat maps have the number of its band on each cell, and not the cost itself.
@@ -56,15 +56,16 @@ impl Exhibit<'_, '_, '_> {
     }
 
     fn no_route(&mut self) -> Result<()> {
-        let (game, stops) = (self.game, Stops::find(self.stage, self.game)?);
+        let (game, mut stops) = (self.game, Stops::find(self.stage, self.game)?);
+        let stuck = game.goal.as_ref().and_then(|goal| stops.single_out(&goal.bits()));
         let (panel, at_least) = (&mut self.scene.panel, if stops.is_whole { "" } else { "at least " });
         panel.tint(stops.reached.iter().map(Cell), Tint::Reached, "reached");
         let meets_goal = game.goal.as_ref().is_none_or(|goal| goal.bits().intersects(&stops.reached));
         let until = game.search.until.as_ref().filter(|_| meets_goal).map(|it| self.narrator.sources.quote(it.span));
-        let who = if game.start.len() > 1 && game.rules.walkers == Walkers::Each {
-            "walkers reach"
-        } else {
-            "walker reaches"
+        let who = match stuck.and_then(|walker| game.starts().next()?.walkers.get(walker).map(|it| it.cell)) {
+            Some(start) => format!("walker from {} reaches", self.narrator.place(start)),
+            None if game.start.len() > 1 && game.rules.walkers == Walkers::Each => "walkers reach".to_owned(),
+            None => "walker reaches".to_owned(),
         };
         let reach = format!("The {who} {at_least}{}", plural(stops.reached.count(), "cell"));
         let why = match (&until, game.rules.walkers) {
@@ -81,7 +82,9 @@ impl Exhibit<'_, '_, '_> {
         if let Some(goal) = game.goal.as_ref().filter(|goal| goal.len() <= MOST_GOALS_MARKED) {
             self.scene.panel.mark_layer(goal, Mark::Goal, "the goal");
         }
-        let Some(route) = stops.nearest_approach(game).filter(|it| !meets_goal && !it.turns.is_empty()) else {
+        let Some(route) =
+            stops.nearest_approach(game).filter(|it| !meets_goal && stuck.is_none() && !it.turns.is_empty())
+        else {
             return Ok(());
         };
         story::tell(&mut self.stage.evaluator, self.narrator, &mut self.scene, &route, "The nearest approach")
@@ -90,7 +93,7 @@ impl Exhibit<'_, '_, '_> {
     /// Unless `all` are wanted, names only the rules that keep the walkers from a cell that they never reach.
     fn note_stops(&mut self, stops: &Stops, all: bool) {
         let (panel, mut lines) = (&mut self.scene.panel, Vec::new());
-        for (&action, (refusal, cells)) in &stops.refusals {
+        for (refusal @ &Refusal { action, .. }, cells) in stops.by_action() {
             let beyond: Bits = cells.combine(&stops.reached, |refused, reached| refused & !reached);
             let places = match (beyond.iter().next().map(|first| self.narrator.place(Cell(first))), beyond.count()) {
                 (None, _) if !all => continue,

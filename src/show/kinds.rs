@@ -1,5 +1,7 @@
 //! Decides which layers are drawn and how, from what the rules do with them.
 
+use std::cmp::Reverse;
+
 use crate::board::Bits;
 use crate::builtin::Operator;
 use crate::diagnostic::Result;
@@ -153,7 +155,8 @@ fn settle_looks(stage: &Stage, game: Option<&Game>, kinds: &mut [Kind]) {
     let may_be_ground = |kind: &&mut Kind| {
         is_open(kind) && !kind.is_heeded && (!is_asked_about(kind) || !is_an_end(kind) && 3 * kind.layer.len() >= room)
     };
-    if let Some(ground) = kinds.iter_mut().filter(may_be_ground).min_by_key(|kind| std::cmp::Reverse(kind.layer.len()))
+    if let Some(ground) =
+        kinds.iter_mut().filter(may_be_ground).min_by_key(|kind| (is_asked_about(kind), Reverse(kind.layer.len())))
     {
         ground.look = Look::Plain;
     }

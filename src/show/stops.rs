@@ -13,21 +13,23 @@ use crate::diagnostic::{Result, Span};
 use crate::eval::Evaluator;
 use crate::program::{Search, SearchKind};
 use crate::solve::Stage;
-use crate::step::{Cause, Game, Position, Refusal, Route, State, Turn};
+use crate::step::{Cause, Game, Position, Refusal, Route, State, Turn, Walker};
 use crate::value::PlaceKind;
 
-/// About half a second each.
-const WORK_FOR_REACH: usize = 30_000_000;
+/// Some tenths of a second each.
+const WORK_FOR_REACH: usize = 8_000_000;
 const WORK_FOR_STOPS: usize = 15_000_000;
 /// States that bring nothing new, beyond one for each cell.
 const SPARE_STATES: usize = 50_000;
 
 pub(super) struct Stops<'g> {
     pub reached: Bits,
+    /// The cells that each was seen on.
+    by_walker: Vec<Bits>,
     /// False if the walkers might get further than `reached`.
     pub is_whole: bool,
-    /// By the action to blame: one refusal, and the cells that it kept a walker from.
-    pub refusals: BTreeMap<Span, (Refusal, Bits)>,
+    /// By the action to blame and the walker: one refusal, and the cells that it kept the walker from.
+    refusals: BTreeMap<(Span, usize), (Refusal, Bits)>,
     starts: Vec<Position>,
     /// Each move, after the number of the state that it is made from. The starts have the first numbers.
     turns: Vec<(usize, Turn<'g>)>,
@@ -46,12 +48,31 @@ impl<'g> Stops<'g> {
     pub fn beyond(evaluator: &mut Evaluator, game: &Game<'g>, reach: Option<Bits>) -> Result<Self> {
         let starts: Vec<Position> = game.starts().map(Position::new).collect();
         let reached = game.start.bits().into_owned();
-        let mut stops = Self { reached, is_whole: false, refusals: BTreeMap::new(), starts, turns: Vec::new() };
-        let wanted = reach.as_ref().filter(|_| game.search.until.is_none()).map(Bits::count);
+        let alone = |walker: &Walker| Bits::from_iter([walker.cell.0]);
+        let by_walker = match starts.as_slice() {
+            [team] if team.walkers.len() > 1 => team.walkers.iter().map(alone).collect(),
+            _ => vec![reached.clone()],
+        };
+        let mut stops =
+            Self { reached, by_walker, is_whole: false, refusals: BTreeMap::new(), starts, turns: Vec::new() };
+        let wanted =
+            reach.as_ref().filter(|_| game.search.until.is_none() && stops.by_walker.len() == 1).map(Bits::count);
         let explored = evaluator.rationed(WORK_FOR_STOPS, |evaluator| stops.explore(evaluator, game, wanted));
-        stops.is_whole = forgiven(explored)? == Some(true) || reach.is_some();
+        stops.is_whole = forgiven(explored)? == Some(true) || reach.is_some() && stops.by_walker.len() == 1;
         stops.reached = reach.unwrap_or(stops.reached);
         Ok(stops)
+    }
+
+    /// For each action that refused a step: one refusal, and the cells that it kept walkers from.
+    pub fn by_action(&self) -> Vec<(&Refusal, Bits)> {
+        let mut all: Vec<(&Refusal, Bits)> = Vec::new();
+        for (refusal, cells) in self.refusals.values() {
+            match all.last_mut().filter(|(known, _)| known.action == refusal.action) {
+                Some((_, known)) => known.add_all(cells),
+                None => all.push((refusal, cells.clone())),
+            }
+        }
+        all
     }
 
     fn position(&self, number: usize) -> &Position {
@@ -73,19 +94,21 @@ impl<'g> Stops<'g> {
                 let options = game.options(evaluator, &position, walker)?;
                 for refusal in options.refusals.into_iter().filter(|it| !matches!(it.cause, Cause::OffBoard)) {
                     let next = refusal.next;
-                    let (_, cells) = self.refusals.entry(refusal.action).or_insert((refusal, Bits::default()));
+                    let (_, cells) =
+                        self.refusals.entry((refusal.action, walker)).or_insert((refusal, Bits::default()));
                     next.inspect(|cell| _ = cells.insert(cell.0));
                 }
                 for turn in options.turns {
                     let Position { state, total, .. } = &turn.after;
-                    if least.get(state).is_some_and(|known| known <= total) {
+                    let is_novel = turn.landing().is_some_and(|cell| self.by_walker[walker].insert(cell.0));
+                    if !is_novel && least.get(state).is_some_and(|known| known <= total) {
                         continue;
                     }
                     least.insert(state.clone(), *total);
                     let own_number = self.starts.len() + self.turns.len();
-                    if turn.landing().is_some_and(|cell| self.reached.insert(cell.0)) {
+                    cells += usize::from(turn.landing().is_some_and(|cell| self.reached.insert(cell.0)));
+                    if is_novel {
                         novel.push(Reverse((*total, own_number)));
-                        cells += 1;
                     } else {
                         others.push(own_number);
                     }
@@ -93,6 +116,15 @@ impl<'g> Stops<'g> {
                 }
             }
         }
+    }
+
+    /// If some of a team reach the goal's cells and another was not seen to, keeps to that one, and gives its number.
+    pub fn single_out(&mut self, goal: &Bits) -> Option<usize> {
+        let stuck = self.by_walker.iter().position(|cells| !cells.intersects(goal));
+        let stuck = stuck.filter(|_| self.by_walker.iter().any(|cells| cells.intersects(goal)))?;
+        self.reached = self.by_walker[stuck].clone();
+        self.refusals.retain(|(_, walker), _| *walker == stuck);
+        Some(stuck)
     }
 
     /// The way to the state whose walkers come nearest to the goal's cells, as the crow flies.

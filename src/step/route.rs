@@ -8,7 +8,7 @@ use crate::value::Value;
 
 /// What a plan knows about one move.
 pub(crate) enum Waypoint {
-    /// The state after it.
+    /// The state after it, perhaps without the walkers' values.
     State(State),
     /// Where some walker was before and after it, and perhaps the slots after it.
     Step([Cell; 2], Option<Vec<Value>>),
@@ -51,6 +51,11 @@ impl<'g> Game<'g> {
         self.starts().find(has_it).unwrap_or_else(|| State::new([], self.initial.iter().cloned()))
     }
 
+    pub fn follow_from_start(&self, evaluator: &mut Evaluator, trail: &Trail) -> Result<Route<'g>> {
+        let start = self.starts().find(|start| start.fits(&trail.start)).unwrap_or_else(|| trail.start.clone());
+        self.follow(evaluator, Position::new(start), &trail.waypoints)
+    }
+
     /// Takes the cheapest move that fits each waypoint, and stops at the first goal if the search has one.
     pub fn follow(&self, evaluator: &mut Evaluator, start: Position, waypoints: &[Waypoint]) -> Result<Route<'g>> {
         let mut route = Route { start, turns: Vec::new() };
@@ -65,7 +70,7 @@ impl<'g> Game<'g> {
                     continue;
                 }
                 let fits = |turn: &Turn| match waypoint {
-                    Waypoint::State(state) => turn.after.state == *state,
+                    Waypoint::State(state) => turn.after.state.fits(state),
                     Waypoint::Step([_, to], slots) => {
                         turn.landing() == Some(*to) && slots.as_ref().is_none_or(|it| *it == *turn.after.state.slots)
                     }

@@ -41,6 +41,13 @@ impl State {
         cells
     }
 
+    /// Whether this is the other state, which may lack the walkers' values: plans drop those that no rule reads.
+    pub fn fits(&self, other: &Self) -> bool {
+        let lacks_values = other.walkers.iter().all(|walker| walker.value.is_none());
+        self.slots == other.slots
+            && if lacks_values { self.cells() == other.cells() } else { self.walkers == other.walkers }
+    }
+
     /// The list that `states` gives: cheapest first, and then by the fields in their order.
     pub fn records(states: impl IntoIterator<Item = (Self, i64)>, walkers: Walkers) -> Vec<Value> {
         let record = |(state, cost): (Self, i64)| {

@@ -10,7 +10,11 @@ mod inputs;
 mod library;
 mod limits;
 mod mistakes;
+mod play;
 mod reports;
+mod show;
+#[cfg(unix)]
+mod terminal;
 
 use std::io::Write;
 use std::path::Path;
@@ -19,6 +23,9 @@ use std::process::{Command, Stdio};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const KEYS: &str = include_str!("../../puzzles/keys.puzzle");
 const CASTLE: &str = include_str!("../../puzzles/castle.puzzle");
+const ZELDA: &str = include_str!("../../puzzles/keys-and-state/zelda.puzzle");
+const SOKOBAN: &str = include_str!("../../puzzles/sliding-and-pushing/sokoban.puzzle");
+const JAILBREAK: &str = include_str!("../../puzzles/jailbreak.puzzle");
 const MAZE: &str = include_str!("../../puzzles/walking/maze.puzzle");
 
 #[derive(Debug)]
@@ -33,6 +40,14 @@ impl Output {
     #[track_caller]
     fn prints(&self, answers: &str) {
         assert_eq!((self.status, self.out.as_str(), self.err.as_str()), (0, answers, ""));
+    }
+
+    /// Asserts a success, and that standard output has each text.
+    #[track_caller]
+    fn shows(&self, texts: &[&str]) -> &Self {
+        let missing: Vec<_> = texts.iter().filter(|it| !self.out.contains(**it)).collect();
+        assert!(self.status == 0 && missing.is_empty(), "{missing:?}: {}\n{}{}", self.status, self.out, self.err);
+        self
     }
 
     /// Asserts the status, and that standard error has each phrase, however its lines are wrapped.
@@ -85,4 +100,15 @@ fn solve(puzzle: impl AsRef<[u8]>, input: impl AsRef<[u8]>, flags: &[&str]) -> O
 
 fn check(puzzle: impl AsRef<[u8]>) -> Output {
     run(puzzle, "", &["check", "p.puzzle"])
+}
+
+/// Compares a file of the docs with what it should hold, or with `UPDATE_DOCS` set, rewrites it.
+#[track_caller]
+fn assert_is_current(path: &str, expected: &str) {
+    let path = Path::new(ROOT).join(path);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(&path, expected).unwrap();
+    }
+    let is_current = std::fs::read_to_string(&path).unwrap() == expected;
+    assert!(is_current, "{path:?}: run `UPDATE_DOCS=1 cargo test`, and read the difference");
 }

@@ -1,8 +1,6 @@
 //! One example of every report. `docs/reports.md` is their snapshot.
 
-use std::path::Path;
-
-use crate::{ROOT, run};
+use crate::{assert_is_current, run};
 
 const INTRODUCTION: &str = "# Reports
 
@@ -13,6 +11,8 @@ Every error and warning has a stable code, shown in brackets. Each example here 
 const SOLVE: &str = "solve p.puzzle case.in";
 const MAZE: &str = "input {\n  h, w: int in 1..9\n  grid h by w\n}\nlegend { '.' = floor; '#' = wall }\nquery count(wall)\nexpect count(wall) <= 1";
 const ROUTE: &str = "query shortest from top_left to bottom_right";
+
+const WALK: &str = "input { grid 1 by 3 blank }\nrules {\n  var fuel: 0..2 = 2\n  move orthogonal -> fuel -= 1\n}\nquery shortest from top_left to bottom_right";
 
 enum Item {
     Heading(&'static str),
@@ -92,11 +92,16 @@ fn items() -> Vec<Item> {
         with_command("memory-limit", "query sort(1..1000000000000)", "solve p.puzzle --memory-limit 64M"),
         with_command("time-limit", "query sum(n % 2 for n in 1..1000000000000)", "solve p.puzzle --time-limit 0.1"),
         example("board-too-large", MAZE, "100000 100000\n"),
+        with_command("picture-too-large", "input { grid 999 by 999 blank }\nquery rows", "show p.puzzle"),
         example("puzzle-too-large", " ".repeat(5 << 20), ""),
         example("too-deep", format!("query {}", "(".repeat(101)), ""),
         example("slide-too-long", format!("{belt}\n{ROUTE}"), ""),
-        Item::Heading("Tests (status 1) and usage (status 2)"),
+        Item::Heading("Tests and moves (status 1)"),
         with_command("test-failed", "query 1 + 1\ntest \"sum\" { output \"3\" }", "test p.puzzle"),
+        with_command("move-refused", WALK, "play p.puzzle --moves RLR"),
+        with_command("no-such-move", WALK, "play p.puzzle --moves N"),
+        with_command("goal-not-reached", WALK, "play p.puzzle --moves R"),
+        Item::Heading("Usage (status 2)"),
         with_command("usage", "query total = 1", "solve p.puzzle --query totl"),
         with_command("file", "query 1", "solve p.puzle"),
     ]
@@ -116,9 +121,5 @@ fn the_page_of_reports_is_true() {
         }
     };
     let page = INTRODUCTION.to_owned() + &items().into_iter().map(section).collect::<String>();
-    let path = Path::new(ROOT).join("docs/reports.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(&path, &page).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == page, "run `UPDATE_DOCS=1 cargo test`, and read the difference");
+    assert_is_current("docs/reports.md", &page);
 }

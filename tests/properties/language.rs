@@ -89,6 +89,8 @@ fn check(puzzles: u64, template: impl Fn(&mut Rng) -> String) {
         compared += (0..4)
             .filter_map(|_| agree(&puzzle, &text, &boards::symbols(&mut rng, "..", "#b012>v%", "x@")))
             .count() as u64;
+        let input = boards::symbols(&mut rng, "..", "#b012>v%", "x@");
+        super::routes::check(&mut rng, &puzzle, &text, &input, &mut Default::default());
     }
     assert!(compared > puzzles * 2, "only {compared} runs could be compared");
 }

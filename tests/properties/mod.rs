@@ -9,6 +9,7 @@ mod formulas;
 mod language;
 mod mutations;
 mod plans;
+mod routes;
 mod threads;
 mod what_ifs;
 mod wordings;
@@ -29,6 +30,12 @@ struct Budget {
     plans: Mutex<BTreeSet<&'static str>>,
 }
 
+impl Budget {
+    fn new(polls: u32) -> Self {
+        Self { polls: Mutex::new(polls), plans: Mutex::default() }
+    }
+}
+
 impl Monitor for Budget {
     fn poll(&self) -> Result<()> {
         let mut polls = self.polls.lock().unwrap();
@@ -42,7 +49,7 @@ impl Monitor for Budget {
 }
 
 fn run(puzzle: &Puzzle, input: &[u8], engine: Engine, polls: u32) -> (Solution, BTreeSet<&'static str>) {
-    let budget = Budget { polls: Mutex::new(polls), plans: Mutex::default() };
+    let budget = Budget::new(polls);
     let options = Options { engine, threads: Some(1), ..Options::default() };
     (
         puzzle.collect(&puzzle.program, &Source::decode("input", input.to_vec()), options, &budget),

@@ -1,20 +1,27 @@
 //! Each plan against the reference engine, on rules that it applies to and on their near misses.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
-use super::{agree, boards, compile, pick, seeds, vary};
+use super::{agree, boards, compile, pick, routes, seeds, vary};
 
 /// Asserts agreement on every puzzle, and that the plan is both taken and refused often enough for that to mean
 /// something.
 pub fn check(plan: &str, puzzles: u64, puzzle: impl Fn(&mut Rng) -> String, board: impl Fn(&mut Rng) -> String) {
-    let (mut taken, mut refused) = (0, 0);
+    let (mut taken, mut refused, mut routed) = (0, 0, BTreeSet::new());
     for mut rng in seeds(puzzles) {
         let text = puzzle(&mut rng);
         let compiled = compile(&text);
         for plans in (0..12).filter_map(|_| agree(&compiled, &text, &board(&mut rng))) {
             *(if plans.contains(plan) { &mut taken } else { &mut refused }) += 1;
         }
+        for _ in 0..3 {
+            let input = board(&mut rng);
+            routes::check(&mut rng, &compiled, &text, &input, &mut routed);
+        }
     }
+    assert!(routed.contains(plan) || !["meeting tree", "dominance", "landmarks"].contains(&plan), "{routed:?}");
     assert!(taken > puzzles * 2 && refused > puzzles, "{plan}: taken {taken} times and refused {refused}");
 }
 

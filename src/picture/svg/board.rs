@@ -141,6 +141,7 @@ impl<'p> Drawing<'p> {
             walls += &self.place_part((side.x, side.y), Part::Wall(side, panel.walls.get(&side).copied()), true);
         }
         let walks: String = (0..panel.walks.len()).map(|number| super::walk::walk(panel, number)).collect();
+        let marks = format!("<g class=\"marks\">\n{marks}</g>\n");
         let mut out = [self.fills(&live_cells), plates, walls, walks, faces, marks].concat();
         for (number, walk) in panel.walks.iter().enumerate().filter(|_| !film.is_empty()) {
             let tile = Tile { glyph: walk.glyph.clone(), look: Look::Walker(number) };

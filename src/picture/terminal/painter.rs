@@ -143,7 +143,7 @@ impl<'p> Painter<'p> {
         };
         let walk = arrow.map(|(walk, _)| Colour::of_walker(walk));
         let (own, under) = (Colour::of_look(look), walk.or(square.tint.map(Colour::of_tint)));
-        let (fill, sign_fill) = match (square.mark.map(Colour::of_mark), look) {
+        let (fill, sign_fill) = match (square.mark.map(Colour::behind_mark), look) {
             (mark, Look::Solid | Look::Walker(_)) => (own, mark.or(own)),
             (mark, _) if self.has_signs => (own.or(under), mark.or(under).or(own)),
             (mark, _) => (mark.or(walk).or(own).or(under), None),
@@ -214,7 +214,7 @@ impl<'p> Painter<'p> {
                 Line::of(&text, on(Colour::of_tint(Tint::Heat(band, 0))))
             }
             Sample::Tint(tint) => Line::of(&String::from_iter(tint_sign(tint)), Style::default()),
-            Sample::Mark(mark) => Line::of(&mark_sign(mark).to_string(), on(Colour::of_mark(mark))),
+            Sample::Mark(mark) => Line::of(&mark_sign(mark).to_string(), on(Colour::behind_mark(mark))),
             Sample::Wall(wall) => Line::of(wall_signs(wall)[0], self.gap_style(Some(wall), &[], &[])),
             Sample::Walk(number) => {
                 let arrows = ARROWS[number % ARROWS.len()];

@@ -6,7 +6,7 @@ use crate::board::Bits;
 use crate::builtin::overflow;
 use crate::diagnostic::Result;
 use crate::program::ActionKind;
-use crate::step::{Position, Trail, Turn, uncountable};
+use crate::step::{Trail, Turn, uncountable};
 use crate::value::{Layer, Routes, Value};
 
 impl General<'_, '_> {
@@ -24,7 +24,7 @@ impl General<'_, '_> {
             routes.count = count(&graph, &latest, &self.starts_among(&graph));
         }
         if let Some(trail) = game.search.demand.one_route.then(|| self.one_trail(&graph)).flatten() {
-            let route = game.follow(self.space.evaluator, Position::new(trail.start), &trail.waypoints)?;
+            let route = game.follow_from_start(self.space.evaluator, &trail)?;
             let path = route.start.state.cells().into_iter().chain(route.turns.iter().filter_map(Turn::landing));
             routes.path = Value::list(path.map(Value::from).collect());
             routes.moves = Value::list(route.turns.into_iter().map(|turn| turn.label).collect());

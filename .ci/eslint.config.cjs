@@ -1,0 +1,6 @@
+const browser = ["document", "setInterval", "clearInterval", "HTMLButtonElement"];
+
+module.exports = [
+  require("@eslint/js").configs.recommended,
+  { files: ["src/**/*.js"], languageOptions: { globals: Object.fromEntries(browser.map((name) => [name, "readonly"])) } },
+];

@@ -10,12 +10,21 @@ use crate::syntax::{self, tree};
 #[derive(Debug)]
 pub struct Puzzle {
     source: Source,
-    /// The text of each `--set`.
-    setting_sources: Vec<Source>,
+    /// The text of each amendment.
+    flags: Vec<Source>,
     settings: Vec<tree::Setting>,
     pub(crate) file: tree::File,
     pub(crate) program: Program,
     warnings: Vec<Report>,
+}
+
+/// What the command line adds to a puzzle file.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Amendments<'a> {
+    /// Each is a `name=value` that overrides a `let`.
+    pub settings: &'a [String],
+    /// Each is one more `expect`.
+    pub promises: &'a [String],
 }
 
 impl Puzzle {
@@ -25,7 +34,7 @@ impl Puzzle {
     ///
     /// Every independent mistake in the file, in source order.
     pub fn compile(name: &str, text: impl Into<Vec<u8>>) -> Result<Self, Vec<Report>> {
-        Self::compile_with(Source::decode(name, text.into()), &[])
+        Self::compile_with(Source::decode(name, text.into()), Amendments::default())
     }
 
     /// What runs, but surely does not mean what it says.
@@ -33,16 +42,20 @@ impl Puzzle {
         &self.warnings
     }
 
-    /// Each setting is a `name=value` that overrides a `let`.
-    pub(crate) fn compile_with(source: Source, settings: &[String]) -> Result<Self, Vec<Report>> {
+    pub(crate) fn compile_with(source: Source, amendments: Amendments) -> Result<Self, Vec<Report>> {
         with_deep_stack(|| {
-            let setting_sources: Vec<Source> =
-                settings.iter().map(|text| Source::decode("--set", text.clone().into())).collect();
-            let (file, mut diagnostics) = syntax::parse_file(&source);
-            let mut settings = Vec::new();
-            for (index, source) in (0..).zip(&setting_sources) {
-                match syntax::parse_setting(source, SourceId::Setting(index)) {
-                    Ok(setting) => settings.push(setting),
+            let (mut file, mut diagnostics) = syntax::parse_file(&source);
+            let (mut flags, mut settings) = (Vec::new(), Vec::new());
+            let mut flag = |name: &str, text: &String| {
+                flags.push(Source::decode(name, text.clone().into()));
+                (flags[flags.len() - 1].clone(), SourceId::Flag(flags.len() as u32 - 1))
+            };
+            for (source, id) in amendments.settings.iter().map(|text| flag("--set", text)) {
+                syntax::parse_setting(&source, id).map_or_else(|it| diagnostics.extend(it), |it| settings.push(it));
+            }
+            for (source, id) in amendments.promises.iter().map(|text| flag("--where", text)) {
+                match syntax::parse_condition(&source, id) {
+                    Ok(promise) => file.iter_mut().zip([promise]).for_each(|(file, it)| file.expects.push(it)),
                     Err(errors) => diagnostics.extend(errors),
                 }
             }
@@ -51,12 +64,9 @@ impl Puzzle {
                 diagnostics.extend(found);
                 program
             });
-            let reports =
-                reports(diagnostics, Sources { puzzle: Some(&source), settings: &setting_sources, input: None });
+            let reports = reports(diagnostics, Sources { puzzle: Some(&source), flags: &flags, input: None });
             match file.zip(program).filter(|_| !reports.iter().any(Report::is_error)) {
-                Some((file, program)) => {
-                    Ok(Self { source, setting_sources, settings, file, program, warnings: reports })
-                }
+                Some((file, program)) => Ok(Self { source, flags, settings, file, program, warnings: reports }),
                 None => Err(reports),
             }
         })
@@ -79,7 +89,7 @@ impl Puzzle {
     }
 
     pub(crate) fn sources<'s>(&'s self, input: Option<&'s Source>) -> Sources<'s> {
-        Sources { puzzle: Some(&self.source), settings: &self.setting_sources, input }
+        Sources { puzzle: Some(&self.source), flags: &self.flags, input }
     }
 }
 

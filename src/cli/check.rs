@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::console::{Console, status_of};
 use super::{Status, read_puzzle};
-use crate::Puzzle;
 use crate::diagnostic::{Report, Sources};
+use crate::puzzle::{Amendments, Puzzle};
 use crate::solve::Format;
 
 #[derive(clap::Args)]
@@ -38,7 +38,8 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
 
 fn reports(path: &Path, settings: &[String]) -> Vec<Report> {
     match read_puzzle(path) {
-        Ok(source) => Puzzle::compile_with(source, settings).map_or_else(|errors| errors, |it| it.warnings().to_vec()),
+        Ok(source) => Puzzle::compile_with(source, Amendments { settings, promises: &[] })
+            .map_or_else(|errors| errors, |it| it.warnings().to_vec()),
         Err(error) => vec![Report::new(error, Sources::default())],
     }
 }

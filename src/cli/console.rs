@@ -44,6 +44,10 @@ impl Console {
         self.terminal(self.out_is_terminal)
     }
 
+    pub fn terminal_for_notes(&self) -> Terminal {
+        self.terminal(self.err_is_terminal)
+    }
+
     fn terminal(&self, is_terminal: bool) -> Terminal {
         let size = is_terminal.then(crossterm::terminal::size).and_then(std::io::Result::ok);
         Terminal {
@@ -81,8 +85,9 @@ impl Console {
         })
     }
 
-    /// Writes to standard error, after the answers so far. If that fails there is nobody left to tell.
-    fn write_aside(&self, text: &str) {
+    /// Writes to standard error, after the answers so far, a text whose only control characters are our own. If that
+    /// fails there is nobody left to tell.
+    pub fn note_drawn(&self, text: &str) {
         self.clear_progress();
         let _ = self.flush();
         if !self.is_closed() {
@@ -91,11 +96,11 @@ impl Console {
     }
 
     pub fn note(&self, line: &str) {
-        self.write_aside(&format!("{}\n", printable(line)));
+        self.note_drawn(&format!("{}\n", printable(line)));
     }
 
     pub fn show(&self, report: &Report) {
-        self.write_aside(&format!("{}\n", report.render(self.in_colour(self.err_is_terminal))));
+        self.note_drawn(&format!("{}\n", report.render(self.in_colour(self.err_is_terminal))));
     }
 
     /// Fails as the first error does, if there is one.
@@ -122,9 +127,14 @@ impl Console {
     /// Shows a line that the next one replaces, on a terminal only.
     pub fn progress(&self, line: &str) {
         if self.err_is_terminal {
-            self.write_aside(line);
+            self.note_drawn(line);
             self.shows_progress.store(true, Relaxed);
         }
+    }
+
+    /// Progress that a log should have too, now and then.
+    pub fn progress_or_note(&self, line: &str, is_milestone: bool) {
+        if is_milestone && !self.err_is_terminal { self.note(line) } else { self.progress(line) }
     }
 
     pub fn clear_progress(&self) {

@@ -4,14 +4,18 @@
 
 mod check;
 mod console;
+mod contestant;
 mod explain;
 mod files;
+mod generate;
 mod one_case;
 mod play;
 mod screen;
 mod show;
+mod signals;
 mod solve;
 mod stats;
+mod stress;
 mod test;
 mod watch;
 
@@ -20,9 +24,9 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
-use crate::Puzzle;
 use crate::crew::with_deep_stack;
 use crate::diagnostic::{Code, Diagnostic, Failure, Result, did_you_mean, listed};
+use crate::puzzle::{Amendments, Puzzle};
 use crate::solve::{Engine, Options};
 use console::Console;
 use files::read_puzzle;
@@ -65,6 +69,16 @@ enum Command {
         after_help = "Examples:\n  gridwright play sokoban.puzzle level.txt\n  gridwright play maze.puzzle input.txt --moves DDRR"
     )]
     Play(play::Arguments),
+    /// Print a random input that keeps the problem's limits and promises
+    #[command(
+        after_help = "Examples:\n  gridwright generate puzzles/keys.puzzle --size max > big.in\n  gridwright generate puzzles/jailbreak.puzzle --seed 7 --where \"opened >= 3\""
+    )]
+    Generate(generate::Arguments),
+    /// Find a small input on which your own program is wrong
+    #[command(
+        after_help = "Examples:\n  gridwright stress puzzles/keys.puzzle -- ./a.out\n  gridwright stress puzzles/jailbreak.puzzle -- python3 mine.py > bad.in"
+    )]
+    Stress(stress::Arguments),
 }
 
 /// The flags of every command that runs a puzzle.
@@ -107,6 +121,8 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(&arguments, &console),
         Command::Show(arguments) => show::run(&arguments, &console),
         Command::Play(arguments) => play::run(&arguments, &console),
+        Command::Generate(arguments) => generate::run(&arguments, &console),
+        Command::Stress(arguments) => stress::run(&arguments, &console),
     });
     match status.and(console.flush().map_err(|error| console.fail(error))) {
         Err(failure) if !console.is_closed() => ExitCode::from(failure as u8),
@@ -116,8 +132,12 @@ pub fn main() -> ExitCode {
 
 /// Compiles a puzzle file, and shows its errors or its warnings.
 fn load(path: &Path, settings: &[String], console: &Console) -> std::result::Result<Puzzle, Failure> {
+    load_amended(path, Amendments { settings, promises: &[] }, console)
+}
+
+fn load_amended(path: &Path, amendments: Amendments, console: &Console) -> std::result::Result<Puzzle, Failure> {
     let source = read_puzzle(path).map_err(|error| console.fail(error))?;
-    let puzzle = Puzzle::compile_with(source, settings);
+    let puzzle = Puzzle::compile_with(source, amendments);
     console.show_all(puzzle.as_ref().map_or_else(Vec::as_slice, Puzzle::warnings))?;
     puzzle.map_err(|_| Failure::Puzzle)
 }

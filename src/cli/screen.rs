@@ -1,8 +1,6 @@
 //! The whole terminal, for `play`. It is handed back as it was, whether the game ends, fails, panics or gets a signal.
 
 use std::io::{Write, stdout};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -10,6 +8,7 @@ use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 
+use super::signals::Signals;
 use crate::board::Direction;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::play::Key;
@@ -25,21 +24,13 @@ pub(super) enum Event {
 }
 
 pub(super) struct Screen {
-    /// The signal that asks the process to end, or 0.
-    signal: Arc<AtomicUsize>,
+    signals: Signals,
     shown: Vec<String>,
 }
 
 impl Screen {
     pub fn open() -> Result<Self> {
-        let screen = Self { signal: Arc::default(), shown: Vec::new() };
-        #[cfg(unix)]
-        let more = [signal_hook::consts::SIGHUP];
-        #[cfg(not(unix))]
-        let more = [];
-        for &signal in signal_hook::consts::TERM_SIGNALS.iter().chain(&more) {
-            signal_hook::flag::register_usize(signal, screen.signal.clone(), signal as usize).map_err(unusable)?;
-        }
+        let screen = Self { signals: Signals::hold().map_err(unusable)?, shown: Vec::new() };
         // A release build aborts on a panic, and so drops nothing.
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -73,7 +64,7 @@ impl Screen {
     }
 
     pub fn next_event(&mut self) -> Result<Event> {
-        while self.signal.load(Relaxed) == 0 {
+        while !self.signals.has_one() {
             match event::poll(SIGNAL_CHECK_INTERVAL)
                 .and_then(|has_one| has_one.then(event::read).transpose())
                 .map_err(unusable)?
@@ -93,9 +84,7 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         restore();
-        if let signal @ 1.. = self.signal.load(Relaxed) {
-            let _ = signal_hook::low_level::emulate_default_handler(signal as i32);
-        }
+        self.signals.obey();
     }
 }
 

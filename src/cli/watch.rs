@@ -19,13 +19,19 @@ const QUIET_TIME: Duration = Duration::from_secs(1);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, clap::Args)]
-pub(super) struct Limits {
+pub(super) struct MemoryLimit {
     /// Stop at this much memory, such as 512M or 2G
-    #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = parse_size)]
-    memory_limit: u64,
+    #[arg(long = "memory-limit", value_name = "SIZE", default_value = "4G", value_parser = parse_size)]
+    bytes: u64,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Limits {
+    #[command(flatten)]
+    pub memory: MemoryLimit,
     /// Stop after this long on one input [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
 }
 
 fn parse_size(text: &str) -> std::result::Result<u64, String> {
@@ -41,7 +47,7 @@ fn parse_size(text: &str) -> std::result::Result<u64, String> {
         .ok_or_else(|| "expected a size such as 512M or 2G".into())
 }
 
-fn parse_seconds(text: &str) -> std::result::Result<Duration, String> {
+pub(super) fn parse_seconds(text: &str) -> std::result::Result<Duration, String> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds| seconds > 0.0);
     seconds
         .and_then(|it| Duration::try_from_secs_f64(it).ok())
@@ -57,8 +63,8 @@ pub(super) fn size(bytes: u64) -> String {
 
 impl Limits {
     pub fn read_input(self, path: &Path) -> Result<Source> {
-        let source = read(path, self.memory_limit)?;
-        if source.bytes_read as u64 >= self.memory_limit {
+        let source = read(path, self.memory.bytes)?;
+        if source.bytes_read as u64 >= self.memory.bytes {
             Err(self.out_of_memory().within("reading the input"))
         } else {
             Ok(source)
@@ -81,7 +87,7 @@ impl Limits {
     }
 
     fn out_of_memory(self) -> Diagnostic {
-        Diagnostic::new(Code::MemoryLimit, format!("the memory limit of {} is reached", size(self.memory_limit)))
+        Diagnostic::new(Code::MemoryLimit, format!("the memory limit of {} is reached", size(self.memory.bytes)))
             .hint("`--memory-limit` raises it")
     }
 }
@@ -126,7 +132,7 @@ impl<'c> Watch<'c> {
         self.console.flush()?;
         let memory = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem as u64);
         checks.memory = memory;
-        if memory > self.limits.memory_limit {
+        if memory > self.limits.memory.bytes {
             return Err(self.limits.out_of_memory());
         }
         if let Some(limit) = self.limits.time_limit.filter(|&limit| elapsed > limit) {
@@ -157,7 +163,7 @@ impl Monitor for Watch<'_> {
     }
 
     fn is_short_of_memory(&self) -> bool {
-        locked(&self.checks).memory > self.limits.memory_limit / 2
+        locked(&self.checks).memory > self.limits.memory.bytes / 2
     }
 
     fn search_begins(&self) {

@@ -42,9 +42,11 @@ codes! {
         MoveRefused = "move-refused",
         NoSuchMove = "no-such-move",
         GoalNotReached = "goal-not-reached",
+        Counterexample = "counterexample",
     }
     Usage warning {
         NoPlan = "no-plan",
+        SameAnswers = "same-answers",
     }
     Usage error {
         Usage = "usage",
@@ -104,6 +106,7 @@ codes! {
         BoardTooLarge = "board-too-large",
         PictureTooLarge = "picture-too-large",
         SlideTooLong = "slide-too-long",
+        CannotGenerate = "cannot-generate",
         MemoryLimit = "memory-limit",
         TimeLimit = "time-limit",
     }

@@ -80,6 +80,11 @@ impl Diagnostic {
     pub fn is_limit(&self) -> bool {
         self.code.failure() == Failure::Limit
     }
+
+    /// Whether it is the whole run that has reached a limit, and not just one piece of work.
+    pub fn ends_run(&self) -> bool {
+        matches!(self.code, Code::MemoryLimit | Code::TimeLimit | Code::File)
+    }
 }
 
 impl std::ops::Deref for Diagnostic {

@@ -57,7 +57,7 @@ impl Report {
 
     pub(crate) fn failure(&self) -> Failure {
         match (self.diagnostic.code.failure(), self.diagnostic.span().map(|span| span.source)) {
-            (Failure::Puzzle, Some(SourceId::Setting(_))) => Failure::Usage,
+            (Failure::Puzzle, Some(SourceId::Flag(_))) => Failure::Usage,
             (failure, _) => failure,
         }
     }

@@ -6,8 +6,8 @@ use super::{Code, Diagnostic, Position};
 pub(crate) enum SourceId {
     #[default]
     Puzzle,
-    /// The text of one `--set`.
-    Setting(u32),
+    /// The text of one `--set` or `--where`.
+    Flag(u32),
     Input,
 }
 
@@ -114,7 +114,7 @@ fn tidy(mut text: String) -> String {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sources<'a> {
     pub puzzle: Option<&'a Source>,
-    pub settings: &'a [Source],
+    pub flags: &'a [Source],
     pub input: Option<&'a Source>,
 }
 
@@ -122,7 +122,7 @@ impl<'a> Sources<'a> {
     pub fn get(&self, id: SourceId) -> Option<&'a Source> {
         match id {
             SourceId::Puzzle => self.puzzle,
-            SourceId::Setting(index) => self.settings.get(index as usize),
+            SourceId::Flag(index) => self.flags.get(index as usize),
             SourceId::Input => self.input,
         }
     }

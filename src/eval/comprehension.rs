@@ -14,6 +14,10 @@ pub(super) trait Take: FnMut(Value) -> Result<bool> + Send {}
 
 impl<F: FnMut(Value) -> Result<bool> + Send> Take for F {}
 
+/// The value that each clause gave its names.
+type Round<'c> = Vec<(&'c Pattern, Value)>;
+type Visit<'v, 'c, E> = &'v mut dyn FnMut(&mut E, &Round<'c>) -> Result<bool>;
+
 /// What a `for` does with each member.
 #[derive(Clone, Copy)]
 pub(super) struct Body<'b> {
@@ -104,6 +108,38 @@ impl Evaluator<'_> {
             }
         }
         take(self.eval(item, scope)?)
+    }
+
+    /// Binds the names of each round in turn, as written and with no short cut, until `visit` says that is enough.
+    pub fn rounds<'c>(&mut self, clauses: &'c [Clause], scope: &Scope, visit: Visit<'_, 'c, Self>) -> Result<bool> {
+        self.later_rounds(clauses, scope, &mut Vec::new(), visit)
+    }
+
+    fn later_rounds<'c>(
+        &mut self,
+        clauses: &'c [Clause],
+        scope: &Scope,
+        round: &mut Round<'c>,
+        visit: Visit<'_, 'c, Self>,
+    ) -> Result<bool> {
+        let (names, values) = match clauses.first() {
+            None => return visit(self, round),
+            Some(Clause::If(test)) => {
+                return Ok(self.condition(test, scope)? && self.later_rounds(&clauses[1..], scope, round, visit)?);
+            }
+            Some(Clause::For(names, source)) => (names, self.eval(source, scope)?),
+            Some(Clause::Let(names, value)) => (names, Value::tuple(vec![self.eval(value, scope)?])),
+        };
+        for value in values.items() {
+            self.context.meter.spend(4)?;
+            self.bind(names, value.clone());
+            round.push((names, value));
+            if self.later_rounds(&clauses[1..], scope, round, visit)? {
+                return Ok(true);
+            }
+            round.pop();
+        }
+        Ok(false)
     }
 
     fn repeat(&mut self, source: &Value, body: Body, scope: &Scope, take: &mut impl Take) -> Result<bool> {

@@ -6,10 +6,10 @@ use super::Reader;
 use super::alphabet::Alphabet;
 use super::cursor::span;
 use super::things::{self, Disagreement};
-use crate::board::{Board, Cell, MAX_CELLS, SymbolIds, Symbols};
+use crate::board::{Board, Cell, MAX_CELLS, Symbol, SymbolIds, Symbols};
 use crate::diagnostic::{Code, Diagnostic, Result, Span};
-use crate::program::Expr;
-use crate::value::{Grid, Value};
+use crate::program::{Expr, Legend};
+use crate::value::{Grid, Layer, Value};
 
 /// A grid's symbols on their way in.
 pub(super) struct Filling<'l> {
@@ -19,6 +19,18 @@ pub(super) struct Filling<'l> {
     /// Where in the text each row starts, to find a cell again for a warning.
     pub row_starts: Vec<usize>,
     pub declared: Span,
+}
+
+/// A grid that is not read from text, from its symbols by cell; without any, a blank one. Also gives each thing's
+/// layer, and whether all neighbours agree about their edges.
+pub(crate) fn grid_of(legend: &Legend, board: Board, symbols: &[Symbol]) -> (Grid, Vec<Layer>, bool) {
+    let (mut ids, mut alphabet) = (SymbolIds::blank(&board), Alphabet::new(legend));
+    for cell in board.rows(false).flatten().take_while(|_| !symbols.is_empty()) {
+        ids.set(cell, alphabet.id(symbols[cell]).unwrap_or(Symbols::BLANK));
+    }
+    let grid = Grid::new(board, Symbols { ids, alphabet: Arc::new(alphabet.symbols) });
+    let (layers, disagreements): (Vec<_>, Vec<_>) = things::layers(legend, &grid).into_iter().unzip();
+    (grid, layers, disagreements.iter().all(Option::is_none))
 }
 
 impl<'a> Reader<'a> {
@@ -42,6 +54,9 @@ impl<'a> Reader<'a> {
             self.read.values.push((self.program.legend.things[index].global, layer.into()));
             let warning = disagreement.map(|found| self.disagreement(found, &board, &row_starts, index));
             self.warnings.extend(warning);
+        }
+        if let Some(whereabouts) = self.whereabouts.as_mut().filter(|_| !is_json) {
+            whereabouts.grids.push((row_starts, board.sides[1] as usize));
         }
         self.read.grid = Some(grid);
         Ok(())

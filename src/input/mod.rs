@@ -18,6 +18,7 @@ use crate::meter::{Meter, Monitor};
 use crate::program::{Expr, ExprKind, GlobalId, LocalId, Program, Reading};
 use crate::value::{Grid, Value};
 use cursor::{Cursor, span};
+pub(crate) use grid::grid_of;
 
 /// All that one case's answers can depend on.
 pub(crate) struct Case {
@@ -44,6 +45,17 @@ pub(crate) struct Reader<'a> {
     record_fields: Vec<(LocalId, Value)>,
     warnings: Vec<Diagnostic>,
     number: i64,
+    /// Kept only if it is set before reading.
+    pub whereabouts: Option<Whereabouts>,
+}
+
+/// Where in the text things were read.
+#[derive(Default)]
+pub(crate) struct Whereabouts {
+    /// For each field, text and grid in turn: its declaration, and the offset of its first character.
+    pub readings: Vec<(Span, usize)>,
+    /// For each grid: the offset of each row, and the number of rows in a level.
+    pub grids: Vec<(Vec<usize>, usize)>,
 }
 
 /// What has been read so far.
@@ -75,6 +87,7 @@ impl<'a> Reader<'a> {
             record_fields: Vec::new(),
             warnings: Vec::new(),
             number: 0,
+            whereabouts: None,
         }
     }
 
@@ -169,6 +182,11 @@ impl<'a> Reader<'a> {
 
     fn readings(&mut self, readings: &[Reading]) -> Result<Flow> {
         for reading in readings {
+            if let Some(whereabouts) = &mut self.whereabouts {
+                let mut ahead = self.cursor;
+                ahead.skip_space();
+                whereabouts.readings.extend(reading.written_part().map(|declared| (declared, ahead.at)));
+            }
             match reading {
                 Reading::Field(field) => self.field(field)?,
                 Reading::Text(text, declared) => self.text(text, *declared)?,

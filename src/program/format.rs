@@ -41,7 +41,7 @@ pub(crate) struct Field {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Store {
     Global(GlobalId),
     /// A field of a record, which the rest of that record can use.
@@ -65,6 +65,16 @@ pub(crate) enum FieldKind {
 }
 
 impl Reading {
+    /// Its declaration, if it reads some text itself. A list leaves that to its fields.
+    pub fn written_part(&self) -> Option<Span> {
+        match self {
+            Self::Field(Field { kind: FieldKind::List(..), .. })
+            | Self::Grid { is_blank: true, .. }
+            | Self::StopIf(_) => None,
+            Self::Field(Field { span, .. }) | Self::Text(_, span) | Self::Grid { span, .. } => Some(*span),
+        }
+    }
+
     /// Whether it reads up to a blank line or the end, rather than a stated amount.
     pub fn is_open_ended(&self) -> bool {
         match self {
@@ -76,6 +86,23 @@ impl Reading {
 }
 
 impl Format {
+    /// What is read for each case.
+    pub fn body(&self) -> &[Reading] {
+        self.cases.as_ref().map_or(&[], |(_, body, _)| body)
+    }
+
+    /// Every reading before the footer, those inside lists too.
+    pub fn readings(&self) -> Vec<&Reading> {
+        let (mut all, mut index): (Vec<&Reading>, _) = (self.header.iter().chain(self.body()).collect(), 0);
+        while let Some(reading) = all.get(index).copied() {
+            if let Reading::Field(Field { kind: FieldKind::List(_, record), .. }) = reading {
+                all.extend(record);
+            }
+            index += 1;
+        }
+        all
+    }
+
     pub fn needs_text(&self) -> bool {
         self.cases.is_some()
             || !self.header.iter().all(|reading| matches!(reading, Reading::Grid { is_blank: true, .. }))

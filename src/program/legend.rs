@@ -96,6 +96,10 @@ impl Legend {
         things
     }
 
+    pub fn thing_named(&self, global: GlobalId) -> Option<usize> {
+        self.things.iter().position(|thing| thing.global == global)
+    }
+
     pub fn has(&self, c: char) -> bool {
         self.line_of(Symbol::Char(c)).is_some()
     }

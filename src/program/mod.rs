@@ -1,5 +1,6 @@
 //! A checked puzzle: its rule sets, formulas, legend and input format, with every name resolved.
 
+mod barred;
 mod expr;
 mod format;
 mod legend;

@@ -3,13 +3,10 @@
 use std::cmp::Reverse;
 
 use crate::board::Bits;
-use crate::builtin::Operator;
 use crate::diagnostic::Result;
 use crate::eval::Scope;
 use crate::picture::Look;
-use crate::program::{
-    ActionKind, Expr, ExprKind, GlobalId, Legend, Logic, Reads, Rule, RuleSet, SearchKind, SlotId, StepName,
-};
+use crate::program::{Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
 use crate::solve::Stage;
 use crate::step::{Game, State};
 use crate::value::{Carries, Grid, Layer, PlaceKind};
@@ -57,44 +54,14 @@ pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Game<'g>
             is_heeded: slot.is_some() || heeded.global(id),
         });
     }
-    for barred in game.into_iter().flat_map(|game| barred_layers(game.rules)) {
-        let named = if let ExprKind::Global(id) | ExprKind::State(_, Some(id)) = barred.kind { Some(id) } else { None };
-        match globals.iter().position(|id| Some(*id) == named) {
+    for barred in game.into_iter().flat_map(|game| game.rules.barred_layers()) {
+        match globals.iter().position(|id| Some(*id) == barred.named_global()) {
             Some(index) => kinds[index].look = Look::Solid,
             None => kinds.extend(game.map_or(Ok(None), |game| barrier(stage, game, barred))?),
         }
     }
     settle_looks(stage, game, &mut kinds);
     Ok(kinds)
-}
-
-/// The layers that no step enters, as far as the wording of the rules shows.
-fn barred_layers(rules: &RuleSet) -> Vec<&Expr> {
-    let mut layers = Vec::new();
-    for rule in &rules.rules {
-        // Each test, and the outcome of it that bars the way.
-        let mut tests = Vec::from_iter(rule.always_blocks().then_some((&rule.condition, true)));
-        if rule.is_unconditional() {
-            for action in rule.actions.iter().filter(|action| matches!(action.kind, ActionKind::Require(_))) {
-                action.for_each_expr(&mut |test| tests.push((test, false)));
-            }
-        }
-        while let Some((test, bars)) = tests.pop() {
-            match (&test.kind, bars) {
-                (ExprKind::Logic(Logic::Not, inner), _) => tests.push((&inner[0], !bars)),
-                (ExprKind::Logic(Logic::Or, sides), true) | (ExprKind::Logic(Logic::And, sides), false) => {
-                    tests.extend(sides.iter().map(|side| (side, bars)));
-                }
-                (ExprKind::Operator(Operator::In, sides), true)
-                    if sides[0].is_step(StepName::Next) || sides[0].is_step(StepName::Crossed) =>
-                {
-                    layers.push(&sides[1]);
-                }
-                _ => {}
-            }
-        }
-    }
-    layers
 }
 
 /// A barred layer that is not a thing of the legend.

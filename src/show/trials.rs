@@ -5,11 +5,8 @@ use crate::builtin::Fold;
 use crate::diagnostic::Result;
 use crate::eval::Scope;
 use crate::picture::Mark;
-use crate::program::{Clause, Comprehension, Expr, ExprKind, Pattern};
+use crate::program::{Clause, Comprehension, Expr, ExprKind};
 use crate::value::Value;
-
-/// The value that each clause gave its names.
-type Round<'c> = Vec<(&'c Pattern, Value)>;
 
 impl Gatherer<'_, '_> {
     /// `whole` is the fold, or the comprehension itself if there is none.
@@ -30,7 +27,8 @@ impl Gatherer<'_, '_> {
             return Ok(None);
         }
         let (result, mut chosen, mut counted) = (self.value(whole, scope)?, None, Vec::new());
-        self.rounds(&each.clauses, &each.item, scope, &mut Vec::new(), &mut |item, round| {
+        self.stage.evaluator.rounds(&each.clauses, scope, &mut |evaluator, round| {
+            let item = evaluator.eval(&each.item, scope)?;
             let is_it = match fold {
                 Some(Fold::Any | Fold::All) => item == Value::Bool(fold == Some(Fold::Any)),
                 _ => !picks_one || item.same(&result),
@@ -42,7 +40,7 @@ impl Gatherer<'_, '_> {
                 let place = [&item, &round[0].1].into_iter().find(|it| it.place().is_some());
                 counted.extend(place.filter(|&it| counted.last() != Some(it)).cloned());
             }
-            is_it && fold != Some(Fold::Count)
+            Ok(is_it && fold != Some(Fold::Count))
         })?;
         let Some(round) = chosen else {
             let outer = program.reads(whole).locals;
@@ -71,36 +69,5 @@ impl Gatherer<'_, '_> {
             _ if tries => Ok(found),
             _ => self.mark(found, &round[0].1, Mark::Chosen, "gives the answer", scope),
         }
-    }
-
-    /// Goes through the rounds as written, until `is_enough`. Returns whether it was.
-    fn rounds<'c>(
-        &mut self,
-        clauses: &'c [Clause],
-        item: &Expr,
-        scope: &Scope,
-        round: &mut Round<'c>,
-        is_enough: &mut dyn FnMut(Value, &Round<'c>) -> bool,
-    ) -> Result<bool> {
-        let (names, values) = match clauses.first() {
-            None => return Ok(is_enough(self.value(item, scope)?, round)),
-            Some(Clause::If(test)) => {
-                let holds = self.stage.evaluator.condition(test, scope)?;
-                return Ok(holds && self.rounds(&clauses[1..], item, scope, round, is_enough)?);
-            }
-            Some(Clause::For(names, source)) => (names, self.value(source, scope)?),
-            Some(Clause::Let(names, value)) => (names, Value::tuple(vec![self.value(value, scope)?])),
-        };
-        for value in values.items() {
-            self.stage.evaluator.context.meter.spend(4)?;
-            self.stage.evaluator.bind(names, value.clone());
-            round.push((names, value));
-            let was_enough = self.rounds(&clauses[1..], item, scope, round, is_enough)?;
-            round.pop();
-            if was_enough {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

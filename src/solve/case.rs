@@ -88,7 +88,7 @@ impl Solver<'_> {
 }
 
 /// Where the promise compares something that is worked out, says what that came to.
-pub(super) fn broken_promise(evaluator: &mut Evaluator, promise: &Expr, scope: &Scope) -> Diagnostic {
+pub(crate) fn broken_promise(evaluator: &mut Evaluator, promise: &Expr, scope: &Scope) -> Diagnostic {
     let board = &evaluator.context.grid.board;
     let mut value = |expr: &Expr| evaluator.eval(expr, scope).unwrap_or(Value::None);
     let found = match &promise.kind {

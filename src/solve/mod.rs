@@ -15,6 +15,7 @@ use crate::program::Program;
 use crate::puzzle::Puzzle;
 use crate::reference::Reference;
 use crate::rewrite::rewrite;
+pub(crate) use case::broken_promise;
 use case::{Finding, Solver};
 pub(crate) use stage::{Stage, Subject};
 

@@ -1,7 +1,6 @@
 //! One case, made ready for a tool that wants more from it than the answers.
 
-use super::case::broken_promise;
-use super::find_case;
+use super::{broken_promise, find_case};
 use crate::builtin::Context;
 use crate::diagnostic::{Diagnostic, Result, Source, Sources, Span};
 use crate::eval::{Env, Evaluator, Scope};

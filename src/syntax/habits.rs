@@ -244,7 +244,7 @@ fn misplaced(mistake: &Mistake) -> Option<Diagnostic> {
     let (_, home, hint) = HOMES.iter().find(|(rule, ..)| *rule != mistake.rule && failure(*rule, text).is_none())?;
     let is_assignment = words(text).next().is_some_and(|(_, word)| text[word.len()..].trim_start().starts_with('='));
     let (message, hint) = match mistake.rule {
-        Rule::one_setting => return None,
+        Rule::one_setting | Rule::one_condition => return None,
         Rule::one_declaration if is_assignment => ("a formula starts with `let`".into(), "write `let` before the name"),
         Rule::one_legend_line if is_assignment => {
             ("the symbol comes first in a legend line".into(), "write it as in `'#' = wall`")
@@ -305,6 +305,7 @@ pub(super) fn example(mistake: &Mistake) -> String {
             Rule::one_legend_line => "a legend line is `'#' = wall`, `'a'..'z' | '?' = key` or `0 = floor, start`",
             Rule::one_rules_line => "a rule is `wall -> block`, or `door(k) if k > 2 -> cost = k`",
             Rule::one_test_line => "a test holds `input \"…\"` and `output \"…\"`",
+            Rule::one_condition => "a condition is written as after `expect`, such as `--where \"count(door) >= 3\"`",
             Rule::one_setting => "the form is `--set name=value`, with quotes around a text",
             _ => "a file holds `input`, `board`, `legend`, `rules`, `let`, `expect`, `query` and `test`",
         }

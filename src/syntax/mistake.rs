@@ -159,6 +159,7 @@ fn statement_name(rule: Rule) -> &'static str {
         Rule::one_actions => "an action",
         Rule::one_test_line => "`input` or `output`",
         Rule::one_setting => "the name of a `let`",
+        Rule::one_condition => "a condition",
         _ => "a declaration",
     }
 }

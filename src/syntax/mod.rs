@@ -51,6 +51,13 @@ pub(crate) fn parse_setting(source: &Source, id: SourceId) -> Result<tree::Setti
     setting.filter(|_| builder.diagnostics.is_empty()).ok_or(builder.diagnostics)
 }
 
+/// Parses one `--where`.
+pub(crate) fn parse_condition(source: &Source, id: SourceId) -> Result<tree::Expr, Vec<Diagnostic>> {
+    let mut builder = Builder::new(source, id);
+    let condition = builder.parse(source, Rule::one_condition).map(|root| builder.expression(root.parts().pop()));
+    condition.filter(|_| builder.diagnostics.is_empty()).ok_or(builder.diagnostics)
+}
+
 impl<'t> Builder<'t> {
     fn new(source: &'t Source, id: SourceId) -> Self {
         let (diagnostics, broken_words) = Default::default();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{KEYS, ROOT, run, run_in};
+use crate::{KEYS, ROOT, has_python, run, run_in};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = std::fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
@@ -29,9 +29,21 @@ fn each_puzzle_passes_its_tests_without_warnings() {
 fn each_command_prints_what_is_shown() {
     for (_, page) in pages() {
         for (line, shown) in blocks(&page, "console").into_iter().map(|block| block.split_once('\n').unwrap()) {
+            if line.contains("python3") && !has_python() {
+                continue;
+            }
             let arguments =
                 line.strip_prefix("$ gridwright ").or(line.strip_prefix("$ cargo run --release -- ")).unwrap();
-            assert_eq!(run_in(Path::new(ROOT), &arguments.split(' ').collect::<Vec<_>>(), b"").out, shown, "{line}");
+            assert_eq!(
+                run_in(
+                    Path::new(ROOT),
+                    &arguments.split(' ').map(|word| word.trim_matches('"')).collect::<Vec<_>>(),
+                    b""
+                )
+                .out,
+                shown,
+                "{line}"
+            );
         }
     }
 }

@@ -6,6 +6,7 @@ mod commands;
 mod docs;
 mod explain;
 mod faults;
+mod generate;
 mod inputs;
 mod library;
 mod limits;
@@ -13,6 +14,7 @@ mod mistakes;
 mod play;
 mod reports;
 mod show;
+mod stress;
 #[cfg(unix)]
 mod terminal;
 
@@ -77,6 +79,11 @@ fn run_in(folder: &Path, arguments: &[&str], stdin: &[u8]) -> Output {
     let output = child.wait_with_output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Output { status: output.status.code().unwrap_or_else(|| panic!("killed: {err}")), out, err }
+}
+
+/// The examples that test a Python program are left out on a machine that has none.
+fn has_python() -> bool {
+    Command::new("python3").arg("--version").output().is_ok_and(|output| output.status.success())
 }
 
 fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {

@@ -93,6 +93,7 @@ fn items() -> Vec<Item> {
         with_command("time-limit", "query sum(n % 2 for n in 1..1000000000000)", "solve p.puzzle --time-limit 0.1"),
         example("board-too-large", MAZE, "100000 100000\n"),
         with_command("picture-too-large", "input { grid 999 by 999 blank }\nquery rows", "show p.puzzle"),
+        with_command("cannot-generate", "input { n: int in 1..9 }\nquery n\nexpect n * n == 50", "generate p.puzzle"),
         example("puzzle-too-large", " ".repeat(5 << 20), ""),
         example("too-deep", format!("query {}", "(".repeat(101)), ""),
         example("slide-too-long", format!("{belt}\n{ROUTE}"), ""),
@@ -101,7 +102,9 @@ fn items() -> Vec<Item> {
         with_command("move-refused", WALK, "play p.puzzle --moves RLR"),
         with_command("no-such-move", WALK, "play p.puzzle --moves N"),
         with_command("goal-not-reached", WALK, "play p.puzzle --moves R"),
+        with_command("counterexample", "input { n: int in 1..9 }\nquery n / 3", "stress p.puzzle -- echo 0"),
         Item::Heading("Usage (status 2)"),
+        with_command("same-answers", "input { n: int }\nquery n - n", "stress p.puzzle --runs 9 -- echo 0"),
         with_command("usage", "query total = 1", "solve p.puzzle --query totl"),
         with_command("file", "query 1", "solve p.puzle"),
     ]

@@ -117,6 +117,7 @@ impl<'p> Drawing<'p> {
             live_cells.extend(frame.tiles.iter().map(|(cell, _)| *cell));
             live_sides.extend(frame.walls.iter().map(|(side, _)| *side));
         }
+        let weight = (24.0 / self.square_size as f32).max(1.0);
         let (mut plates, mut faces, mut marks) = (String::new(), String::new(), String::new());
         for (cell, square) in panel.cells() {
             let (spot, is_live, look) = (panel.sheet.spot(cell), live_cells.contains(&cell), panel.tile(square).look);
@@ -134,13 +135,13 @@ impl<'p> Drawing<'p> {
                 }
                 _ => self.place_part(spot, Part::Face(cell, square.tile), is_live),
             };
-            marks += &self.place(spot, square.mark.map_or(String::new(), shapes::mark), None);
+            marks += &self.place(spot, square.mark.map_or(String::new(), |it| shapes::mark(it, weight)), None);
         }
         let mut walls = self.walls(&live_sides);
         for &side in &live_sides {
             walls += &self.place_part((side.x, side.y), Part::Wall(side, panel.walls.get(&side).copied()), true);
         }
-        let walks: String = (0..panel.walks.len()).map(|number| super::walk::walk(panel, number)).collect();
+        let walks: String = (0..panel.walks.len()).map(|number| super::walk::walk(panel, number, weight)).collect();
         let marks = format!("<g class=\"marks\">\n{marks}</g>\n");
         let mut out = [self.fills(&live_cells), plates, walls, walks, faces, marks].concat();
         for (number, walk) in panel.walks.iter().enumerate().filter(|_| !film.is_empty()) {

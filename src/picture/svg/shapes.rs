@@ -53,7 +53,9 @@ pub(super) fn lettering(text: &str, under: Colour, is_bold: bool) -> String {
     )
 }
 
-pub(super) fn mark(mark: Mark) -> String {
+/// `weight` thickens the frames.
+pub(super) fn mark(mark: Mark, weight: f32) -> String {
+    let width = 1.5 * weight;
     let (colour, paper) = (Colour::of_mark(mark), Colour::PAPER);
     let badge = |sign: &str| {
         format!(
@@ -62,7 +64,7 @@ pub(super) fn mark(mark: Mark) -> String {
     };
     let frame = |more: &str| {
         format!(
-            r#"<rect x="1.5" y="1.5" width="17" height="17" rx="4" fill="none" stroke="{colour}" stroke-width="1.5"{more}/>"#
+            r#"<rect x="1.5" y="1.5" width="17" height="17" rx="4" fill="none" stroke="{colour}" stroke-width="{width:.1}"{more}/>"#
         )
     };
     match mark {
@@ -71,7 +73,9 @@ pub(super) fn mark(mark: Mark) -> String {
         Mark::Refused => badge("M13.3 4.5h4.4"),
         Mark::Event => frame(""),
         Mark::Placed => frame(r#" stroke-dasharray="2.5 2""#),
-        Mark::Goal => format!(r#"<circle cx="10" cy="10" r="8" fill="none" stroke="{colour}" stroke-width="1.5"/>"#),
+        Mark::Goal => {
+            format!(r#"<circle cx="10" cy="10" r="8" fill="none" stroke="{colour}" stroke-width="{width:.1}"/>"#)
+        }
         Mark::Chosen => line("M3 3h14v14H3z", Wall::Marked(mark)),
         Mark::Changed => format!(r#"<circle cx="10" cy="10" r="8" fill="none" stroke="{colour}" stroke-width="2.6"/>"#),
     }
@@ -107,7 +111,7 @@ pub(in crate::picture) fn sample(panel: &Panel, sample: Sample) -> String {
         }
         Sample::Tint(tint) => square(Colour::of_tint(tint)),
         Sample::Heat { band, .. } => square(Colour::of_tint(Tint::Heat(band, 0))),
-        Sample::Mark(shown) => square(Colour::GROUND) + &mark(shown),
+        Sample::Mark(shown) => square(Colour::GROUND) + &mark(shown, 1.0),
         Sample::Wall(wall) => line(&side(0, UNIT / 2, false, wall), wall),
         Sample::Walk(number) => super::walk::sample(number),
     }

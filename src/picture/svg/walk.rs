@@ -14,10 +14,11 @@ type Point = [f32; 2];
 /// Strokes between two small arrowheads.
 const ARROW_EVERY: usize = 4;
 
-pub(super) fn walk(panel: &Panel, number: usize) -> String {
+/// `weight` thickens the line, so that it stays as easy to see where the squares are small.
+pub(super) fn walk(panel: &Panel, number: usize, weight: f32) -> String {
     let (walk, colour) = (&panel.walks[number], Colour::of_walker(number));
     // Walkers run beside one another, and one that comes back the way it went keeps to the right.
-    let shift = if panel.walks.len() > 1 { [-2.5, 2.5, 0.0, 5.0, -5.0][number % 5] } else { 0.0 };
+    let shift = if panel.walks.len() > 1 { [-2.5, 2.5, 0.0, 5.0, -5.0][number % 5] * weight.min(1.5) } else { 0.0 };
     let taken: HashSet<_> = walk.strokes.iter().map(|stroke| (stroke.from, stroke.to)).collect();
     let lane = if taken.iter().any(|&(from, to)| taken.contains(&(to, from))) { 2.6 } else { 0.0 };
     let point = |cell| <[usize; 2]>::from(centre(&panel.sheet, cell)).map(|part| part as f32 + shift);
@@ -44,17 +45,17 @@ pub(super) fn walk(panel: &Panel, number: usize) -> String {
         }
         if index + 1 == walk.strokes.len() {
             let back = if has_glyph(stroke.to) { 9.0 } else { 3.0 };
-            heads += &arrowhead([to_x - back * way[0], to_y - back * way[1]], way, 4.6);
+            heads += &arrowhead([to_x - back * way[0], to_y - back * way[1]], way, 4.6 * weight);
         } else if index % ARROW_EVERY == 1 && !stroke.is_leap {
-            heads += &arrowhead([(x + to_x) / 2.0, (y + to_y) / 2.0], way, 3.2);
+            heads += &arrowhead([(x + to_x) / 2.0, (y + to_y) / 2.0], way, 3.2 * weight);
         }
     }
     let mut out = format!(r#"<g class="walk" fill="{colour}">"#);
-    for (path, style) in [(solid, r#"stroke-width="2.4""#), (dashed, r#"stroke-width="1.4" stroke-dasharray="1 3""#)] {
+    for (path, width, style) in [(solid, 2.4 * weight, ""), (dashed, 1.4 * weight, r#" stroke-dasharray="1 3""#)] {
         if !path.is_empty() {
             let _ = write!(
                 out,
-                r#"<path d="{path}" fill="none" stroke="{colour}" {style} stroke-linejoin="round" stroke-linecap="round"/>"#
+                r#"<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width:.1}"{style} stroke-linejoin="round" stroke-linecap="round"/>"#
             );
         }
     }

@@ -1,0 +1,197 @@
+//! Draws the values of one attempt at a case, all in one style.
+
+use fastrand::Rng;
+
+use super::Generator;
+use super::draft::set_symbols;
+use super::extents::{Extent, Scale, Size};
+use super::repair::Order;
+use super::sketch::Sketch;
+use super::stock::{Line, Role};
+use super::terrain::{Spot, Style, Terrain};
+use crate::board::{Bits, Board, Cell, Direction, Symbol};
+use crate::program::{Field, FieldKind};
+use crate::value::PlaceKind;
+
+pub(super) struct Artist {
+    pub rng: Rng,
+    sizes: Rng,
+    scale: Scale,
+    /// How many values each line of the legend uses. With few, keys meet their doors.
+    variety: usize,
+    /// See [`Order::shuffle`].
+    shuffle: u64,
+    /// Whether there are only a few of each thing, which makes a promise about them easier to repair.
+    is_sparing: bool,
+}
+
+impl Artist {
+    /// Artists with the same `proportions` and `attempt` draw the same sizes.
+    pub fn new(seeds: &mut Rng, Order { size, shuffle, .. }: Order, proportions: u64, attempt: usize) -> Self {
+        let (mut rng, mut sizes) = (seeds.fork(), Rng::with_seed(proportions.wrapping_add(attempt as u64)));
+        let scale = Scale::new(&mut sizes, size, attempt);
+        let variety =
+            if size == Size::Max && attempt == 0 { usize::MAX } else { [1, 2, 2, 3, 3, 5, usize::MAX][rng.usize(..7)] };
+        Self { rng, sizes, scale, variety, shuffle, is_sparing: attempt % 2 == 1 }
+    }
+
+    pub fn goes_to_limits(&self) -> bool {
+        self.scale.cap.is_none()
+    }
+
+    pub fn extent(&mut self, extent: Extent, range: (i64, i64), largest_within: impl FnOnce(i64) -> i64) -> i64 {
+        self.scale.draw(&mut self.sizes, extent, range, largest_within)
+    }
+
+    /// One that is not a size. Without a lower limit it is not negative, since few problems mean that.
+    pub fn int(&mut self, least: i64, most: i64, is_alone: bool) -> i64 {
+        let (is_limited, near) = (least > i64::MIN && most < i64::MAX, 0.clamp(least, most));
+        let reach = self.rng.i64(1..=self.scale.cap.unwrap_or(100));
+        match self.rng.u32(..10) {
+            _ if is_limited && is_alone && self.goes_to_limits() => most,
+            0 if is_limited => [least, most][self.rng.usize(..2)],
+            draw if is_limited && (draw <= 3 || !is_alone) => self.rng.i64(least..=most),
+            _ => {
+                let low = if least == i64::MIN && most >= 0 { 0 } else { near.saturating_sub(reach).max(least) };
+                self.rng.i64(low..=near.saturating_add(reach - 1 + i64::from(near == 0)).min(most))
+            }
+        }
+    }
+
+    pub fn cell(&mut self, rows: i64, cols: i64) -> [i64; 2] {
+        [rows, cols].map(|side| self.rng.i64(0..side))
+    }
+
+    /// For a word, a character or a set.
+    pub fn text(&mut self, generator: &Generator, field: &Field) -> String {
+        if let FieldKind::Set { empty, .. } = &field.kind {
+            let mut symbols = self.pool(&set_symbols(&field.kind).into_iter().map(Symbol::Char).collect::<Vec<_>>());
+            self.rng.shuffle(&mut symbols);
+            let count = self.rng.usize(..=symbols.len()).min(self.rng.usize(..=symbols.len()));
+            return symbols.iter().take(count.max(empty.is_none().into())).map(ToString::to_string).collect();
+        }
+        let (words, is_char) = (generator.examples.words(field), matches!(field.kind, FieldKind::Char));
+        let letters: Vec<char> = words.iter().flat_map(|word| word.chars()).collect();
+        // A word that the puzzle file spells out is a name for something; others are strings of letters.
+        if !is_char && words.iter().any(|word| word.chars().count() > 1 && generator.examples.mentions(word)) {
+            return self.rng.choice(words).unwrap_or_default();
+        }
+        let length = if is_char { 1 } else { self.rng.i64(1..=self.scale.cap.unwrap_or(100)) };
+        (0..length).filter_map(|_| self.rng.choice(&letters)).collect()
+    }
+
+    /// The symbols that this style uses out of some. Symbols with one value only stand for one another.
+    fn pool(&mut self, symbols: &[Symbol]) -> Vec<Symbol> {
+        let mut pool = symbols.to_vec();
+        let rank = |symbol: &Symbol| {
+            if self.shuffle == 0 { 0 } else { Rng::with_seed(self.shuffle ^ symbol.value() as u64).u64(..) }
+        };
+        pool.sort_by_cached_key(|symbol| (rank(symbol), symbol.value()));
+        if self.rng.u32(..4) > 0 {
+            pool.dedup_by_key(|symbol| symbol.value());
+        }
+        pool.truncate(self.variety);
+        pool
+    }
+
+    pub fn grid(&mut self, generator: &Generator, board: Board) -> Sketch {
+        let stock = &generator.stock;
+        let pools: Vec<Vec<Symbol>> = stock.lines.iter().map(|line| self.pool(&line.symbols)).collect();
+        let mut sketch =
+            Sketch { board, symbols: stock.plainest().take(1).flat_map(|it| vec![it; board.frame()]).collect() };
+        if sketch.area() == 0 || pools.is_empty() {
+            return sketch;
+        }
+        // Now and then some other thing is the ground or makes up the walls, as ice or doors may.
+        let common: Vec<usize> =
+            (0..pools.len()).filter(|&it| stock.lines[it].role == Role::Other && !self.is_sparing).collect();
+        let ground = self.rng.choice(&common).filter(|_| self.rng.u32(..10) == 0).map_or(stock.ground, |it| *it);
+        let mut walls = stock
+            .wall
+            .map_or_else(|| pools[ground].iter().max().into_iter().copied().collect(), |it| pools[it].clone());
+        if let Some(&other) = self.rng.choice(&common).filter(|_| self.rng.u32(..4) == 0) {
+            walls = walls.iter().cycle().take(pools[other].len()).chain(&pools[other]).copied().collect();
+        }
+        let has_edges = generator.program.legend.things.iter().any(|thing| thing.kind == PlaceKind::Edge);
+        let wall = stock.wall.filter(|&wall| !self.is_sparing || stock.lines[wall].role == Role::Barred);
+        let has_walls = wall.is_some() || stock.wall.is_none() && !has_edges && self.rng.bool();
+        let ([levels, rows, cols], style) = (sketch.sides(), Style::any(&mut self.rng));
+        let style_of_cells = if !has_walls {
+            Style::Scattered(0)
+        } else if has_edges {
+            Style::Scattered(10)
+        } else {
+            style
+        };
+        let spots: Vec<Spot> =
+            (0..levels).flat_map(|_| Terrain::lay(&mut self.rng, style_of_cells, [rows, cols], false)).collect();
+        for (cell, spot) in sketch.cells().zip(&spots) {
+            let pool = if *spot == Spot::Wall { &walls } else { &pools[ground] };
+            sketch.symbols[cell.index()] = pool[self.rng.usize(..pool.len())];
+        }
+        let places = |wanted: Spot| {
+            sketch.cells().zip(&spots).filter(|(_, spot)| **spot == wanted).map(|(cell, _)| cell).collect()
+        };
+        let (open, gates): (Vec<Cell>, Vec<Cell>) = (places(Spot::Open), places(Spot::Gate));
+        // With an outside, a start on the border is out at once.
+        let border: Bits =
+            board.border().into_iter().filter(|_| board.shape.has_outside && self.rng.u32(..8) > 0).collect();
+        let inner: Vec<Cell> = open.iter().copied().filter(|cell| !border.contains(cell.0)).collect();
+        // Starts and goals go last, so that nothing covers them.
+        let mut others: Vec<usize> = (0..pools.len()).filter(|&it| it != ground && Some(it) != wall).collect();
+        self.rng.shuffle(&mut others);
+        others.sort_by_key(|&line| stock.lines[line].role != Role::Other);
+        for line in others {
+            let in_gates =
+                if stock.lines[line].role == Role::Other && self.rng.bool() { gates.as_slice() } else { &[] };
+            let count = self.abundance(&stock.lines[line], sketch.area());
+            let room = if stock.lines[line].role == Role::Other || inner.is_empty() { &open } else { &inner };
+            let scattered = (0..count)
+                .map(|_| self.rng.choice(room).copied().unwrap_or_else(|| sketch.nth(self.rng.usize(..sketch.area()))));
+            for cell in scattered
+                .collect::<Vec<_>>()
+                .into_iter()
+                .chain(in_gates.iter().copied().take(if self.is_sparing { 2 } else { usize::MAX }))
+            {
+                sketch.symbols[cell.index()] = pools[line][self.rng.usize(..pools[line].len())];
+            }
+        }
+        if has_edges {
+            self.edges(generator, &mut sketch, style);
+        }
+        sketch
+    }
+
+    fn abundance(&mut self, line: &Line, area: usize) -> usize {
+        let percent = |rng: &mut Rng, least: usize, most: usize| (area * rng.usize(least..most)).div_ceil(100);
+        match (line.role, self.rng.u32(..20)) {
+            (Role::Counted, _) if self.goes_to_limits() => percent(&mut self.rng, 1, 2).max(10),
+            (Role::End | Role::Counted, ..=13) => 1,
+            (Role::Other | Role::Barred, ..=2) => 0,
+            (Role::End | Role::Counted, ..=18) | (_, ..=8) => self.rng.usize(1..=3),
+            _ if self.is_sparing => self.rng.usize(1..=4),
+            (Role::End | Role::Counted, _) | (_, ..=15) => percent(&mut self.rng, 3, 12),
+            _ => percent(&mut self.rng, 12, 35),
+        }
+    }
+
+    /// The first thing on edges follows the style, and any others are scattered.
+    fn edges(&mut self, generator: &Generator, sketch: &mut Sketch, mut style: Style) {
+        let (legend, [levels, rows, cols]) = (&generator.program.legend, sketch.sides());
+        for thing in (0..legend.things.len()).filter(|&thing| legend.things[thing].kind == PlaceKind::Edge) {
+            let sides = [2 * rows + 1, 2 * cols + 1];
+            let spots: Vec<Vec<Spot>> = (0..levels).map(|_| Terrain::lay(&mut self.rng, style, sides, true)).collect();
+            for cell in sketch.cells() {
+                let [level, row, col] = sketch.board.position(cell);
+                for side in sketch.board.axes().iter().flat_map(|&axis| [axis, axis.opposite()]) {
+                    let at = (2 * row + 1 + i64::from(side.row)) * sides[1] as i64 + 2 * col + 1 + i64::from(side.col);
+                    let is_flat = ![Direction::UP, Direction::DOWN].contains(&side);
+                    let is_there =
+                        if is_flat { spots[level as usize][at as usize] == Spot::Wall } else { self.rng.u32(..4) > 0 };
+                    sketch.set_side(legend, cell, side, thing, is_there);
+                }
+            }
+            style = Style::Scattered(self.rng.u32(..20));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What the file's tests show that its `input` block does not say: where lines break, and what words are made of.
+//!
+//! A program that reads line by line must get the layout that its judge uses.
+
+use hashbrown::HashMap;
+
+use super::Generator;
+use super::draft::{Item, Part};
+use super::layout::Gap;
+use crate::diagnostic::Span;
+use crate::input::{Reader, Whereabouts};
+use crate::program::{ExprKind, Field, Reading};
+use crate::syntax::tree::Test;
+use crate::value::Value;
+
+#[derive(Default)]
+pub(super) struct Examples {
+    /// By the declarations of what comes before and after it.
+    pub gaps: HashMap<(Span, Span), Gap>,
+    pub between_levels: Option<Gap>,
+    /// Whether the characters of a row have spaces between them.
+    pub is_spaced: bool,
+    /// By field.
+    words: HashMap<Span, Vec<String>>,
+    /// The texts of one word that the formulas and the rules have.
+    mentioned: Vec<String>,
+}
+
+impl Examples {
+    pub fn of(generator: &Generator, tests: &[Test]) -> Self {
+        let (program, mut examples) = (generator.program, Self::default());
+        for root in program.roots() {
+            root.for_each_part(&mut |part| match &part.kind {
+                ExprKind::Const(Value::Text(text)) if !text.is_empty() && !text.contains(char::is_whitespace) => {
+                    examples.mentioned.push(text.to_string());
+                }
+                _ => {}
+            });
+        }
+        for source in tests.iter().map(Test::input_source) {
+            let mut reader = Reader::new(program, &source, generator.planner, generator.monitor);
+            reader.whereabouts = Some(Whereabouts::default());
+            while let Ok(Some(case)) = reader.next_case() {
+                for readings in [&program.format.header, program.format.body()] {
+                    Part::of(readings, &case).for_each(readings, &mut |reading, item| {
+                        if let (Reading::Field(field), Item::Text(word)) = (reading, item) {
+                            examples.words.entry(field.span).or_default().push(word.clone());
+                        }
+                    });
+                }
+            }
+            examples.learn_layout(&source.text, &reader.whereabouts.unwrap_or_default(), !program.legend.has(' '));
+        }
+        examples
+    }
+
+    /// The first test to show something settles it.
+    fn learn_layout(&mut self, text: &str, whereabouts: &Whereabouts, may_be_spaced: bool) {
+        for &[(before, _), (after, at)] in whereabouts.readings.array_windows().filter(|[_, (_, at)]| *at < text.len())
+        {
+            self.gaps.entry((before, after)).or_insert(Gap::before(text, at));
+        }
+        for (starts, rows) in &whereabouts.grids {
+            let first_row = starts.first().and_then(|&start| text[start..].lines().next());
+            self.is_spaced |= may_be_spaced && first_row.is_some_and(|row| row.trim().contains(' '));
+            self.between_levels = self.between_levels.or(starts.get(*rows).map(|&start| Gap::before(text, start)));
+        }
+    }
+
+    /// Those that the tests give to a field, or else those that the file mentions. There is at least one.
+    pub fn words(&self, field: &Field) -> Vec<String> {
+        let mut words = self.words.get(&field.span).cloned().unwrap_or_else(|| self.mentioned.clone());
+        words.sort();
+        words.dedup();
+        if words.is_empty() { vec!["abc".into()] } else { words }
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.mentioned.iter().any(|known| known == word)
+    }
+}

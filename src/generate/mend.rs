@@ -1,0 +1,257 @@
+//! Builds a grid to the promises whose form says how: so many of a thing, a thing on certain places, or none on them.
+
+use fastrand::Rng;
+
+use super::Generator;
+use super::bind::{Cut, Facts, unless_fatal};
+use super::draft::Draft;
+use super::promises::{range_of, unnamed};
+use super::sketch::Sketch;
+use super::stock::Role;
+use crate::board::{Bits, Cell, Edge, Symbol};
+use crate::builtin::{Comparison, Operator, SetOperation};
+use crate::diagnostic::Result;
+use crate::eval::{Evaluator, Scope};
+use crate::program::{EdgeClaim, Expr, ExprKind, Legend, Logic};
+use crate::value::{Layer, PlaceKind, Value};
+
+/// Mending one promise may break another.
+const ROUNDS: usize = 3;
+
+/// A layer, as far as one can tell from a symbol whether its cell would be in it.
+enum Makeup {
+    /// Perhaps only with one value.
+    Thing(usize, Option<Value>),
+    Fixed(Layer),
+    Combined(SetOperation, Box<[Makeup; 2]>),
+}
+
+/// What a promise asks of the board.
+enum Demand {
+    /// These places are all in the layer, or all out of it.
+    Places(Layer, Makeup, bool),
+    /// The layer, which has these members now, has between so many.
+    Count(Layer, Makeup, (i64, i64)),
+}
+
+impl Makeup {
+    fn of(evaluator: &mut Evaluator, scope: &Scope, layer: &Expr) -> Result<Self> {
+        let (layer, legend) = (unnamed(evaluator.program, layer), &evaluator.program.legend);
+        let thing = |expr: &Expr| expr.named_global().and_then(|id| legend.thing_named(id));
+        Ok(match &layer.kind {
+            _ if let Some(thing) = thing(layer) => Self::Thing(thing, None),
+            ExprKind::Operator(Operator::Part, parts) if let Some(thing) = thing(&parts[0]) => {
+                Self::Thing(thing, Some(evaluator.eval(&parts[1], scope)?))
+            }
+            ExprKind::Operator(Operator::DropValues, inner) => Self::of(evaluator, scope, &inner[0])?,
+            ExprKind::Operator(Operator::Sets(operation), sides) => Self::Combined(
+                *operation,
+                Box::new([Self::of(evaluator, scope, &sides[0])?, Self::of(evaluator, scope, &sides[1])?]),
+            ),
+            _ => Self::Fixed(places(evaluator, scope, layer)?),
+        })
+    }
+
+    fn has(&self, cell: Cell, things: &[(usize, Value)]) -> bool {
+        match self {
+            Self::Thing(thing, value) => {
+                things.iter().any(|it| it.0 == *thing && value.as_ref().is_none_or(|value| *value == it.1))
+            }
+            Self::Fixed(layer) => layer.contains(cell.0),
+            Self::Combined(operation, sides) => {
+                match (operation, sides.each_ref().map(|side| side.has(cell, things))) {
+                    (SetOperation::Union, [a, b]) => a || b,
+                    (SetOperation::Intersection, [a, b]) => a && b,
+                    (SetOperation::Difference, [a, b]) => a && !b,
+                }
+            }
+        }
+    }
+}
+
+/// A layer, or one place as a layer.
+fn places(evaluator: &mut Evaluator, scope: &Scope, expr: &Expr) -> Result<Layer> {
+    let value = evaluator.eval(expr, scope)?;
+    Ok(if value.place().is_some() { Value::set(vec![value]) } else { value }.to_layer(PlaceKind::Cell))
+}
+
+impl Demand {
+    fn of(evaluator: &mut Evaluator, scope: &Scope, promise: &Expr) -> Result<Option<Self>> {
+        let (test, holds) =
+            if let ExprKind::Logic(Logic::Not, inner) = &promise.kind { (&inner[0], false) } else { (promise, true) };
+        let is_layer = |expr: &Expr| expr.ty.place_kind().is_some() && expr.ty.is_set();
+        let is_empty = |expr: &Expr| expr.operands_of(Operator::MakeSet).is_some_and(<[Expr]>::is_empty);
+        let is_count = |expr: &Expr| expr.arguments_of("count").is_some_and(|it| is_layer(&it[0]));
+        let (layer, range) = match (&test.kind, holds) {
+            (ExprKind::Operator(Operator::In, sides), _) | (ExprKind::Operator(Operator::Subset, sides), true)
+                if is_layer(&sides[1]) =>
+            {
+                let makeup = Makeup::of(evaluator, scope, &sides[1])?;
+                return Ok(Some(Self::Places(places(evaluator, scope, &sides[0])?, makeup, holds)));
+            }
+            (ExprKind::Operator(Operator::Compare(comparison), sides), true)
+                if is_layer(&sides[0]) && is_empty(&sides[1]) =>
+            {
+                (&sides[0], if *comparison == Comparison::Equal { (0, 0) } else { (1, i64::MAX) })
+            }
+            _ => match range_of(evaluator, scope, promise, &is_count, &|_| true)? {
+                Some((count, least, most)) if let Some([layer]) = count.arguments_of("count") => {
+                    (layer, (least.max(0), most))
+                }
+                _ => return Ok(None),
+            },
+        };
+        Ok(Some(Self::Count(places(evaluator, scope, layer)?, Makeup::of(evaluator, scope, layer)?, range)))
+    }
+}
+
+impl Generator<'_> {
+    /// `facts` are the draft's. With `is_generous`, a count that is too high comes down only as far as it must.
+    pub(super) fn mend(&self, draft: &mut Draft, mut facts: Facts, rng: &mut Rng, is_generous: bool) -> Result<Facts> {
+        let (legend, mut pinned) = (&self.program.legend, Bits::default());
+        for _ in 0..ROUNDS {
+            let mut is_whole = true;
+            for promise in [None].into_iter().chain(self.promises.iter().map(Some)) {
+                let Some(sketch) = draft.sketch().filter(|sketch| !sketch.symbols.is_empty() && sketch.area() > 0)
+                else {
+                    return Ok(facts);
+                };
+                let has_changed = match promise.filter(|promise| !self.program.reads(promise).searches) {
+                    None if promise.is_some() || facts.edges_agree => false,
+                    None => {
+                        sketch.settle_edges(legend);
+                        true
+                    }
+                    Some(promise) => {
+                        let demand = unless_fatal(
+                            self.evaluating(&facts, |evaluator, scope| Demand::of(evaluator, scope, promise)),
+                        )?;
+                        let mut mender =
+                            Mender { generator: self, legend, sketch, rng, pinned: &mut pinned, has_changed: false };
+                        demand.flatten().into_iter().for_each(|demand| mender.meet(demand, is_generous));
+                        mender.has_changed
+                    }
+                };
+                if has_changed {
+                    (facts, is_whole) = (self.bind(draft, facts.number, None, Cut::default())?, false);
+                }
+            }
+            if is_whole {
+                break;
+            }
+        }
+        Ok(facts)
+    }
+}
+
+struct Mender<'m, 'g> {
+    generator: &'m Generator<'g>,
+    legend: &'m Legend,
+    sketch: &'m mut Sketch,
+    rng: &'m mut Rng,
+    /// The cells that some promise needs as they are.
+    pinned: &'m mut Bits,
+    has_changed: bool,
+}
+
+impl Mender<'_, '_> {
+    fn meet(&mut self, demand: Demand, is_generous: bool) {
+        match demand {
+            Demand::Places(places, makeup, is_in) => {
+                for place in places.places().iter() {
+                    self.put(places.kind(), place, &makeup, is_in);
+                    if places.kind() == PlaceKind::Cell {
+                        self.pinned.insert(place);
+                    }
+                }
+            }
+            Demand::Count(members, makeup, (least, most)) => {
+                let (kind, count) = (members.kind(), members.len() as i64);
+                let mut kept: Vec<u32> = members.places().iter().collect();
+                if count > most && least <= most {
+                    let wanted = if is_generous { most } else { self.rng.i64(least..=most) } as usize;
+                    self.rng.shuffle(&mut kept);
+                    kept.sort_by_key(|&place| !self.pinned.contains(place));
+                    kept.drain(wanted..).for_each(|place| _ = self.put(kind, place, &makeup, false));
+                } else if count < least {
+                    self.add(&members, &makeup, (least - count) as usize, &mut kept);
+                }
+                if kind == PlaceKind::Cell && kept.len() as i64 <= least {
+                    kept.into_iter().for_each(|cell| _ = self.pinned.insert(cell));
+                }
+            }
+        }
+    }
+
+    /// Looks at the places in a random order: first for bare ground, and then for any that are not pinned.
+    fn add(&mut self, members: &Layer, makeup: &Makeup, missing: usize, added: &mut Vec<u32>) {
+        let (kind, wanted, stock) = (members.kind(), added.len().saturating_add(missing), &self.generator.stock);
+        let mut places: Vec<u32> = match kind {
+            PlaceKind::Cell => {
+                self.sketch.cells().map(|cell| cell.0).filter(|&cell| !self.pinned.contains(cell)).collect()
+            }
+            PlaceKind::Edge => self.sketch.board.all_edges().iter().collect(),
+        };
+        places.retain(|&place| !members.contains(place));
+        self.rng.shuffle(&mut places);
+        let is_bare = |place: u32| {
+            kind == PlaceKind::Cell && stock.lines[stock.ground].symbols.contains(&self.sketch.symbols[place as usize])
+        };
+        let (bare, others): (Vec<u32>, Vec<u32>) = places.into_iter().partition(|&place| is_bare(place));
+        for place in bare.into_iter().chain(others) {
+            if added.len() < wanted && self.put(kind, place, makeup, true) {
+                added.push(place);
+            }
+        }
+    }
+
+    /// Makes a place a member of a layer or not, if some symbol does. Returns whether one did.
+    fn put(&mut self, kind: PlaceKind, place: u32, makeup: &Makeup, is_in: bool) -> bool {
+        match (kind, makeup) {
+            (PlaceKind::Cell, _) => self.sketch.has(Cell(place)) && self.put_cell(Cell(place), makeup, is_in),
+            (PlaceKind::Edge, Makeup::Combined(SetOperation::Union, sides)) if is_in => {
+                self.put(kind, place, &sides[0], true)
+            }
+            (PlaceKind::Edge, &Makeup::Thing(thing, _)) => {
+                let board = self.sketch.board;
+                for cell in board
+                    .sides(Edge(place))
+                    .into_iter()
+                    .flatten()
+                    .filter(|&cell| self.sketch.has(cell))
+                    .collect::<Vec<_>>()
+                {
+                    let is_wrong = |(claim, is_there): &(&EdgeClaim, bool)| {
+                        claim.thing == thing && *is_there != is_in && board.edge(cell, claim.side) == Some(Edge(place))
+                    };
+                    if let Some((claim, _)) = self.sketch.claims(self.legend, cell).find(is_wrong) {
+                        self.sketch.set_side(self.legend, cell, claim.side, thing, is_in);
+                        self.has_changed = true;
+                    }
+                }
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn put_cell(&mut self, cell: Cell, makeup: &Makeup, is_in: bool) -> bool {
+        let (legend, stock) = (self.legend, &self.generator.stock);
+        let does = |symbol: &Symbol| makeup.has(cell, &legend.things_of(*symbol)) == is_in;
+        if does(&self.sketch.symbols[cell.index()]) {
+            return true;
+        }
+        let is_plain =
+            |symbol: &Symbol| stock.lines.iter().any(|line| line.symbols[0] == *symbol && line.role != Role::Counted);
+        let plain = stock.plainest().take(2).filter(is_plain).find(does);
+        let symbol = plain.or_else(|| {
+            // A legend tends to give a thing alone before it gives it with others.
+            let mut lines =
+                stock.lines.iter().map(|line| line.symbols.iter().copied().filter(does).collect::<Vec<_>>());
+            let line =
+                if self.rng.u32(..8) > 0 { lines.find(|it| !it.is_empty()) } else { lines.rfind(|it| !it.is_empty()) };
+            self.rng.choice(line?)
+        });
+        symbol.inspect(|&symbol| (self.sketch.symbols[cell.index()], self.has_changed) = (symbol, true)).is_some()
+    }
+}

@@ -1,0 +1,131 @@
+//! What the form of a promise tells: the range that it gives to a number, and how far a draft is from keeping it.
+
+use super::bind::unless_fatal;
+use crate::builtin::{Comparison, Operator, SetOperation};
+use crate::diagnostic::Result;
+use crate::eval::{Evaluator, Scope};
+use crate::program::{Clause, Definition, Expr, ExprKind, Logic, Program};
+use crate::value::Value;
+
+/// The distance of a comparison with `none`, or of any other that gives no measure.
+const FAR: u64 = 8;
+
+/// The promises, parted at each `and`.
+pub(super) fn parts(program: &Program) -> Vec<&Expr> {
+    let (mut parts, mut pending): (_, Vec<&Expr>) = (Vec::new(), program.expects.iter().rev().collect());
+    while let Some(promise) = pending.pop().map(|promise| unnamed(program, promise)) {
+        match &promise.kind {
+            ExprKind::Logic(Logic::And, sides) => pending.extend(sides.iter().rev()),
+            _ => parts.push(promise),
+        }
+    }
+    parts
+}
+
+/// The formula that a name stands for, or else the expression itself.
+pub(super) fn unnamed<'p>(program: &'p Program, mut expr: &'p Expr) -> &'p Expr {
+    while let ExprKind::Global(id) = expr.kind
+        && let Definition::Formula(formula) = &program[id].definition
+    {
+        expr = formula;
+    }
+    expr
+}
+
+/// The subject, with its least and greatest value, if the promise compares a subject with bounds.
+pub(super) fn range_of<'p>(
+    evaluator: &mut Evaluator,
+    scope: &Scope,
+    promise: &'p Expr,
+    is_subject: &dyn Fn(&'p Expr) -> bool,
+    is_bound: &dyn Fn(&Expr) -> bool,
+) -> Result<Option<(&'p Expr, i64, i64)>> {
+    let ExprKind::Operator(operator @ (Operator::Compare(_) | Operator::In), sides) = &promise.kind else {
+        return Ok(None);
+    };
+    let Some(left) = [0, 1].into_iter().find(|&side| is_subject(&sides[side]) && is_bound(&sides[1 - side])) else {
+        return Ok(None);
+    };
+    let range = match (operator, evaluator.eval(&sides[1 - left], scope)?) {
+        (Operator::In, Value::List(list)) => list.bounds(),
+        (Operator::Compare(comparison), Value::Int(int)) => match (comparison, left == 0) {
+            (Comparison::Equal, _) => Some((int, int)),
+            (Comparison::NotEqual, _) => None,
+            (Comparison::AtMost, true) | (Comparison::AtLeast, false) => Some((i64::MIN, int)),
+            (Comparison::AtLeast, true) | (Comparison::AtMost, false) => Some((int, i64::MAX)),
+            (Comparison::Less, true) | (Comparison::Greater, false) => Some((i64::MIN, int.saturating_sub(1))),
+            (Comparison::Greater, true) | (Comparison::Less, false) => Some((int.saturating_add(1), i64::MAX)),
+        },
+        _ => None,
+    };
+    Ok(range.map(|(least, most)| (&sides[left], least, most)))
+}
+
+/// 0 exactly if the condition has the wanted truth, and otherwise larger the more would have to change.
+pub(super) fn distance(evaluator: &mut Evaluator, scope: &Scope, condition: &Expr, wanted: bool) -> Result<u64> {
+    if evaluator.condition(condition, scope)? == wanted {
+        return Ok(0);
+    }
+    let condition = unnamed(evaluator.program, condition);
+    // A part that the whole did not need may have no value.
+    let mut of = |part: &Expr, wanted: bool| Ok(unless_fatal(distance(evaluator, scope, part, wanted))?.unwrap_or(FAR));
+    let measure = match (&condition.kind, wanted) {
+        (ExprKind::Logic(Logic::Not, inner), _) => of(&inner[0], !wanted)?,
+        (ExprKind::Logic(Logic::And, sides), true) | (ExprKind::Logic(Logic::Or, sides), false) => {
+            of(&sides[0], wanted)?.saturating_add(of(&sides[1], wanted)?)
+        }
+        (ExprKind::Logic(Logic::And | Logic::Or, sides), _) => of(&sides[0], wanted)?.min(of(&sides[1], wanted)?),
+        (ExprKind::Operator(operator, sides), _) if sides.len() == 2 => {
+            gap(*operator, &evaluator.eval(&sides[0], scope)?, &evaluator.eval(&sides[1], scope)?)
+        }
+        (_, true) if let Some([Expr { kind: ExprKind::Comprehension(each), .. }]) = condition.arguments_of("all") => {
+            of_each(evaluator, scope, &each.clauses, &each.item)?
+        }
+        _ => 1,
+    };
+    Ok(measure.max(1))
+}
+
+/// The sum of the items' distances from being true.
+fn of_each(evaluator: &mut Evaluator, scope: &Scope, clauses: &[Clause], item: &Expr) -> Result<u64> {
+    let mut sum: u64 = 0;
+    evaluator.rounds(clauses, scope, &mut |evaluator, _| {
+        sum = sum.saturating_add(unless_fatal(distance(evaluator, scope, item, true))?.unwrap_or(FAR));
+        Ok(false)
+    })?;
+    Ok(sum)
+}
+
+/// How far apart the sides of a test are that came out wrong.
+fn gap(operator: Operator, left: &Value, right: &Value) -> u64 {
+    let surplus = |a: &Value, b: &Value| SetOperation::Difference.apply(a, b).len();
+    match (operator, left, right) {
+        (Operator::Compare(Comparison::Less | Comparison::Greater), Value::Int(a), Value::Int(b)) => {
+            a.abs_diff(*b).saturating_add(1)
+        }
+        (Operator::Compare(_), Value::Int(a), Value::Int(b)) => a.abs_diff(*b),
+        (Operator::In, Value::Int(int), Value::List(list)) if let Some((least, most)) = list.bounds() => {
+            int.abs_diff(least).min(int.abs_diff(most))
+        }
+        (Operator::Subset, ..) if !left.is_none() && !right.is_none() => surplus(left, right),
+        (Operator::Compare(Comparison::Equal), Value::Layer(_) | Value::Set(_), Value::Layer(_) | Value::Set(_)) => {
+            surplus(left, right) + surplus(right, left)
+        }
+        (Operator::Compare(Comparison::Equal), Value::List(_), Value::List(_))
+            if left.len().max(right.len()) < 1 << 20 =>
+        {
+            let [a, b] = [left, right].map(|list| Value::set(list.items().collect()));
+            1 + left.len().abs_diff(right.len()) + surplus(&a, &b) + surplus(&b, &a)
+        }
+        _ => FAR,
+    }
+}
+
+/// Whether a comparison holds only because `none` counts as infinity, as `steps >= 20` does where there is no route.
+pub(super) fn leans_on_none(evaluator: &mut Evaluator, scope: &Scope, promise: &Expr) -> Result<bool> {
+    use Comparison::{AtLeast, AtMost, Greater, Less};
+    let ExprKind::Operator(Operator::Compare(Less | AtMost | Greater | AtLeast), sides) = &promise.kind else {
+        return Ok(false);
+    };
+    Ok(evaluator.eval(&sides[0], scope)?.is_none() != evaluator.eval(&sides[1], scope)?.is_none())
+}

@@ -1,0 +1,103 @@
+//! The legend's lines, by the part that each plays on a board.
+
+use super::Generator;
+use super::bind::{Facts, unless_fatal};
+use super::promises::range_of;
+use crate::board::{Bits, Symbol};
+use crate::diagnostic::Result;
+use crate::program::{Expr, ExprKind, LegendLine, SearchKind, SymbolRange};
+
+#[derive(Default)]
+pub(super) struct Stock {
+    /// In the legend's order, without those that can have no symbol.
+    pub lines: Vec<Line>,
+    /// The line that a board is mostly made of.
+    pub ground: usize,
+    /// The line that stands in the way, or else any other that may be common.
+    pub wall: Option<usize>,
+}
+
+pub(super) struct Line {
+    /// All of its symbols, or a spread of them.
+    pub symbols: Vec<Symbol>,
+    /// The globals of its things.
+    pub things: Bits,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Barred,
+    /// A promise limits how many there are.
+    Counted,
+    /// A search starts or ends on it.
+    End,
+    Other,
+}
+
+impl Stock {
+    pub fn of(generator: &Generator) -> Result<Self> {
+        let (program, legend) = (generator.program, &generator.program.legend);
+        let named =
+            |layers: Vec<&Expr>| layers.into_iter().filter_map(Expr::named_global).map(|id| id.0).collect::<Bits>();
+        let barred = named(program.rule_sets.iter().flat_map(|rules| rules.barred_layers()).collect());
+        let (mut ends, mut counted) = (Vec::new(), Vec::new());
+        for root in program.roots() {
+            root.for_each_part(&mut |part| match &part.kind {
+                ExprKind::Search(search) if search.kind != SearchKind::Regions => {
+                    ends.extend(search.start.iter().chain(&search.goal))
+                }
+                _ => {}
+            });
+        }
+        for promise in &generator.promises {
+            let is_count = |it: &Expr| it.arguments_of("count").is_some();
+            let range = generator.evaluating(&Facts::none(), |evaluator, scope| {
+                range_of(evaluator, scope, promise, &is_count, &|bound| generator.is_constant(bound))
+            });
+            let count = unless_fatal(range)?.flatten().filter(|(.., most)| *most < i64::MAX).map(|(count, ..)| count);
+            counted.extend(count.and_then(|count| count.arguments_of("count")).into_iter().flatten());
+        }
+        let roles = [(Role::Counted, named(counted)), (Role::Barred, barred), (Role::End, named(ends))];
+        let line = |line: &LegendLine| {
+            let things: Bits = line.things.iter().map(|(thing, _)| legend.things[*thing].global.0).collect();
+            let any_int = (0..=20).chain([100, 1000]).map(Symbol::Number).filter(|_| line.symbols.is_empty());
+            let is_its_own = |symbol: &Symbol| legend.line_of(*symbol).is_some_and(|it| std::ptr::eq(it, line));
+            let symbols = line.symbols.iter().flat_map(some_of).chain(any_int).filter(is_its_own).collect();
+            let role = roles.iter().find(|(_, globals)| globals.intersects(&things)).map_or(Role::Other, |it| it.0);
+            Line { symbols, things, role }
+        };
+        let lines: Vec<Line> = legend.lines.iter().map(line).filter(|line| !line.symbols.is_empty()).collect();
+        let first =
+            |role: Role, but: Option<usize>| (0..lines.len()).find(|&it| lines[it].role == role && Some(it) != but);
+        let ground = first(Role::Other, None).or(first(Role::End, None)).unwrap_or(0);
+        let wall = first(Role::Barred, Some(ground)).or(first(Role::Other, Some(ground)));
+        Ok(Self { lines, ground, wall })
+    }
+
+    /// The first symbol of each line: the ground's, the wall's, and then the others'.
+    pub fn plainest(&self) -> impl Iterator<Item = Symbol> {
+        let others = (0..self.lines.len()).filter(|&line| line != self.ground && Some(line) != self.wall);
+        [self.ground]
+            .into_iter()
+            .chain(self.wall)
+            .chain(others)
+            .filter_map(|line| Some(self.lines.get(line)?.symbols[0]))
+    }
+}
+
+/// The symbols of a range that can stand in a text; of a long one, the first few and a spread of the rest.
+pub(super) fn some_of(range: &SymbolRange) -> Vec<Symbol> {
+    const MOST: i128 = 96;
+    let code =
+        |symbol: Symbol| if let Symbol::Char(c) = symbol { u32::from(c).into() } else { i128::from(symbol.value()) };
+    let (first, length) = (code(range.first), code(range.last) - code(range.first) + 1);
+    let offset = |nth: i128| if length <= MOST || nth < MOST / 2 { nth } else { (length - 1) * (nth + 1) / MOST };
+    let symbol = |code: i128| match range.first {
+        Symbol::Number(_) => Some(Symbol::Number(code as i64)),
+        Symbol::Char(_) => {
+            char::from_u32(code as u32).filter(|&c| c == ' ' || !c.is_whitespace() && !c.is_control()).map(Symbol::Char)
+        }
+    };
+    (0..length.min(MOST)).filter_map(|nth| symbol(first + offset(nth))).collect()
+}

@@ -1,0 +1,116 @@
+//! `generate`.
+
+use std::collections::BTreeSet;
+
+use crate::{CASTLE, JAILBREAK, KEYS, MAZE, Output, ZELDA, library, run, solve};
+
+fn generate(puzzle: &str, flags: &[&str]) -> Output {
+    run(puzzle, "", &[&["generate", "p.puzzle"], flags].concat())
+}
+
+/// Asserts that `solve --strict` accepts the input, and gives it with its answers.
+#[track_caller]
+fn solved(puzzle: &str, seed: u32, flags: &[&str]) -> (String, String) {
+    let input = generate(puzzle, &[&["--seed", &seed.to_string()], flags].concat());
+    let answers = solve(puzzle, &input.shows(&[]).out, &["--strict"]);
+    assert!(answers.status == 0 && answers.err.is_empty(), "{puzzle}\n{}\n{}", input.out, answers.err);
+    (input.out, answers.out)
+}
+
+#[test]
+fn every_library_puzzle_gets_inputs_that_it_accepts() {
+    for path in library::puzzles() {
+        let puzzle = std::fs::read_to_string(&path).unwrap();
+        solved(&puzzle, 1, &[]);
+        solved(&puzzle, 2, &["--size", "5"]);
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_bytes_and_seeds_give_varied_answers() {
+    assert_eq!(solved(KEYS, 7, &[]), solved(KEYS, 7, &[]));
+    for puzzle in [KEYS, JAILBREAK, CASTLE] {
+        let answers: BTreeSet<String> = (0..12).map(|seed| solved(puzzle, seed, &[]).1).collect();
+        assert!(answers.len() >= 8, "{answers:?}");
+    }
+}
+
+#[test]
+fn size_caps_sides_and_counts_as_far_as_the_limits_allow() {
+    let puzzle = "input { t: int in 1..99; cases t { n: int in 1..99; m: int in 5..99; grid 2 * n + 1 by m blank; xs: list { x: int } } }\n\
+        query (t, rows, cols, count(xs))";
+    for seed in 0..8 {
+        for line in solved(puzzle, seed, &["--size", "4"]).1.lines() {
+            let sizes: Vec<u32> = line.split(' ').map(|it| it.parse().unwrap()).collect();
+            assert!(sizes[0] <= 4 && sizes[1] == 3 && sizes[2] == 5 && sizes[3] <= 4, "{line}");
+        }
+    }
+}
+
+#[test]
+fn size_max_goes_to_the_limits() {
+    assert!(solved(CASTLE, 1, &["--size", "max"]).0.starts_with("50 50\n"));
+    assert!(solved(MAZE, 1, &["--size", "max"]).0.starts_with("100 100\n"));
+    let promised = "legend { '.' = floor }\nquery (rows, cols)\nexpect rows in 2..30 and cols <= 40";
+    assert_eq!(solved(promised, 1, &["--size", "max"]).1, "30 40\n");
+    let joint = "input { h, w: int in 1..1000000; grid h by w blank }\nquery h * w\nexpect h * w <= 100000";
+    solved(joint, 1, &["--size", "max"]);
+    let pairs = "input { h, w: int in 2..300; grid h by w }\nlegend { '.' = floor; 'A'..'Z' = chute }\n\
+        query count(floor)\nexpect all(count(chute(k)) == 2 for k in values(chute))";
+    solved(pairs, 0, &["--size", "max"]);
+}
+
+#[test]
+fn where_adds_a_promise_and_prefers_a_route_to_none() {
+    for seed in 0..3 {
+        assert!(
+            solved(JAILBREAK, seed, &["--where", "opened >= 3"]).1.lines().all(|it| it.parse::<u32>().unwrap() >= 3)
+        );
+        let (_, answers) = solved(ZELDA, seed, &["--where", "best.cost >= 12", "--where", "count(lock) > 0"]);
+        assert!(answers.lines().next().is_some_and(|moves| moves.len() >= 12 && !moves.contains(' ')), "{answers}");
+    }
+    generate(JAILBREAK, &["--where", "opend >= 3"]).reports(2, &["--where", "did you mean `opened`?"]);
+    generate(JAILBREAK, &["--where", "opened >="]).reports(2, &["--where"]);
+    generate(JAILBREAK, &["--where", "opened"]).reports(2, &["--where"]);
+}
+
+#[test]
+fn a_promise_that_cannot_be_kept_is_pointed_at() {
+    generate(JAILBREAK, &["--size", "3", "--where", "opened >= 50"])
+        .reports(5, &["opened >= 50", "at best, the left side is"]);
+    generate("input { n: int in 1..5 }\nquery n\nexpect n > 7", &[]).reports(5, &["leave no value for `n`"]);
+    generate("input { n: int in 0..0 }\nquery 1 / n", &[]).reports(5, &["division by zero"]);
+}
+
+#[test]
+fn every_kind_of_reading_is_written() {
+    let puzzle = r#"input {
+          comments ";"
+          "map"; name: word; k: int in 1..3
+          cases {
+            mode: word
+            stop if mode == "END"
+            start: cell from 1
+            d, h: int in 1..4
+            grid d by h by k
+            owned: set of 'a'..'c' | '0'..'1'
+            pairs: list h { a: int in -5..5; ","; b: int in a..9; c: char }
+          }
+          "done"
+        }
+        legend { ';' = mark; '.' = floor; '0'..'3' = heat, edges wall(west: 1, east: 2) }
+        query (name, start, count(mark), count(floor), count(heat), count(wall), owned, count(pairs))
+        expect all(p.a != p.b for p in pairs)
+        expect start in floor"#;
+    for seed in 0..10 {
+        assert!(solved(puzzle, seed, &[]).0.ends_with("END\ndone\n"));
+    }
+}
+
+#[test]
+fn lines_break_where_the_tests_break_them() {
+    let puzzle =
+        "input { h, w: int in 2..2; grid h by w; k: int in 7..7 }\nlegend { '.' = floor }\nquery k + count(floor)\n";
+    generate(puzzle, &[]).prints("2 2\n..\n..\n7\n");
+    generate(&format!("{puzzle}test \"t\" {{ input \"1\\n2\\n. .\\n\\n5\" }}"), &[]).prints("2\n2\n. .\n. .\n\n7\n");
+}

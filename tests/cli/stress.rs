@@ -1,0 +1,110 @@
+//! `stress`. Most contestants here are `gridwright` itself, with a puzzle file that has a fault in it.
+
+use std::path::Path;
+
+use crate::{CASTLE, JAILBREAK, KEYS, MAZE, Output, ROOT, folder_with, has_python, run, run_in, solve};
+
+fn against(puzzle: &str, contestant: &str, flags: &[&str]) -> Output {
+    let folder = folder_with(&[("p.puzzle", puzzle.as_bytes()), ("mine.puzzle", contestant.as_bytes())]);
+    let command = ["--", env!("CARGO_BIN_EXE_gridwright"), "solve", "mine.puzzle"];
+    run_in(folder.path(), &[&["stress", "p.puzzle"], flags, &command].concat(), b"")
+}
+
+fn without_tests(puzzle: &str) -> &str {
+    puzzle.split("\ntest ").next().unwrap()
+}
+
+/// Asserts that the fault is caught by a valid input, and gives that.
+#[track_caller]
+fn caught(puzzle: &str, right: &str, wrong: &str) -> String {
+    let (puzzle, contestant) = (without_tests(puzzle), puzzle.replace(right, wrong));
+    let output = against(puzzle, &contestant, &[]);
+    output.reports(1, &["wrong answer", "--seed 1", "expected:", "found:"]);
+    let [ours, theirs] = [puzzle, &contestant].map(|it| solve(it, &output.out, &["--strict"]));
+    assert!(ours.status == 0 && ours.out != theirs.out, "{}", output.out);
+    output.out
+}
+
+#[test]
+fn a_fault_is_found_and_its_input_shrunk() {
+    assert_eq!(
+        caught(CASTLE, "for gap in wall)", "for gap in wall if gap.cells[0] + east == gap.cells[1])"),
+        "1 2\n15\n15\n"
+    );
+    assert!(caught(KEYS, "var keys = owned", "var keys = owned - owned").len() <= 26);
+    assert!(caught(JAILBREAK, "cost = 1, remove door", "cost = 1").len() <= 35);
+}
+
+#[test]
+fn numbers_lists_and_cases_shrink_with_their_counts_kept_right() {
+    let puzzle = "input { t: int in 1..50; cases t { n: int in 1..50; xs: list n { x: int in 0..1000 } } }\nquery sum(it.x for it in xs)";
+    assert_eq!(caught(puzzle, "it.x for", "min(it.x, 6) for"), "1\n1\n7\n");
+    assert_eq!(caught(puzzle, "in xs)", "in xs) + case / 2"), "2\n1\n0\n1\n0\n");
+    let open = "input { cases { grid } }\nlegend { '.' = floor; '#' = wall }\nquery count(wall)";
+    assert_eq!(caught(open, "count(wall)", "count(wall & border)"), "...\n.#.\n...\n");
+}
+
+#[test]
+fn the_files_tests_come_first() {
+    let puzzle = "input { n: int }\nquery n\ntest \"large\" { input \"123456\" }";
+    let output = against(puzzle, "input { n: int }\nquery min(n, 100000)", &[]);
+    assert_eq!(output.reports(1, &["found in the test \"large\""]).out, "100001\n");
+}
+
+#[test]
+fn a_right_program_passes_with_a_word_on_the_answers() {
+    let output = against(MAZE, MAZE, &["--runs", "30"]);
+    assert_eq!(output.reports(0, &["no failure in 30 inputs", "different answers"]).out, "");
+    let constant = "input { n: int }\nquery n - n";
+    against(constant, constant, &["--runs", "5"]).reports(0, &["every input had the same answer"]);
+}
+
+#[test]
+fn a_crash_and_a_time_out_are_named_and_keep_their_kind() {
+    let puzzle = "input { n: int in 1..9 }\nquery n";
+    let crash = against(puzzle, "input { n: int }\nquery if n == 1 then 0 else 1 / 0", &["--where", "n > 4"]);
+    assert_eq!(crash.reports(1, &["crash", "exit", "its standard error", "division by zero"]).out, "5\n");
+    let endless = "input { n: int }\nquery sum(k % 2 for k in n..1000000000000)";
+    against(puzzle, endless, &["--time-limit", "0.1"]).reports(1, &["time-out", "after 0.1 s"]);
+}
+
+#[test]
+fn inputs_that_are_too_hard_for_us_are_skipped() {
+    let puzzle = "input { n: int in 1..2 }\nquery if n == 1 then 1 else count(sort(1..1000000000000))";
+    let output =
+        against(puzzle, "input { n: int }\nquery n", &["--runs", "2", "--where", "n == 2", "--memory-limit", "200M"]);
+    output.reports(5, &["nothing was tested"]);
+}
+
+#[test]
+fn a_command_that_cannot_start_is_a_usage_error() {
+    run(MAZE, "", &["stress", "p.puzzle", "--", "no-such-program"]).reports(2, &["cannot run `no-such-program`"]);
+    run(MAZE, "", &["stress", "p.puzzle", "--", "echo 1 > made"]).reports(2, &["no shell is used"]);
+    run(MAZE, "", &["stress", "p.puzzle"]).reports(2, &["COMMAND"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn endless_output_is_cut_off_and_children_are_ended() {
+    let puzzle = "input { n: int in 1..1 }\nquery n";
+    run(puzzle, "", &["stress", "p.puzzle", "--", "yes"]).reports(1, &["endless output"]);
+
+    // The child holds a pipe open for as long as it lives.
+    let folder = folder_with(&[("p.puzzle", puzzle.as_bytes())]);
+    assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe")).status().unwrap().success());
+    let pipe = folder.path().join("pipe");
+    let reader = std::thread::spawn(move || std::fs::read_to_string(pipe).unwrap());
+    let script = "(echo begun; sleep 30; echo survived) > pipe & wait";
+    run_in(folder.path(), &["stress", "p.puzzle", "--time-limit", "1", "--", "sh", "-c", script], b"")
+        .reports(1, &["time-out"]);
+    assert_eq!(reader.join().unwrap(), "begun\n");
+}
+
+#[test]
+fn the_guide_shows_the_real_report() {
+    if has_python() {
+        let command = "stress puzzles/jailbreak.puzzle -- python3 tests/wrong/jailbreak-meeting-door.py";
+        let report = run_in(Path::new(ROOT), &command.split(' ').collect::<Vec<_>>(), b"").err;
+        assert!(include_str!("../../docs/stress.md").contains(&report), "{report}");
+    }
+}

@@ -2,5 +2,6 @@ const browser = ["document", "setInterval", "clearInterval", "HTMLButtonElement"
 
 module.exports = [
   require("@eslint/js").configs.recommended,
+  { files: ["editors/**/*.js"], languageOptions: { sourceType: "commonjs" } },
   { files: ["src/**/*.js"], languageOptions: { globals: Object.fromEntries(browser.map((name) => [name, "readonly"])) } },
 ];

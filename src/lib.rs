@@ -16,7 +16,7 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// Flags, statistics and JSON are reached only through the command line.
+// The tools, flags, statistics and JSON are reached only through the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod board;
@@ -29,8 +29,11 @@ mod diagnostic;
 mod engine;
 mod eval;
 mod explain;
+mod format;
 mod generate;
 mod input;
+#[cfg(feature = "cli")]
+mod lsp;
 mod meter;
 mod picture;
 mod plan;

@@ -93,13 +93,18 @@ impl Puzzle {
     }
 }
 
+pub(crate) fn reports(diagnostics: Vec<Diagnostic>, sources: Sources) -> Vec<Report> {
+    worth_telling(diagnostics).into_iter().map(|diagnostic| Report::new(diagnostic, sources)).collect()
+}
+
 /// In source order, and once each: a rule set or a `let` with parameters may have been checked several times.
-fn reports(mut diagnostics: Vec<Diagnostic>, sources: Sources) -> Vec<Report> {
+pub(crate) fn worth_telling(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     /// Placing a report takes a pass over the file.
     const MOST_REPORTS: usize = 200;
     let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.is_error);
     diagnostics.retain(|diagnostic| diagnostic.is_error == has_errors);
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span(), diagnostic.code));
     diagnostics.dedup_by_key(|diagnostic| (diagnostic.span(), diagnostic.code));
-    diagnostics.into_iter().take(MOST_REPORTS).map(|diagnostic| Report::new(diagnostic, sources)).collect()
+    diagnostics.truncate(MOST_REPORTS);
+    diagnostics
 }

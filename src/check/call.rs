@@ -20,7 +20,8 @@ impl<'t> Checker<'t> {
         };
         let layer = counts.is_empty().then(|| self.expr(callee));
         let arguments: Vec<Expr> = arguments.iter().map(|argument| self.expr(argument)).collect();
-        match (meaning, layer) {
+        let is_function = layer.is_none();
+        let call = match (meaning, layer) {
             (_, Some(layer)) => self.part(layer, name, arguments, span),
             (Some(Meaning::Template(template)), _) if counts == [arguments.len()] => {
                 self.call_template(template, arguments, span)
@@ -36,7 +37,11 @@ impl<'t> Checker<'t> {
                 let hint = meaning.map(|meaning| format!("write `{}`", self.signature(name, &meaning)));
                 self.fail(error.at(span).maybe_hint(hint))
             }
+        };
+        if is_function {
+            self.note_name(name, callee.span, &call.ty);
         }
+        call
     }
 
     /// How a function is written.

@@ -3,7 +3,7 @@
 use super::names::Meaning;
 use super::{Checker, is_error};
 use crate::builtin::{Coordinate, Operator};
-use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean, listed};
+use crate::diagnostic::{Code, Diagnostic, Span, listed, nearest};
 use crate::program::{Expr, ExprKind, Logic, Update, With};
 use crate::syntax::tree::{self, ExprKind as Written, Name};
 use crate::value::{RouteField, Type, Value};
@@ -198,16 +198,16 @@ impl<'t> Checker<'t> {
             return Expr::constant(Value::None, owner.ty.clone(), span);
         }
         let names = || fields.iter().map(|(field, ..)| *field);
-        let hint = did_you_mean(&name.text, names()).unwrap_or_else(|| match fields.is_empty() {
+        let hint = match fields.is_empty() {
             true if owner.ty.item().is_some() => {
                 "its size is `count(xs)`; `only(xs)` and `first(xs)` give one item".into()
             }
             true if matches!(owner.ty, Type::Tuple(_)) => "take it apart with `let (a, b) = pair`, or `pair[0]`".into(),
             true => "cells, directions, edges, routes, states and records have fields".into(),
             false => format!("it has {}", listed(names().map(|field| format!("`.{field}`")), "and")),
-        });
+        };
         let message = format!("`.{}` is not a field of {}", name.text, owner.ty.with_article());
-        self.fail(Diagnostic::new(Code::Type, message).at(name.span).hint(hint))
+        self.fail(Diagnostic::new(Code::Type, message).at(name.span).hint(hint).suggest(nearest(&name.text, names())))
     }
 }
 

@@ -4,7 +4,7 @@ use super::names::{Declared, Hiding, Meaning, Scope};
 use super::size::Named;
 use super::{Checker, is_error};
 use crate::builtin::{Builtin, Operator};
-use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean, listed};
+use crate::diagnostic::{Code, Diagnostic, Span, listed, nearest};
 use crate::program::{Definition, Expr, ExprKind, Function, FunctionId, GlobalId, RulesId, Update};
 use crate::syntax::tree::{self, Name};
 use crate::value::Type;
@@ -217,11 +217,11 @@ impl<'t> Checker<'t> {
         let is_formula = |declared: &Declared| matches!(declared.meaning, Meaning::Formula(_));
         let mut lets: Vec<&str> = self.names.iter().filter(|it| is_formula(it.1)).map(|it| *it.0).collect();
         lets.sort_unstable();
-        let hint = did_you_mean(&name.text, lets.iter().copied()).unwrap_or_else(|| match lets.is_empty() {
+        let hint = match lets.is_empty() {
             true => "only a top-level `let` can be overridden, and the file has none".to_owned(),
             false => format!("what can be overridden is {}", listed(lets.iter().map(|it| format!("`{it}`")), "and")),
-        });
-        self.report(error.at(name.span).hint(hint));
+        };
+        self.report(error.at(name.span).hint(hint).suggest(nearest(&name.text, lets)));
         None
     }
 

@@ -4,7 +4,7 @@ use super::Checker;
 use super::constant::constant;
 use super::names::Meaning;
 use crate::board::{Direction, Symbol};
-use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, Span, nearest};
 use crate::program::{Definition, EdgeClaim, LegendLine, SymbolRange, Thing};
 use crate::syntax::tree::{self, Name};
 use crate::value::{Carries, PlaceKind, Type, Value};
@@ -116,7 +116,7 @@ impl<'t> Checker<'t> {
             let error =
                 Diagnostic::new(Code::BadLegend, format!("`{}` is not a side of a cell", name.text)).at(name.span);
             let error = error.hint("the sides are `north`, `south`, `east`, `west`, `up` and `down`");
-            self.report(error.maybe_hint(did_you_mean(&name.text, Direction::NAMED.map(|(name, _)| name))));
+            self.report(error.suggest(nearest(&name.text, Direction::NAMED.map(|(name, _)| name))));
         }
         side
     }
@@ -128,9 +128,9 @@ impl<'t> Checker<'t> {
         constant(&expr).filter(|value| matches!(value, Value::Int(_) | Value::Direction(_))).unwrap_or_else(|| {
             let error =
                 Diagnostic::new(Code::BadLegend, "a value in the legend is a number or a direction").at(tree.span);
-            let near = tree.name().and_then(|name| did_you_mean(name, Direction::NAMED.map(|(name, _)| name)));
+            let near = tree.name().and_then(|name| nearest(name, Direction::NAMED.map(|(name, _)| name)));
             self.report(
-                error.hint("write it out, as in `heat(3)`, `slope(east)` or `drift(offset(-1, 1))`").maybe_hint(near),
+                error.hint("write it out, as in `heat(3)`, `slope(east)` or `drift(offset(-1, 1))`").suggest(near),
             );
             Value::None
         })

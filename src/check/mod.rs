@@ -11,6 +11,7 @@ mod convert;
 mod dead_rules;
 mod expr;
 mod formula;
+mod index;
 mod input;
 mod legend;
 mod lint;
@@ -29,21 +30,23 @@ use crate::program::{Expr, ExprKind, GlobalId, Program, Query, RouteDemand};
 use crate::syntax::tree::{self, BoardKind, File};
 use crate::value::Type;
 use formula::{Formula, Template};
+pub(crate) use index::{Mention, NameKind};
 use names::{Declared, Scope};
 use rules::Instance;
 
 /// Checks the file with each setting in place of its `let`. The program is sound only if no error is reported.
 pub(crate) fn check<'t>(file: &'t File, settings: &[&'t tree::Setting]) -> (Program, Vec<Diagnostic>) {
     let mut checker = Checker::new(file);
-    checker.board();
-    checker.legend();
-    checker.declare_fields();
-    let queries = checker.declare_formulas();
-    checker.apply_settings(settings);
-    checker.input();
-    checker.questions(&queries);
-    checker.what_is_unused();
+    checker.declarations(settings);
     checker.finish()
+}
+
+/// Gives what the names stand for, in place of the program.
+pub(crate) fn check_for_editor(file: &File) -> (Vec<Mention>, Vec<Diagnostic>) {
+    let mut checker = Checker { index: Some(Vec::new()), ..Checker::new(file) };
+    checker.declarations(&[]);
+    checker.note_declarations();
+    (checker.index.take().unwrap_or_default(), checker.finish().1)
 }
 
 struct Checker<'t> {
@@ -70,6 +73,7 @@ struct Checker<'t> {
     has_grid: bool,
     first_use_of_grid: Option<Span>,
     size: size::Size,
+    index: Option<Vec<Mention>>,
 }
 
 impl<'t> Checker<'t> {
@@ -91,7 +95,19 @@ impl<'t> Checker<'t> {
             has_grid: false,
             first_use_of_grid: None,
             size: size::Size::default(),
+            index: None,
         }
+    }
+
+    fn declarations(&mut self, settings: &[&'t tree::Setting]) {
+        self.board();
+        self.legend();
+        self.declare_fields();
+        let queries = self.declare_formulas();
+        self.apply_settings(settings);
+        self.input();
+        self.questions(&queries);
+        self.what_is_unused();
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::builtin::{BUILTINS, Builtin};
-use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, Span, nearest};
 use crate::program::{Expr, ExprKind, GlobalId, LocalId, Pattern, RulesId, SearchKind, SlotId, StepName, Walkers};
 use crate::syntax::tree::{self, Name};
 use crate::value::Type;
@@ -81,7 +81,7 @@ impl<'t> Checker<'t> {
     }
 
     /// The file's own declaration of a name, and the frame that it belongs to.
-    fn declaration(&self, name: &str) -> Option<(&Declared, Option<usize>)> {
+    pub(super) fn declaration(&self, name: &str) -> Option<(&Declared, Option<usize>)> {
         let local = self.scope.locals.iter().rev().find(|(local, _)| *local == name).map(|(_, found)| (found, None));
         let in_frame = |(index, frame): (usize, &Frame)| {
             self.instances[frame.rules.index()].names.get(name).map(|found| (found, Some(index)))
@@ -138,8 +138,10 @@ impl<'t> Checker<'t> {
 
     pub(super) fn declare_local(&mut self, name: &'t str, span: Span, ty: Type, hiding: Hiding) -> LocalId {
         let local = self.program.add_local();
-        let meaning = if self.may_declare(name, span, hiding) { Meaning::Local(local, ty) } else { Meaning::Broken };
+        let meaning =
+            if self.may_declare(name, span, hiding) { Meaning::Local(local, ty.clone()) } else { Meaning::Broken };
         self.scope.locals.push((name, Declared { span, meaning }));
+        self.note_name(name, span, &ty);
         local
     }
 
@@ -196,6 +198,7 @@ impl<'t> Checker<'t> {
             }
             Meaning::Broken => Expr::error(span),
         };
+        self.note_name(name, span, &expr.ty);
         match frame.and_then(|frame| self.scope.frames.get_mut(frame + 1)) {
             Some(inner) => {
                 let (local, ty) = (self.program.add_local(), expr.ty.clone());
@@ -247,6 +250,7 @@ impl<'t> Checker<'t> {
         let is_variable = |rules: &tree::Rules| rules.variables.iter().any(|it| it.name.text == name);
         let is_formula =
             |rules: &tree::Rules| rules.formulas.iter().any(|it| it.pattern.names().iter().any(|it| it.text == name));
+        let mut near = None;
         let hint = if StepName::NAMED.iter().any(|(known, _)| *known == name) {
             format!("`{name}` exists only inside `rules`; pass it to a top-level `let` as a parameter")
         } else if self.file.rule_sets.iter().any(|rules| is_variable(rules) || is_formula(rules)) {
@@ -255,17 +259,20 @@ impl<'t> Checker<'t> {
             let rest = if *word == "regions" { "of floor" } else { "from start …" };
             format!("a search says where it starts, as in `{word} {rest}`")
         } else {
-            self.suggestion(name).unwrap_or_else(|| match self.scope.rules() {
+            near = self.suggestion(name);
+            match self.scope.rules() {
                 Some(_) => format!(
                     "declare it with `var`, `let` or the `legend`, or name a cell's value as in `door({name}) ->`"
                 ),
                 None => "declare it in the `legend`, in the `input` or with `let`; a text needs quotes".to_owned(),
-            })
+            }
         };
-        self.fail(Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`")).at(span).hint(hint))
+        self.fail(
+            Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`")).at(span).hint(hint).suggest(near),
+        )
     }
 
-    fn suggestion(&self, name: &str) -> Option<String> {
+    fn suggestion(&self, name: &str) -> Option<&'t str> {
         /// Each search is over all the names, and nobody reads this many reports.
         const MOST_REPORTS: usize = 100;
         const ELSEWHERE: [(&str, &str); 14] = [
@@ -290,9 +297,8 @@ impl<'t> Checker<'t> {
         own.sort_unstable();
         let steps = StepName::NAMED.iter().map(|(name, _)| *name).filter(|_| self.scope.rules().is_some());
         let built_in = BUILTINS.iter().map(|builtin| builtin.name).chain(steps).chain(["true", "false", "none"]);
-        did_you_mean(name, self.scope.locals.iter().map(|(local, _)| *local).chain(own).chain(built_in)).or_else(|| {
-            ELSEWHERE.iter().find(|(foreign, _)| *foreign == name).map(|(_, ours)| format!("did you mean `{ours}`?"))
-        })
+        nearest(name, self.scope.locals.iter().map(|(local, _)| *local).chain(own).chain(built_in))
+            .or_else(|| ELSEWHERE.iter().find(|(foreign, _)| *foreign == name).map(|(_, ours)| *ours))
     }
 }
 

@@ -6,7 +6,7 @@ use super::Checker;
 use super::action::Matched;
 use super::names::{Declared, Meaning, Scope};
 use super::size::Named;
-use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, Span, nearest};
 use crate::program::{
     ActionKind, Expr, ExprKind, MoveLine, Rule, RuleSet, RulesId, Slot, SlotId, SlotKind, StepName, Target, Walkers,
 };
@@ -29,6 +29,7 @@ impl<'t> Checker<'t> {
         let wanted = name.map(|name| name.text.as_str());
         let name_of = |rules: &'t tree::Rules| rules.name.as_ref().map(|name| name.text.as_str());
         if let Some(tree) = self.file.rule_sets.iter().find(|rules| name_of(rules) == wanted) {
+            name.zip(tree.name.as_ref()).into_iter().for_each(|(name, declared)| self.note_rules(name, declared.span));
             return self.instance(tree, walkers, ty, span);
         }
         let mut named = self.file.rule_sets.iter().filter_map(name_of);
@@ -36,7 +37,7 @@ impl<'t> Checker<'t> {
             Some(name) => Diagnostic::new(Code::UnknownName, format!("unknown rule set `{}`", name.text))
                 .at(name.span)
                 .hint(format!("declare it with `rules {} {{ … }}`", name.text))
-                .maybe_hint(did_you_mean(&name.text, named)),
+                .suggest(nearest(&name.text, named)),
             None => Diagnostic::new(Code::Missing, "this search has no rules to move by")
                 .at(span)
                 .hint("add `rules { move orthogonal }`")

@@ -7,7 +7,11 @@ mod console;
 mod contestant;
 mod explain;
 mod files;
+mod fmt;
 mod generate;
+mod library;
+mod lsp;
+mod new;
 mod one_case;
 mod play;
 mod screen;
@@ -22,10 +26,10 @@ mod watch;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::crew::with_deep_stack;
-use crate::diagnostic::{Code, Diagnostic, Failure, Result, did_you_mean, listed};
+use crate::diagnostic::{Code, Diagnostic, Failure, Result, listed, nearest};
 use crate::puzzle::{Amendments, Puzzle};
 use crate::solve::{Engine, Options};
 use console::Console;
@@ -34,7 +38,10 @@ use watch::Limits;
 
 /// Solves grid puzzles from their rules.
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  gridwright solve puzzles/keys.puzzle input.txt")]
+#[command(
+    version,
+    after_help = "Example:\n  gridwright new keys.puzzle --from keys\n  gridwright solve keys.puzzle input.txt"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -46,22 +53,20 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Print the answers for an input
-    #[command(after_help = "Example:\n  gridwright solve puzzles/keys.puzzle input.txt")]
+    #[command(after_help = "Example:\n  gridwright solve keys.puzzle input.txt")]
     Solve(solve::Arguments),
     /// Report the mistakes in puzzle files, without running them
     #[command(after_help = "Example:\n  gridwright check maze.puzzle")]
     Check(check::Arguments),
     /// Run the tests in puzzle files, or a judge's data against one
-    #[command(
-        after_help = "Examples:\n  gridwright test puzzles\n  gridwright test puzzles/keys.puzzle --cases judge-data"
-    )]
+    #[command(after_help = "Examples:\n  gridwright test puzzles\n  gridwright test keys.puzzle --cases judge-data")]
     Test(test::Arguments),
     /// Show the compiled rules, each search's plan, and why the faster plans do not apply
-    #[command(after_help = "Example:\n  gridwright explain puzzles/keys.puzzle input.txt")]
+    #[command(after_help = "Example:\n  gridwright explain keys.puzzle input.txt")]
     Explain(explain::Arguments),
     /// Draw the board, with the evidence for each answer
     #[command(
-        after_help = "Examples:\n  gridwright show puzzles/jailbreak.puzzle input.txt\n  gridwright show puzzles/castle.puzzle input.txt --output castle.svg"
+        after_help = "Examples:\n  gridwright show jailbreak.puzzle input.txt\n  gridwright show castle.puzzle input.txt --output castle.svg"
     )]
     Show(show::Arguments),
     /// Play a puzzle in the terminal, or check a list of moves
@@ -71,14 +76,30 @@ enum Command {
     Play(play::Arguments),
     /// Print a random input that keeps the problem's limits and promises
     #[command(
-        after_help = "Examples:\n  gridwright generate puzzles/keys.puzzle --size max > big.in\n  gridwright generate puzzles/jailbreak.puzzle --seed 7 --where \"opened >= 3\""
+        after_help = "Examples:\n  gridwright generate keys.puzzle --size max > big.in\n  gridwright generate jailbreak.puzzle --seed 7 --where \"opened >= 3\""
     )]
     Generate(generate::Arguments),
     /// Find a small input on which your own program is wrong
     #[command(
-        after_help = "Examples:\n  gridwright stress puzzles/keys.puzzle -- ./a.out\n  gridwright stress puzzles/jailbreak.puzzle -- python3 mine.py > bad.in"
+        after_help = "Examples:\n  gridwright stress keys.puzzle -- ./a.out\n  gridwright stress jailbreak.puzzle -- python3 mine.py > bad.in"
     )]
     Stress(stress::Arguments),
+    /// Write a starter puzzle file, or a copy of one from the library
+    #[command(
+        after_help = "Examples:\n  gridwright new maze.puzzle\n  gridwright new keys.puzzle --from keys\n  gridwright new --list"
+    )]
+    New(new::Arguments),
+    /// Rewrite puzzle files in the standard style
+    #[command(after_help = "Examples:\n  gridwright fmt maze.puzzle\n  gridwright fmt --check puzzles")]
+    Fmt(fmt::Arguments),
+    /// Serve an editor, over standard input and output
+    #[command(after_help = "Example, as the command in an editor's settings:\n  gridwright lsp")]
+    Lsp(lsp::Arguments),
+    /// Print a script with which a shell completes commands and flags
+    #[command(
+        after_help = "Example:\n  gridwright completions bash > ~/.local/share/bash-completion/completions/gridwright"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The flags of every command that runs a puzzle.
@@ -123,11 +144,22 @@ pub fn main() -> ExitCode {
         Command::Play(arguments) => play::run(&arguments, &console),
         Command::Generate(arguments) => generate::run(&arguments, &console),
         Command::Stress(arguments) => stress::run(&arguments, &console),
+        Command::New(arguments) => new::run(&arguments, &console),
+        Command::Fmt(arguments) => fmt::run(&arguments, &console),
+        Command::Lsp(_) => lsp::run(&console),
+        Command::Completions { shell } => completions(shell, &console),
     });
     match status.and(console.flush().map_err(|error| console.fail(error))) {
         Err(failure) if !console.is_closed() => ExitCode::from(failure as u8),
         _ => ExitCode::SUCCESS,
     }
+}
+
+fn completions(shell: clap_complete::Shell, console: &Console) -> Status {
+    // The library panics if it cannot write, as into a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+    console.print(&String::from_utf8_lossy(&script)).map_err(|error| console.fail(error))
 }
 
 /// Compiles a puzzle file, and shows its errors or its warnings.
@@ -147,10 +179,12 @@ fn query_named(puzzle: &Puzzle, wanted: Option<&str>) -> Result<Option<usize>> {
     let queries = &puzzle.program.queries;
     queries.iter().position(|query| query.name.as_deref() == Some(wanted)).map(Some).ok_or_else(|| {
         let names = || queries.iter().filter_map(|query| query.name.as_deref());
-        let hint = did_you_mean(wanted, names()).unwrap_or_else(|| match names().next() {
+        let hint = match names().next() {
             Some(_) => format!("the named queries are {}", listed(names().map(|name| format!("`{name}`")), "and")),
             None => "give a query a name with `query name = …`".to_owned(),
-        });
-        Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`")).hint(hint)
+        };
+        Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`"))
+            .hint(hint)
+            .suggest(nearest(wanted, names()))
     })
 }

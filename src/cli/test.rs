@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::console::Console;
-use super::files::unreadable;
+use super::files::files_in;
 use super::watch::Watch;
 use super::{RunArguments, Status, load};
 use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Source, SourceId, Span, brief};
@@ -33,12 +33,8 @@ struct Tester<'t> {
 }
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
-    let mut files = Vec::new();
-    arguments
-        .paths
-        .iter()
-        .try_for_each(|path| find(path, "puzzle", &mut files))
-        .map_err(|error| console.fail(error))?;
+    let files = arguments.paths.iter().map(|path| files_in(path, "puzzle")).collect::<Result<Vec<_>>>();
+    let files = files.map_err(|error| console.fail(error))?.concat();
     if arguments.cases.is_some() && files.len() != 1 {
         let error = Diagnostic::new(Code::Usage, "`--cases` goes with one puzzle file");
         return Err(console.fail(error.hint("write `gridwright test FILE --cases DIR`")));
@@ -59,32 +55,6 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
         .print(&format!("{} passed, {} failed\n", tester.passed, tester.failed))
         .map_err(|error| console.fail(error))?;
     tester.status.and(if tester.failed == 0 { Ok(()) } else { Err(Failure::Test) })
-}
-
-/// Adds the path itself if it is no folder, and otherwise the files below it that have this ending, by name.
-fn find(path: &Path, ending: &str, files: &mut Vec<PathBuf>) -> Result<()> {
-    fn walk(folder: &Path, ending: &str, files: &mut Vec<PathBuf>) -> Result<()> {
-        let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-        let mut entries = entries.map_err(|error| unreadable(folder, &error))?;
-        entries.sort_by_key(std::fs::DirEntry::file_name);
-        for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
-            // A link to a folder is not followed, since it may lead back here.
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                walk(&entry.path(), ending, files)?;
-            } else if entry.path().extension().is_some_and(|found| found == ending) {
-                files.push(entry.path());
-            }
-        }
-        Ok(())
-    }
-    let before = files.len();
-    if path.is_dir() {
-        walk(path, ending, files)?
-    } else {
-        files.push(path.to_owned())
-    }
-    let none_found = || Diagnostic::new(Code::Usage, format!("there is no `.{ending}` file in `{}`", path.display()));
-    if files.len() > before { Ok(()) } else { Err(none_found()) }
 }
 
 impl Tester<'_> {
@@ -114,9 +84,7 @@ impl Tester<'_> {
     }
 
     fn judge_data(&mut self, puzzle: &Puzzle, folder: &Path) -> Result<()> {
-        let mut inputs = Vec::new();
-        find(folder, "in", &mut inputs)?;
-        for path in inputs {
+        for path in files_in(folder, "in")? {
             let input = self.arguments.run.limits.read_input(&path)?;
             let Some(answer) =
                 ["ans", "out"].map(|ending| path.with_extension(ending)).into_iter().find(|it| it.exists())

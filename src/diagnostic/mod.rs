@@ -9,8 +9,8 @@ mod wording;
 pub(crate) use code::{Code, Failure};
 use excerpt::Position;
 pub use report::Report;
-pub(crate) use source::{Source, SourceId, Sources, Span};
-pub(crate) use wording::{brief, did_you_mean, grouped, listed, nearest, plural, printable};
+pub(crate) use source::{Source, SourceId, Sources, Span, tidied};
+pub(crate) use wording::{brief, grouped, listed, nearest, plural, printable};
 
 /// The error is boxed so that a `Result` of a value stays two words wide.
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
@@ -27,6 +27,8 @@ pub(crate) struct Details {
     /// The first label is the place of the diagnostic itself.
     pub labels: Vec<Label>,
     pub hint: Option<String>,
+    /// What to write at the diagnostic's place instead.
+    pub fix: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +41,7 @@ impl Diagnostic {
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let is_error = !code.is_warning();
-        Self(Box::new(Details { code, is_error, message: message.into(), labels: Vec::new(), hint: None }))
+        Self(Box::new(Details { code, is_error, message: message.into(), labels: Vec::new(), hint: None, fix: None }))
     }
 
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
@@ -60,6 +62,16 @@ impl Diagnostic {
     pub fn maybe_hint(mut self, hint: Option<String>) -> Self {
         self.0.hint = hint.or(self.0.hint.take());
         self
+    }
+
+    pub fn fixed_by(mut self, replacement: &str) -> Self {
+        self.0.fix = Some(replacement.to_owned());
+        self
+    }
+
+    /// If there is a word that was likely meant, makes it the hint and the fix.
+    pub fn suggest(self, word: Option<&str>) -> Self {
+        word.into_iter().fold(self, |it, word| it.hint(format!("did you mean `{word}`?")).fixed_by(word))
     }
 
     /// Adds to the message, as in "division by zero, in case 3".

@@ -90,24 +90,25 @@ fn tidy(mut text: String) -> String {
     // One pass without an early exit, which the compiler can vectorise: most inputs need nothing more.
     let is_untidy = text.bytes().fold(false, |found, byte| found | (byte == b'\r') | (byte >= 0x80));
     if is_untidy {
-        let mut tidied = String::with_capacity(text.len());
-        let mut after_cr = false;
-        for c in text.chars() {
-            match c {
-                '\n' if after_cr => {}
-                '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => tidied.push('\n'),
-                '\u{FEFF}' | '\u{200B}' | '\u{2060}' | '\u{200E}' | '\u{200F}' => {}
-                _ if !c.is_ascii() && c.is_whitespace() => tidied.push(' '),
-                _ => tidied.push(c),
-            }
-            after_cr = c == '\r';
-        }
-        text = tidied;
+        let mut kept = String::with_capacity(text.len());
+        kept.extend(tidied(&text).map(|(_, c)| c));
+        text = kept;
     }
     if let Some(before) = text.trim_end().strip_suffix('\u{1A}') {
         text.truncate(before.len());
     }
     text
+}
+
+/// The characters that tidying keeps, each with the offset that it comes from.
+pub(crate) fn tidied(text: &str) -> impl Iterator<Item = (usize, char)> {
+    text.char_indices().filter_map(|(at, c)| match c {
+        '\n' if text[..at].ends_with('\r') => None,
+        '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some((at, '\n')),
+        '\u{FEFF}' | '\u{200B}' | '\u{2060}' | '\u{200E}' | '\u{200F}' => None,
+        _ if !c.is_ascii() && c.is_whitespace() => Some((at, ' ')),
+        _ => Some((at, c)),
+    })
 }
 
 /// Every text that the diagnostics of one run can point into.

@@ -13,6 +13,8 @@ use crate::board::{Bits, Board, Cell, Direction, Symbol};
 use crate::program::{Field, FieldKind};
 use crate::value::PlaceKind;
 
+const MOST_LETTERS: i64 = 1 << 20;
+
 pub(super) struct Artist {
     pub rng: Rng,
     sizes: Rng,
@@ -62,8 +64,8 @@ impl Artist {
         [rows, cols].map(|side| self.rng.i64(0..side))
     }
 
-    /// For a word, a character or a set.
-    pub fn text(&mut self, generator: &Generator, field: &Field) -> String {
+    /// For a word, a character or a set. A word's length is often one of the ints before it.
+    pub fn text(&mut self, generator: &Generator, field: &Field, ints: &[i64]) -> String {
         if let FieldKind::Set { empty, .. } = &field.kind {
             let mut symbols = self.pool(&set_symbols(&field.kind).into_iter().map(Symbol::Char).collect::<Vec<_>>());
             self.rng.shuffle(&mut symbols);
@@ -73,10 +75,12 @@ impl Artist {
         let (words, is_char) = (generator.examples.words(field), matches!(field.kind, FieldKind::Char));
         let letters: Vec<char> = words.iter().flat_map(|word| word.chars()).collect();
         // A word that the puzzle file spells out is a name for something; others are strings of letters.
-        if !is_char && words.iter().any(|word| word.chars().count() > 1 && generator.examples.mentions(word)) {
+        if !is_char && words.iter().any(|word| word.chars().count() > 1 && generator.examples.is_name(word)) {
             return self.rng.choice(words).unwrap_or_default();
         }
-        let length = if is_char { 1 } else { self.rng.i64(1..=self.scale.cap.unwrap_or(100)) };
+        let stated = self.rng.choice(ints).filter(|int| (1..=MOST_LETTERS).contains(*int) && self.rng.bool()).copied();
+        let length =
+            if is_char { 1 } else { stated.unwrap_or_else(|| self.rng.i64(1..=self.scale.cap.unwrap_or(100))) };
         (0..length).filter_map(|_| self.rng.choice(&letters)).collect()
     }
 
@@ -86,7 +90,7 @@ impl Artist {
         let rank = |symbol: &Symbol| {
             if self.shuffle == 0 { 0 } else { Rng::with_seed(self.shuffle ^ symbol.value() as u64).u64(..) }
         };
-        pool.sort_by_cached_key(|symbol| (rank(symbol), symbol.value()));
+        pool.sort_by_cached_key(|symbol| (rank(symbol), symbol.value().unsigned_abs()));
         if self.rng.u32(..4) > 0 {
             pool.dedup_by_key(|symbol| symbol.value());
         }

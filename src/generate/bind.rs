@@ -8,17 +8,18 @@ use super::artist::Artist;
 use super::draft::{Draft, Item, Part};
 use super::extents::{Extent, Quantity};
 use super::sketch::Sketch;
-use crate::board::Board;
+use crate::board::{Board, Symbol};
 use crate::builtin::Context;
 use crate::diagnostic::{Code, Diagnostic, Result, Span};
 use crate::eval::{Env, Evaluator, Scope};
 use crate::input::grid_of;
 use crate::meter::Meter;
-use crate::program::{Definition, Expr, ExprKind, Field, FieldKind, GlobalId, Reading, Store};
+use crate::program::{Definition, Expr, ExprKind, Field, FieldKind, GlobalId, Legend, Program, Reading, Store};
 use crate::value::{Grid, Value};
 
 /// A sketch takes 16 bytes a cell.
 const MOST_CELLS: u64 = 1 << 25;
+const MOST_REDRAWS: usize = 50;
 const MOST_RECORDS: i64 = 1 << 22;
 /// The work that any one evaluation gets, and what each cell adds to that.
 const RATION: (usize, usize) = (4_000_000, 300);
@@ -44,6 +45,27 @@ pub(super) struct Cut {
 impl Facts {
     pub fn none() -> Self {
         Self { grid: Arc::new(Grid::blank(Board::empty())), values: Vec::new(), number: 1, edges_agree: true }
+    }
+
+    /// A board of one cell.
+    pub fn of_symbol(program: &Program, symbol: Symbol) -> Option<Self> {
+        let (board, mut facts) = (Board::new(program.shape, [1; 3])?, Self::none());
+        facts.set_grid(&program.legend, &Sketch { board, symbols: vec![symbol; board.frame()] });
+        Some(facts)
+    }
+
+    fn set_grid(&mut self, legend: &Legend, sketch: &Sketch) {
+        let (grid, layers, edges_agree) = grid_of(legend, sketch.board, &sketch.symbols);
+        let things = legend.things.iter().map(|thing| Store::Global(thing.global));
+        self.values.extend(things.zip(layers.into_iter().map(Value::from)));
+        (self.grid, self.edges_agree) = (Arc::new(grid), edges_agree);
+    }
+
+    /// The number of cells and records.
+    pub fn bulk(&self) -> usize {
+        let records =
+            self.values.iter().filter(|(_, value)| matches!(value, Value::List(_))).map(|(_, it)| it.len() as usize);
+        self.grid.cells.len() + records.sum::<usize>()
     }
 
     pub fn with(mut self, store: Store, value: Value) -> Self {
@@ -90,11 +112,11 @@ impl Generator<'_> {
         }
     }
 
-    /// Whether an expression has the same value on every input.
+    /// Whether an expression has the same value on every input, but for its local names.
     pub(super) fn is_constant(&self, expr: &Expr) -> bool {
         let reads = self.program.reads(expr);
         let is_field = |id: u32| matches!(self.program[GlobalId(id)].definition, Definition::Field);
-        !reads.grid && !reads.case && reads.is_closed() && !reads.globals.iter().any(is_field)
+        !reads.grid && !reads.case && !reads.globals.iter().any(is_field)
     }
 
     pub(super) fn announced_cases(&self, facts: &Facts) -> Result<Option<i64>> {
@@ -190,7 +212,10 @@ impl Binder<'_, '_> {
                 (*row, *col) = ((*row).clamp(0, rows - 1), (*col).clamp(0, cols - 1))
             }
             (FieldKind::Cell { .. }, _) => *item = Item::Cell(self.artist(field.span)?.cell(rows, cols)),
-            (_, Item::Open) => *item = Item::Text(self.artist(field.span)?.text(generator, field)),
+            (_, Item::Open) => {
+                let ints: Vec<i64> = self.facts.values.iter().filter_map(|(_, value)| value.int()).collect();
+                *item = Item::Text(self.artist(field.span)?.text(generator, field, &ints));
+            }
             _ => {}
         }
         Ok(item.value(&field.kind, &self.board))
@@ -239,9 +264,21 @@ impl Binder<'_, '_> {
         records.resize(count, Part::default());
         self.generator.spend(20 * count)?;
         let (mut values, outer) = (Vec::new(), self.facts.values.len());
+        let promises = self.generator.promises_about_each(field.store);
         for part in &mut records {
-            self.part(record, part)?;
-            values.push(Value::tuple(self.facts.values.drain(outer..).map(|(_, value)| value).collect()));
+            // A new record is drawn again until it keeps the promises that are about each record by itself.
+            let mut redraws = 0..if part.0.is_empty() { MOST_REDRAWS } else { 0 };
+            values.push(loop {
+                self.part(record, part)?;
+                let value = Value::tuple(self.facts.values.drain(outer..).map(|(_, value)| value).collect());
+                let alone = || self.facts.clone().with(field.store, Value::list(vec![value.clone()]));
+                let is_broken =
+                    |promise: &&Expr| self.generator.value(&alone(), promise).is_ok_and(|it| it == Value::Bool(false));
+                if redraws.next().is_none() || !promises.iter().any(is_broken) {
+                    break value;
+                }
+                part.0.clear();
+            });
         }
         *item = Item::List(records);
         Ok(Value::list(values))
@@ -278,11 +315,8 @@ impl Binder<'_, '_> {
             _ if is_blank => Sketch { board, symbols: Vec::new() },
             _ => self.artist(declared)?.grid(generator, board),
         };
-        let (grid, layers, edges_agree) = grid_of(&program.legend, board, &sketch.symbols);
-        let things = program.legend.things.iter().map(|thing| Store::Global(thing.global));
-        self.facts.values.extend(things.zip(layers.into_iter().map(Value::from)));
-        (self.facts.grid, self.facts.edges_agree, self.board, *item) =
-            (Arc::new(grid), edges_agree, board, Item::Grid(sketch));
+        self.facts.set_grid(&program.legend, &sketch);
+        (self.board, *item) = (board, Item::Grid(sketch));
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use super::Generator;
 use super::artist::Artist;
 use super::bind::{Facts, unless_fatal};
 use super::extents::Size;
-use super::repair::Attempt;
+use super::repair::{Attempt, Order};
 use crate::diagnostic::{Code, Result};
 use crate::program::{Expr, ExprKind, Query, Reads, SearchKind};
 use crate::value::{Type, Value};
@@ -23,14 +23,20 @@ pub(super) struct Ambition {
     /// How many more cases to draw, of which the deepest is kept.
     pub rivals: usize,
     tries: usize,
+    effort: usize,
     /// Gives each answer its weight, so that one case has many rooms and the next a large one.
     taste: u64,
 }
 
 impl Ambition {
-    pub fn new(rng: &mut Rng, size: Size) -> Self {
+    pub fn new(rng: &mut Rng, Order { size, effort, .. }: Order) -> Self {
         let tries = [0, 0, 10, 30, 30, 100, 100, 300][rng.usize(..8)];
-        Self { rivals: if size == Size::Max { 0 } else { tries.min(100) / 8 }, tries, taste: rng.u64(..) }
+        Self {
+            rivals: if size == Size::Max { 0 } else { tries.min(100) / 8 },
+            tries,
+            effort: (WORK_PER_TRY * tries).min(effort / 12),
+            taste: rng.u64(..),
+        }
     }
 
     /// Mostly one measure counts, and now and then another counts with it or against it.
@@ -75,7 +81,7 @@ impl<'g> Generator<'g> {
     ) -> Result<Attempt<'g>> {
         let (tries, is_first, begun, mut reads) =
             (ambition.tries, best.facts.number == 1, self.spent.get(), Reads::default());
-        let effort = WORK_PER_TRY * tries + if is_first { WORK_PER_CELL * best.facts.grid.board.frame() } else { 0 };
+        let effort = ambition.effort + if is_first { WORK_PER_CELL * best.facts.grid.board.frame() } else { 0 };
         self.program.queries.iter().for_each(|query| reads.add(&self.program.reads(&query.value)));
         // A try takes several passes over the board.
         let least_work = 16 * best.facts.grid.board.frame();

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::Generator;
 use super::draft::{Item, Part};
 use super::layout::Gap;
+use crate::builtin::Operator;
 use crate::diagnostic::Span;
 use crate::input::{Reader, Whereabouts};
 use crate::program::{ExprKind, Field, Reading};
@@ -24,6 +25,8 @@ pub(super) struct Examples {
     words: HashMap<Span, Vec<String>>,
     /// The texts of one word that the formulas and the rules have.
     mentioned: Vec<String>,
+    /// Those of them that stand after `in`.
+    alphabets: Vec<String>,
 }
 
 impl Examples {
@@ -33,6 +36,9 @@ impl Examples {
             root.for_each_part(&mut |part| match &part.kind {
                 ExprKind::Const(Value::Text(text)) if !text.is_empty() && !text.contains(char::is_whitespace) => {
                     examples.mentioned.push(text.to_string());
+                }
+                ExprKind::Operator(Operator::In, sides) if let ExprKind::Const(Value::Text(text)) = &sides[1].kind => {
+                    examples.alphabets.push(text.to_string());
                 }
                 _ => {}
             });
@@ -75,7 +81,7 @@ impl Examples {
         if words.is_empty() { vec!["abc".into()] } else { words }
     }
 
-    pub fn mentions(&self, word: &str) -> bool {
-        self.mentioned.iter().any(|known| known == word)
+    pub fn is_name(&self, word: &String) -> bool {
+        self.mentioned.contains(word) && !self.alphabets.contains(word)
     }
 }

@@ -15,6 +15,8 @@ const CASES_WITHOUT_LIMIT: i64 = 10;
 /// Short of `--size max`.
 const MOST_CASES: i64 = 6;
 const MOST_LEVELS: i64 = 3;
+/// After these, `--size max` tries smaller sizes.
+pub(super) const ATTEMPTS_AT_THE_LIMITS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Size {
@@ -133,7 +135,6 @@ impl Scale {
     pub fn new(rng: &mut Rng, size: Size, attempt: usize) -> Self {
         const MODEST: i64 = 8;
         const MOST_GROWTH: i64 = 32;
-        const ATTEMPTS_AT_THE_LIMITS: usize = 12;
         let thin = [1, 2].into_iter().find(|_| size != Size::Max && rng.u32(..12) == 0);
         match size {
             Size::Modest => {
@@ -162,7 +163,8 @@ impl Scale {
             };
             // Something else must limit the sizes together, so each is tried at any order of magnitude.
             let halvings = if self.is_full { 0 } else { rng.u32(..=most.max(1).ilog2()) * rng.u32(..2) };
-            return least.max((most >> halvings) - if self.is_full { 0 } else { rng.i64(0..2) });
+            let top = most >> halvings;
+            return least.max(if self.is_full { top } else { rng.i64(top / 2..=top) });
         };
         let cap = match extent {
             Extent::Cases => cap.min(MOST_CASES),

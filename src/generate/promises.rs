@@ -1,10 +1,11 @@
 //! What the form of a promise tells: the range that it gives to a number, and how far a draft is from keeping it.
 
+use super::Generator;
 use super::bind::unless_fatal;
 use crate::builtin::{Comparison, Operator, SetOperation};
 use crate::diagnostic::Result;
 use crate::eval::{Evaluator, Scope};
-use crate::program::{Clause, Definition, Expr, ExprKind, Logic, Program};
+use crate::program::{Clause, Comprehension, Definition, Expr, ExprKind, Logic, Program, Store};
 use crate::value::Value;
 
 /// The distance of a comparison with `none`, or of any other that gives no measure.
@@ -30,6 +31,29 @@ pub(super) fn unnamed<'p>(program: &'p Program, mut expr: &'p Expr) -> &'p Expr 
         expr = formula;
     }
     expr
+}
+
+/// The comprehension, if the promise is that all of its items are true.
+pub(super) fn each_of(promise: &Expr) -> Option<&Comprehension> {
+    if let [Expr { kind: ExprKind::Comprehension(each), .. }] = promise.arguments_of("all")? {
+        Some(each)
+    } else {
+        None
+    }
+}
+
+impl<'g> Generator<'g> {
+    /// Those that go over a list's records, and look at one at a time.
+    pub(super) fn promises_about_each(&self, list: Store) -> Vec<&'g Expr> {
+        let Store::Global(list) = list else { return Vec::new() };
+        let is_alone = |each: &Comprehension| match &each.clauses[..] {
+            [Clause::For(_, source)] => {
+                source.named_global() == Some(list) && !self.program.reads(&each.item).global(list)
+            }
+            _ => false,
+        };
+        self.promises.iter().copied().filter(|promise| each_of(promise).is_some_and(is_alone)).collect()
+    }
 }
 
 /// The subject, with its least and greatest value, if the promise compares a subject with bounds.
@@ -78,9 +102,7 @@ pub(super) fn distance(evaluator: &mut Evaluator, scope: &Scope, condition: &Exp
         (ExprKind::Operator(operator, sides), _) if sides.len() == 2 => {
             gap(*operator, &evaluator.eval(&sides[0], scope)?, &evaluator.eval(&sides[1], scope)?)
         }
-        (_, true) if let Some([Expr { kind: ExprKind::Comprehension(each), .. }]) = condition.arguments_of("all") => {
-            of_each(evaluator, scope, &each.clauses, &each.item)?
-        }
+        (_, true) if let Some(each) = each_of(condition) => of_each(evaluator, scope, &each.clauses, &each.item)?,
         _ => 1,
     };
     Ok(measure.max(1))

@@ -7,7 +7,7 @@ use super::artist::Artist;
 use super::bind::{Cut, Facts, unless_fatal};
 use super::deepen::Ambition;
 use super::draft::{Draft, Part};
-use super::extents::Size;
+use super::extents::{ATTEMPTS_AT_THE_LIMITS, Size};
 use super::promises::{distance, leans_on_none};
 use super::sketch::Sketch;
 use super::{Generator, cannot_generate};
@@ -20,7 +20,9 @@ use crate::solve::broken_promise;
 const UNKNOWN: u64 = 1 << 20;
 /// A large board gets enough work for about this many looks at it.
 const WORK_PER_CELL: usize = 1500;
-const WORK_FOR_RIVALS: usize = 2_000_000;
+const WORK_FOR_RIVALS: usize = 1_000_000;
+/// Where the promises cannot be kept at the limits: how many smaller cases to pick the largest from, and with what work.
+const RIVALS_IN_SIZE: (usize, usize) = (40, 50_000_000);
 /// How many cases are passed over because their answers would take long.
 const MOST_SLOW_CASES: usize = 4;
 
@@ -50,18 +52,18 @@ pub(super) struct Attempt<'p> {
 impl<'g> Generator<'g> {
     /// The header is drawn with the first case.
     pub(super) fn case(&self, rng: &mut Rng, order: Order) -> Result<Attempt<'g>> {
-        let (ambition, begun, mut allowed) = (Ambition::new(rng, order.size), self.spent.get(), order.effort);
+        let (ambition, begun, mut allowed) = (Ambition::new(rng, order), self.spent.get(), order.effort);
         let (mut sound, mut nearest, mut fault, mut slow_cases) = (Vec::new(), None::<Attempt>, None, 0);
         // A larger rival would win by its size alone.
-        let proportions = rng.u64(..);
+        let (proportions, mut first_sound) = (rng.u64(..), None);
         for nth in 0.. {
-            // Rivals get only a little of the effort.
-            if sound.len() > ambition.rivals
-                || self.spent.get() - begun > if sound.is_empty() { allowed } else { WORK_FOR_RIVALS }
-            {
+            let is_short_of_limits = order.size == Size::Max && nth > ATTEMPTS_AT_THE_LIMITS;
+            let (rivals, work) = if is_short_of_limits { RIVALS_IN_SIZE } else { (ambition.rivals, WORK_FOR_RIVALS) };
+            if sound.len() > rivals || self.spent.get() > first_sound.map_or(begun + allowed, |at: usize| at + work) {
                 break;
             }
-            let mut artist = Artist::new(rng, order, proportions, nth - sound.len());
+            let mut artist =
+                Artist::new(rng, order, proportions, nth - if is_short_of_limits { 0 } else { sound.len() });
             self.spend(1000)?;
             let drawn =
                 self.assess(Draft { header: order.header.clone(), case: Part::default() }, order.number, &mut artist);
@@ -74,7 +76,10 @@ impl<'g> Generator<'g> {
             {
                 Err(error) if error.ends_run() => return Err(error),
                 Err(error) => fault = Some(error),
-                Ok((Some(depth), attempt)) if attempt.score == (0, 0) => sound.push((depth, attempt, artist)),
+                Ok((Some(depth), attempt)) if attempt.score == (0, 0) => {
+                    first_sound = first_sound.or(Some(self.spent.get()));
+                    sound.push((depth, attempt, artist));
+                }
                 Ok((_, attempt)) => {
                     slow_cases += usize::from(attempt.score == (0, 0));
                     nearest = nearest.into_iter().chain([attempt]).min_by_key(|attempt| attempt.score);
@@ -84,7 +89,7 @@ impl<'g> Generator<'g> {
                 }
             }
         }
-        match (sound.into_iter().max_by_key(|(depth, ..)| *depth), nearest, fault) {
+        match (sound.into_iter().max_by_key(|(depth, attempt, _)| (attempt.facts.bulk(), *depth)), nearest, fault) {
             (Some((depth, attempt, mut artist)), ..) => self.deepen(attempt, depth, &ambition, &mut artist),
             (_, Some(nearest), _) if nearest.score.0 == 0 => Ok(nearest),
             (_, Some(nearest), _) if !nearest.unmet.is_empty() => Err(self.unmet(&nearest, order.size)),
@@ -98,7 +103,7 @@ impl<'g> Generator<'g> {
     }
 
     fn climb(&self, mut best: Attempt<'g>, artist: &mut Artist, effort: usize) -> Result<Attempt<'g>> {
-        let (area, mut last_gain, mut tries) = (best.facts.grid.cells.len(), self.spent.get(), 0);
+        let (area, mut last_gain, mut tries) = (best.facts.bulk(), self.spent.get(), 0);
         let (begun, patience) = (self.spent.get(), (10 * area).clamp(40, 600));
         while best.score > (0, 0)
             && tries < patience

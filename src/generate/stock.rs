@@ -2,10 +2,12 @@
 
 use super::Generator;
 use super::bind::{Facts, unless_fatal};
-use super::promises::range_of;
+use super::promises::{self, range_of};
 use crate::board::{Bits, Symbol};
-use crate::diagnostic::Result;
-use crate::program::{Expr, ExprKind, LegendLine, SearchKind, SymbolRange};
+use crate::builtin::Operator;
+use crate::diagnostic::{Result, Span};
+use crate::program::{Clause, Expr, ExprKind, LegendLine, SearchKind, SymbolRange};
+use crate::value::Value;
 
 #[derive(Default)]
 pub(super) struct Stock {
@@ -59,11 +61,19 @@ impl Stock {
             counted.extend(count.and_then(|count| count.arguments_of("count")).into_iter().flatten());
         }
         let roles = [(Role::Counted, named(counted)), (Role::Barred, barred), (Role::End, named(ends))];
+        let ints = some_ints(&generator.promises);
         let line = |line: &LegendLine| {
             let things: Bits = line.things.iter().map(|(thing, _)| legend.things[*thing].global.0).collect();
-            let any_int = (0..=20).chain([100, 1000]).map(Symbol::Number).filter(|_| line.symbols.is_empty());
+            let any_int = ints.iter().copied().map(Symbol::Number).filter(|_| line.symbols.is_empty());
             let is_its_own = |symbol: &Symbol| legend.line_of(*symbol).is_some_and(|it| std::ptr::eq(it, line));
-            let symbols = line.symbols.iter().flat_map(some_of).chain(any_int).filter(is_its_own).collect();
+            let symbols = line
+                .symbols
+                .iter()
+                .flat_map(some_of)
+                .chain(any_int)
+                .filter(is_its_own)
+                .filter(|&it| generator.allows(it))
+                .collect();
             let role = roles.iter().find(|(_, globals)| globals.intersects(&things)).map_or(Role::Other, |it| it.0);
             Line { symbols, things, role }
         };
@@ -83,6 +93,48 @@ impl Stock {
             .chain(self.wall)
             .chain(others)
             .filter_map(|line| Some(self.lines.get(line)?.symbols[0]))
+    }
+}
+
+/// For a legend's `int`: small ones, and a spread between those that the promises name. The nearest to 0 come first.
+fn some_ints(promises: &[&Expr]) -> Vec<i64> {
+    let mut named = vec![0];
+    for promise in promises {
+        promise.for_each_part(&mut |part| match (&part.kind, part.operand_of(Operator::Negate).map(|it| &it.kind)) {
+            (ExprKind::Const(Value::Int(int)), _) => named.push(*int),
+            (_, Some(ExprKind::Const(Value::Int(int)))) => named.push(int.wrapping_neg()),
+            _ => {}
+        });
+    }
+    named.sort_unstable();
+    let between = |&[first, last]: &[i64; 2]| {
+        let [first, last] = [first.saturating_sub(1), last].map(Symbol::Number);
+        some_of(&SymbolRange { first, last, is_range: true, span: Span::default() })
+    };
+    let spread = named.array_windows().flat_map(between).map(Symbol::value);
+    let negative = (-9..0).filter(|_| named[0] < 0);
+    let mut ints: Vec<i64> =
+        (0..=100).chain(negative).chain(spread.filter(|&int| int >= 0 || named[0] < 0 || named[1] == 0)).collect();
+    ints.sort_unstable_by_key(|&int| (int.unsigned_abs(), int < 0));
+    ints.dedup();
+    ints
+}
+
+impl Generator<'_> {
+    /// Whether a board of just this symbol keeps the promises that are about each value by itself.
+    fn allows(&self, symbol: Symbol) -> bool {
+        let is_about_each = |promise: &&&Expr| {
+            let is_values =
+                |clause: &Clause| matches!(clause, Clause::For(_, it) if it.arguments_of("values").is_some());
+            promises::each_of(promise).is_some_and(|each| {
+                matches!(&each.clauses[..], [only] if is_values(only)) && self.is_constant(&each.item)
+            })
+        };
+        let keeps = |promise: &&Expr| {
+            Facts::of_symbol(self.program, symbol)
+                .is_none_or(|it| self.value(&it, promise).is_ok_and(|it| it != Value::Bool(false)))
+        };
+        self.promises.iter().filter(is_about_each).all(keeps)
     }
 }
 

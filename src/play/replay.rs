@@ -73,7 +73,7 @@ impl Reading<'_> {
             Some((number, _)) => {
                 let error =
                     Diagnostic::new(Code::NoSuchMove, format!("there is no walker {number}: the board has {walkers}"));
-                return Err(error.hint("walkers are numbered from 1, in reading order"));
+                return Err(error.hint("walkers are numbered from 1, by their values and then in reading order"));
             }
             None => {}
         }
@@ -91,8 +91,9 @@ fn after_label<'t>(text: &'t str, label: &str) -> Option<&'t str> {
     for (index, word) in label.split_whitespace().enumerate() {
         rest = if index > 0 { rest.trim_start() } else { rest }.strip_prefix(word)?;
     }
+    let after_comma = rest.strip_prefix(", ");
     let ends_well = label.chars().count() <= 1 || rest.chars().next().is_none_or(char::is_whitespace);
-    ends_well.then(|| rest.trim_start())
+    after_comma.or(ends_well.then_some(rest)).map(str::trim_start)
 }
 
 fn situation(narrator: Narrator, position: &Position) -> String {

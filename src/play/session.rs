@@ -88,7 +88,8 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             |turn: &Turn| arrow_of(turn.heading).is_some_and(|arrow| self.moves_for(arrow).count() == 1);
         match self.narrowed {
             Some(arrow) => self.moves_for(arrow).collect(),
-            None => self.options.turns.iter().filter(|turn| !has_own_arrow(turn)).collect(),
+            // Without a walker, a direction may well stand for something else.
+            None => self.options.turns.iter().filter(|it| it.landing().is_none() || !has_own_arrow(it)).collect(),
         }
     }
 
@@ -155,7 +156,12 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         self.scene.change_to(&mut self.stage.evaluator, game, &position.state, &mut frame)?;
         self.scene.panel.apply(&frame);
         (self.narrowed, self.page) = (None, 0);
-        self.options = game.options(&mut self.stage.evaluator, &position, self.walker)?;
+        let is_won = game.search.has_goal() && game.is_goal(&mut self.stage.evaluator, &position.state)?;
+        self.options = match game.options(&mut self.stage.evaluator, &position, self.walker) {
+            // The rules need not make sense beyond the goal.
+            Err(error) if is_won && !error.ends_run() => Options::default(),
+            options => options?,
+        };
         // Two ways to one position are one move to the player.
         let mut turns: Vec<Turn> = Vec::new();
         for turn in std::mem::take(&mut self.options.turns) {
@@ -163,7 +169,7 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             turns.extend((!turns.iter().rev().take(MOVES_PER_PAGE).any(is_twin)).then_some(turn));
         }
         self.options.turns = turns;
-        if game.search.has_goal() && game.is_goal(&mut self.stage.evaluator, &position.state)? {
+        if is_won {
             self.outlooks[self.turns.len()] = Outlook::Won;
         }
         Ok(())

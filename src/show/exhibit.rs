@@ -38,7 +38,18 @@ pub(super) fn exhibit(stage: &mut Stage, sheet: Sheet, expr: &Expr, search: &Sea
         }
     }
     let words = narrator.sources.quote(expr.span);
-    let subject = words.strip_prefix('(').and_then(|words| words.strip_suffix(')')).unwrap_or(&words).to_owned();
+    let mut subject = words.strip_prefix('(').and_then(|words| words.strip_suffix(')')).unwrap_or(&words).to_owned();
+    // Inside a helper or a loop, the words alone do not say where.
+    for (word, end, cells) in [("from", &search.start, Some(&game.start)), ("to", &search.goal, game.goal.as_ref())] {
+        let is_elsewhere = |end: &&Expr| {
+            !(expr.span.start..expr.span.end).contains(&end.span.start)
+                || !exhibit.stage.evaluator.program.reads(end).is_closed()
+        };
+        if let Some(cells) = end.as_ref().filter(is_elsewhere).and(cells) {
+            let one = cells.cells().next().filter(|_| cells.len() == 1).map(Value::from);
+            subject += &format!(", {word} {}", one.unwrap_or_else(|| cells.clone().into()).describe(game.board));
+        }
+    }
     Ok(Panel { subject, ..exhibit.scene.panel })
 }
 

@@ -3,7 +3,7 @@
 use super::Scene;
 use super::exhibit::exhibit;
 use crate::builtin::{Fold, Operator, SetOperation};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::Result;
 use crate::eval::{Scope, updated};
 use crate::picture::{Mark, Panel, Sheet};
 use crate::program::{Definition, Expr, ExprKind, GlobalId, Logic, Program, Search, With};
@@ -18,13 +18,16 @@ pub(super) struct Gatherer<'g, 'a> {
     /// Whether the query has one.
     has_search: bool,
     panels: Vec<Panel>,
-    /// By panel: its search, and the changes that it was made under.
-    shown: Vec<(Span, Vec<String>)>,
+    /// By panel.
+    shown: Vec<Option<Shown>>,
     /// The `with`s that are in force, outermost first: the words, and the places that each changed.
     changes: Vec<(String, Option<Layer>)>,
     /// Formulas may share one another many times over.
     followed: Vec<(GlobalId, Vec<String>, Found)>,
 }
+
+/// A search, the values of the local names in it, and the changes that it was made under.
+type Shown = (Expr, Vec<Value>, Vec<String>);
 
 /// The first panel that an expression led to.
 pub(super) type Found = Option<usize>;
@@ -142,13 +145,20 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     }
 
     fn search(&mut self, expr: &Expr, search: &Search, scope: &Scope) -> Result<Found> {
-        let key = (expr.span, self.change_words());
+        let local = |id| Expr::new(ExprKind::Local(id), Type::Unknown, expr.span);
+        let locals = self.program().reads(expr).locals.into_iter().map(|id| self.value(&local(id), scope));
+        let key = Some((expr.clone(), locals.collect::<Result<_>>()?, self.change_words()));
         let known = self.shown.iter().position(|shown| *shown == key);
         if known.is_some() || self.panels.len() >= MOST_PANELS {
+            let (more, notes) = (
+                "Further searches are not drawn.".to_owned(),
+                &mut self.panels[known.unwrap_or(MOST_PANELS - 1)].notes,
+            );
+            notes.extend((known.is_none() && !notes.contains(&more)).then_some(more));
             return Ok(known);
         }
         let panel = exhibit(self.stage, self.sheet, expr, search, scope)?;
-        let found = self.add(panel, expr.span);
+        let found = self.add(panel, key);
         // The searches that this one rests on, such as the spread of a fire.
         let program = self.program();
         for id in program.reads(expr).globals.iter().map(GlobalId).filter(|&id| program[id].reads.searches) {
@@ -160,12 +170,12 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         Ok(Some(found))
     }
 
-    fn add(&mut self, mut panel: Panel, search: Span) -> usize {
+    fn add(&mut self, mut panel: Panel, search: Option<Shown>) -> usize {
         for (words, places) in self.changes.iter().rev() {
             panel.subject += &format!(" with {words}");
             places.iter().for_each(|places| panel.mark_layer(places, Mark::Changed, "changed by `with`"));
         }
-        self.shown.push((search, self.change_words()));
+        self.shown.push(search);
         self.panels.push(panel);
         self.panels.len() - 1
     }
@@ -174,7 +184,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     fn panel(&mut self, found: Found, scope: &Scope) -> Result<usize> {
         if self.panels.is_empty() {
             let board = Scene::new(self.stage, self.sheet, scope, None)?.panel;
-            self.add(board, Span::default());
+            self.add(board, None);
         }
         Ok(found.unwrap_or(0))
     }

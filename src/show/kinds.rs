@@ -6,7 +6,7 @@ use crate::board::Bits;
 use crate::diagnostic::Result;
 use crate::eval::Scope;
 use crate::picture::Look;
-use crate::program::{Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
+use crate::program::{Definition, Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
 use crate::solve::Stage;
 use crate::step::{Game, State};
 use crate::value::{Carries, Grid, Layer, PlaceKind};
@@ -41,6 +41,14 @@ pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Game<'g>
     let slots: Vec<(SlotId, GlobalId)> = game.into_iter().flat_map(|game| game.rules.layers()).collect();
     let mut globals: Vec<GlobalId> = program.legend.things.iter().map(|thing| thing.global).collect();
     globals.extend(slots.iter().map(|(_, global)| *global).filter(|it| !globals.contains(it)).collect::<Vec<_>>());
+    let triggers = game.into_iter().flat_map(|game| &game.rules.rules).flat_map(Rule::trigger_layers);
+    for id in triggers.filter_map(|(_, layer)| layer.named_global()) {
+        // One that a search makes gets a panel of its own.
+        let (global, is_new) = (&program[id], !globals.contains(&id));
+        let is_drawable =
+            matches!(global.definition, Definition::Formula(_)) && !global.reads.searches && global.ty.is_set();
+        globals.extend((is_new && is_drawable).then_some(id));
+    }
     let mut kinds = Vec::new();
     for (index, &id) in globals.iter().enumerate() {
         let (global, slot) = (&program[id], slots.iter().find(|(_, global)| *global == id).map(|(slot, _)| *slot));
@@ -123,7 +131,7 @@ fn settle_looks(stage: &Stage, game: Option<&Game>, kinds: &mut [Kind]) {
         is_open(kind) && !kind.is_heeded && (!is_asked_about(kind) || !is_an_end(kind) && 3 * kind.layer.len() >= room)
     };
     if let Some(ground) =
-        kinds.iter_mut().filter(may_be_ground).min_by_key(|kind| (is_asked_about(kind), Reverse(kind.layer.len())))
+        kinds.iter_mut().filter(may_be_ground).min_by_key(|kind| (kind.thing != Some(0), Reverse(kind.layer.len())))
     {
         ground.look = Look::Plain;
     }

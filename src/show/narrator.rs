@@ -28,14 +28,21 @@ impl Narrator<'_> {
     /// As `play --moves` reads them: where there are several walkers, `2:` picks the second from there on.
     pub fn moves(&self, turns: &[Turn]) -> String {
         let labels: Vec<String> = turns.iter().map(|turn| self.label(&turn.label)).collect();
-        let gap = if labels.iter().all(|label| label.chars().count() <= 1) { "" } else { " " };
+        let is_phrase = |label: &String| label.contains(' ') && !label.contains('(');
+        let gap = if labels.iter().any(is_phrase) {
+            ", "
+        } else if labels.iter().all(|it| it.chars().count() <= 1) {
+            ""
+        } else {
+            " "
+        };
         let (mut text, mut walker) = (String::new(), None);
         for (turn, label) in turns.iter().zip(labels) {
             let is_another = turn.after.walkers.len() > 1 && walker.replace(turn.walker) != Some(turn.walker);
             let _ =
                 if is_another { write!(text, " {}:{label}", turn.walker + 1) } else { write!(text, "{gap}{label}") };
         }
-        text.trim_start().to_owned()
+        text.strip_prefix(gap).unwrap_or(&text).trim_start().to_owned()
     }
 
     pub fn variable(&self, position: &Position, slot: usize) -> String {

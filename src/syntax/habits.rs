@@ -69,16 +69,16 @@ const WORDS: [(&str, &str); 30] = [
     ("expected", "output"),
 ];
 
-pub(super) fn keywords() -> impl Iterator<Item = &'static str> {
+pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
     KEYWORDS.split_whitespace().chain(RESERVED)
 }
 
-pub(super) fn is_word_char(c: char) -> bool {
+pub(crate) fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
 /// Each word of a text, with where it starts.
-pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let offset = |word: &str| word.as_ptr() as usize - text.as_ptr() as usize;
     text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).map(move |word| (offset(word), word))
 }
@@ -168,10 +168,12 @@ fn bare_symbol(mistake: &Mistake) -> Option<Diagnostic> {
     (mistake.rule == Rule::one_legend_line && !mistake.before().contains('=')).then_some(())?;
     if let Some((inside, _)) = after.split_once('"').filter(|_| written == "\"") {
         let quoted = &mistake.rest()[..inside.len() + 2];
-        return syntax(mistake, mistake.at, quoted, "a symbol has single quotes".into(), format!("write `'{inside}'`"));
+        return syntax(mistake, mistake.at, quoted, "a symbol has single quotes".into(), format!("write `'{inside}'`"))
+            .map(|it| it.fixed_by(&format!("'{inside}'")));
     }
     after.trim_start().starts_with(['=', '|', '.']).then_some(()).filter(|()| !"'‘’“”,".contains(written))?;
     syntax(mistake, mistake.at, written, "a symbol needs quotes".into(), format!("write `'{written}'`"))
+        .map(|it| it.fixed_by(&format!("'{written}'")))
 }
 
 fn foreign_mark(mistake: &Mistake) -> Option<Diagnostic> {
@@ -204,7 +206,8 @@ fn foreign_sign(mistake: &Mistake) -> Option<Diagnostic> {
     }
     let fits = |&&(old, new): &&(&str, &str)| old == found && helps(mistake, mistake.at, old, new);
     if let Some((old, new)) = SIGNS.iter().find(fits) {
-        return syntax(mistake, mistake.at, old, format!("expected `{new}`, found `{old}`"), format!("write `{new}`"));
+        return syntax(mistake, mistake.at, old, format!("expected `{new}`, found `{old}`"), format!("write `{new}`"))
+            .map(|it| it.fixed_by(new));
     }
     let is_chained = ["==", "!=", "<", "<=", ">", ">="].contains(&found) && mistake.expects(Rule::AND);
     is_chained.then_some(())?;
@@ -219,7 +222,7 @@ fn wrong_word(mistake: &Mistake) -> Option<Diagnostic> {
         let is_keyword = keywords().any(|keyword| keyword == word);
         let near = keywords().filter(|keyword| !is_keyword && nearest(word, [*keyword]).is_some());
         let new = known.chain(near).find(|new| helps(mistake, at, word, new))?;
-        syntax(mistake, at, word, format!("`{word}` has no meaning here"), format!("did you mean `{new}`?"))
+        syntax(mistake, at, word, format!("`{word}` has no meaning here"), "").map(|error| error.suggest(Some(new)))
     })
 }
 

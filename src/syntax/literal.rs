@@ -118,8 +118,15 @@ impl Builder<'_> {
     }
 }
 
+/// Whether the inside of a `"""` text has both sets of quotes on lines of their own.
+pub(super) fn is_indented(raw: &str) -> bool {
+    [raw.split_once('\n').map(|it| it.0), raw.rsplit_once('\n').map(|it| it.1)]
+        .iter()
+        .all(|it| it.is_some_and(|it| it.trim().is_empty()))
+}
+
 /// Takes the indentation of the closing quotes off each line, and the line ends next to both sets of quotes.
-fn dedent(raw: &str) -> String {
+pub(super) fn dedent(raw: &str) -> String {
     let body = raw.split_once('\n').filter(|(first, _)| first.trim().is_empty()).map_or(raw, |(_, rest)| rest);
     let (lines, last) = body.rsplit_once('\n').unwrap_or(("", body));
     if !last.trim().is_empty() || !raw.contains('\n') {

@@ -8,11 +8,13 @@ mod mistake;
 mod nesting;
 mod node;
 mod rules;
+pub(crate) mod tokens;
 pub(crate) mod tree;
 
 use pest::Parser;
 
 use crate::diagnostic::{Code, Diagnostic, Source, SourceId, Span};
+pub(crate) use habits::{is_word_char, keywords, words};
 use node::Node;
 
 /// The most bytes in a puzzle file.

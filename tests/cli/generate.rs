@@ -114,3 +114,24 @@ fn lines_break_where_the_tests_break_them() {
     generate(puzzle, &[]).prints("2 2\n..\n..\n7\n");
     generate(&format!("{puzzle}test \"t\" {{ input \"1\\n2\\n. .\\n\\n5\" }}"), &[]).prints("2\n2\n. .\n. .\n\n7\n");
 }
+
+#[test]
+fn promises_about_each_value_record_or_letter_hold_at_any_size() {
+    let grid = |promise: &str| {
+        format!(
+            "input {{ h, w: int in 1..30; grid h by w }}\nlegend {{ int = v }}\nquery (min(v), max(v))\nexpect {promise}"
+        )
+    };
+    let max = ["--size", "max"];
+    assert_eq!(solved(&grid("all(x in -1000000..1000000 for x in values(v))"), 1, &max).1, "-1000000 1000000\n");
+    solved(&grid("all(x in 5000..9000 for x in values(v))"), 1, &max);
+    solved(&grid("min(v) < 0"), 1, &[]);
+    let pairs =
+        "input { n: int in 1..500; rs: list n { a, b: int in 0..100 } }\nquery n\nexpect all(r.a < r.b for r in rs)";
+    assert_eq!(solved(pairs, 1, &max).1, "500\n");
+    let word =
+        "input { n: int in 1..20; s: word }\nquery n\nexpect count(s) == n\nexpect all(c in \"UDLR\" for c in s)";
+    assert_eq!(solved(word, 1, &max).1, "20\n");
+    let area = "input { h, w: int in 1..1000; grid h by w blank }\nquery h * w > 1000\nexpect h * w <= 2000";
+    assert_eq!(solved(area, 1, &max).1, "true\n");
+}

@@ -168,3 +168,17 @@ fn an_output_that_cannot_be_written_is_refused_and_nothing_is_lost() {
     run_in(folder.path(), &["show", "p.puzzle", "-o", "old.svg"], b"2 2\n1x\n01").reports(4, &["'x'"]);
     assert_eq!(std::fs::read(folder.path().join("old.svg")).unwrap(), b"2 2\n1x\n01");
 }
+
+#[test]
+fn each_use_of_a_helper_is_drawn_and_says_where() {
+    let puzzle = "legend { '.' = floor; 'K' = key }\nrules { move orthogonal }\nlet d(a, b) = shortest from a to b\n\
+        query d(top_left, key) + d(key, bottom_right)";
+    show(puzzle, "..K\n...", &[]).shows(&["from cell(0, 0), to cell(0, 2)", "2 moves: RR", "1 move: D"]);
+}
+
+#[test]
+fn a_layer_that_a_rule_names_is_drawn() {
+    let puzzle = "input { grid 1 by 2 blank }\nlet gate = {edge(top_left, east)}\nrules { move east; gate -> cost = 5 }\n\
+        query shortest from top_left to bottom_right";
+    show(puzzle, "", &[]).shows(&["┊ gate"]);
+}

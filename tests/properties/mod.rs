@@ -5,6 +5,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod boards;
+mod formatting;
 mod formulas;
 mod language;
 mod mutations;

@@ -62,7 +62,7 @@ fn sources(folder: &Path) -> Vec<String> {
     paths.iter().flat_map(|path| read(path)).collect()
 }
 
-fn library() -> Vec<String> {
+pub fn library() -> Vec<String> {
     ["puzzles", "tests/language"]
         .iter()
         .flat_map(|folder| sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)))
@@ -144,5 +144,31 @@ fn a_damaged_input_is_reported_or_answered() {
         let puzzle = &library[rng.usize(..library.len())];
         let damaged = damage(&mut rng, first_input(puzzle));
         solve(puzzle, &damaged, &damaged);
+    }
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_language_server_answers_on_any_text() {
+    use lsp_server::{Notification, Request};
+    use serde_json::json;
+
+    let (library, mut server) = (library(), crate::lsp::Server::default());
+    for mut rng in seeds(400) {
+        let original = &library[rng.usize(..library.len())];
+        let text = String::from_utf8_lossy(&damage(&mut rng, original)).into_owned();
+        let opened =
+            Notification::new("textDocument/didOpen".into(), json!({ "textDocument": { "uri": "p", "text": text } }));
+        let has_reports = server.notified(&opened).unwrap().params["diagnostics"] != json!([]);
+        assert_eq!(
+            has_reports,
+            !Puzzle::compile("p", text.as_str()).is_ok_and(|it| it.warnings().is_empty()),
+            "{text}"
+        );
+        for method in ["hover", "hover", "hover", "definition", "completion", "codeAction", "formatting"] {
+            let at = json!({ "line": rng.usize(..=text.lines().count()), "character": rng.usize(..30) });
+            let params = json!({ "textDocument": { "uri": "p" }, "position": at, "range": { "start": at, "end": at } });
+            server.answer(Request::new(1.into(), format!("textDocument/{method}"), params));
+        }
     }
 }

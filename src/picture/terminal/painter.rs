@@ -95,7 +95,7 @@ impl<'p> Painter<'p> {
             let at = self.offset(nth) + usize::from(self.has_walls) + self.indent();
             let is_numbered = |col: &i64| col % every == 0 && (0..sheet.board.sides[2].into()).contains(col);
             if let Some(col) = sheet.column_at(x).filter(is_numbered).filter(|_| at > line.width) {
-                line.pad_to(at, Style::FAINT);
+                line.pad_to(at + self.glyph_width.saturating_sub(col.to_string().len()), Style::FAINT);
                 line.push(&col.to_string(), Style::FAINT);
             }
         }

@@ -1,0 +1,52 @@
+//! `gridwright fmt`.
+
+use std::path::{Path, PathBuf};
+
+use super::Status;
+use super::console::Console;
+use super::files::{files_in, name_of, puzzle_bytes, replace};
+use crate::diagnostic::{Failure, Source, Sources};
+use crate::format::{format, with_line_ends_of};
+use crate::puzzle::reports;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Puzzle files, or folders of them; `-` formats standard input to standard output
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Change nothing; the status is 1 if a file would change
+    #[arg(long)]
+    check: bool,
+}
+
+/// Goes on after a faulty file. A fault counts for more than a file that would change.
+pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
+    let mut failures = Vec::new();
+    for path in &arguments.files {
+        match files_in(path, "puzzle") {
+            Ok(files) => {
+                failures.extend(files.iter().filter_map(|file| format_file(file, arguments.check, console).err()))
+            }
+            Err(error) => failures.push(console.fail(error)),
+        }
+    }
+    failures.into_iter().min_by_key(|&failure| failure == Failure::Test).map_or(Ok(()), Err)
+}
+
+fn format_file(path: &Path, only_checks: bool, console: &Console) -> Status {
+    let bytes = puzzle_bytes(path).map_err(|error| console.fail(error))?;
+    let source = Source::decode(name_of(path), bytes.clone());
+    let sources = Sources { puzzle: Some(&source), ..Sources::default() };
+    let text =
+        with_line_ends_of(&bytes, format(&source).map_err(|errors| console.fail_with(&reports(errors, sources)))?);
+    let written = match (text.as_bytes() == bytes, only_checks) {
+        (false, true) => {
+            console.note(&format!("{} is not formatted", source.name));
+            return Err(Failure::Test);
+        }
+        (_, false) if path == Path::new("-") => console.print(&text),
+        (false, false) => replace(path, text.as_bytes()),
+        (true, _) => Ok(()),
+    };
+    written.map_err(|error| console.fail(error))
+}

@@ -1,0 +1,154 @@
+//! Lays tokens out in lines: breaks, blank lines, indentation and spaces.
+
+use crate::syntax::tokens::{Role, Statement, Token};
+
+pub(super) const INDENT: &str = "  ";
+
+#[derive(Default)]
+pub(super) struct Line {
+    /// In levels.
+    pub indent: usize,
+    pub code: String,
+    /// The statement that it starts, and where in `code` its `=` or `->` is.
+    pub pivot: Option<(Statement, usize)>,
+    pub comment: Option<String>,
+}
+
+/// A block or a bracket that is open.
+struct Opener {
+    /// That of its line.
+    indent: usize,
+    is_block: bool,
+    /// Whether its statements are on lines of their own.
+    is_spread: bool,
+    /// The statement that it is in, and that one's indent.
+    outer: (Option<Statement>, usize),
+}
+
+struct Layout {
+    lines: Vec<Line>,
+    open: Vec<Opener>,
+    statement: (Option<Statement>, usize),
+    /// The statement that the last line starts, until that has had its pivot.
+    unpivoted: Option<Statement>,
+}
+
+pub(super) fn lines(text: &str, tokens: &[Token]) -> Vec<Line> {
+    let mut layout = Layout { lines: Vec::new(), open: Vec::new(), statement: (None, 0), unpivoted: None };
+    for (index, token) in tokens.iter().enumerate() {
+        let last = index.checked_sub(1).map(|last| &tokens[last]);
+        layout.gap(&text[last.map_or(0, |last| last.place.end)..token.place.start], last, token);
+        layout.token(token, || is_on_several_lines(text, &tokens[index..]));
+    }
+    layout.comments(&text[tokens.last().map_or(0, |last| last.place.end)..], 0, false);
+    layout.lines
+}
+
+/// Of the block that the first token opens.
+fn is_on_several_lines(text: &str, tokens: &[Token]) -> bool {
+    let mut depth = 0;
+    let close = tokens.iter().find(|token| {
+        depth += i32::from(matches!(token.role, Role::OpenBlock(_))) - i32::from(token.role == Role::CloseBlock);
+        depth == 0 || token.role == Role::OpenBlock(true)
+    });
+    close.is_some_and(|close| depth > 0 || text[tokens[0].place.end..close.place.start].contains('\n'))
+}
+
+impl Layout {
+    /// Writes what lies between two tokens.
+    fn gap(&mut self, gap: &str, last: Option<&Token>, next: &Token) {
+        let (inner, is_top) = (self.open.last(), self.open.is_empty());
+        let is_closer = matches!(next.role, Role::CloseBlock | Role::CloseBracket);
+        let breaks = match next.role {
+            _ if last.is_none() || gap.contains("//") => true,
+            Role::OpenBlock(_) => false,
+            Role::CloseBlock => {
+                inner.is_some_and(|it| it.is_spread) && !last.is_some_and(|it| matches!(it.role, Role::OpenBlock(_)))
+            }
+            _ if next.starts.is_some() => inner.is_none_or(|it| it.is_spread),
+            _ => gap.contains('\n'),
+        };
+        let inside = inner.map_or(0, |it| it.indent + 1);
+        let continues_block =
+            last.is_some_and(|last| last.role == Role::CloseBlock) || matches!(next.role, Role::OpenBlock(_));
+        let indent = match inner {
+            Some(opener) if is_closer => opener.indent,
+            Some(Opener { is_block: false, .. }) => inside,
+            _ if next.starts.is_some() => inside,
+            _ => self.statement.1 + usize::from(!continues_block),
+        };
+        if breaks {
+            let is_apart = is_top
+                && next.starts.is_some()
+                && [next.starts, self.statement.0].into_iter().flatten().any(Statement::is_section);
+            let wants_blank = self.comments(gap, if is_closer { inside } else { indent }, is_apart && last.is_some());
+            self.begin(indent, wants_blank && next.starts.is_some());
+            self.unpivoted = next.starts;
+        } else if let Some((last, line)) = last.zip(self.lines.last_mut()) {
+            line.code += if has_space(last, next) { " " } else { "" };
+            self.unpivoted = self.unpivoted.filter(|_| next.starts.is_none());
+        }
+        if next.starts.is_some() {
+            self.statement = (next.starts, self.lines.last().map_or(0, |line| line.indent));
+        }
+    }
+
+    /// Writes the comments in a gap. Returns whether a blank line is still to come after them.
+    fn comments(&mut self, gap: &str, indent: usize, needs_blank: bool) -> bool {
+        let pieces: Vec<&str> = gap.split('\n').collect();
+        let comment = |piece: &str| piece.find("//").map(|at| piece[at..].trim_end().to_owned());
+        let is_blank = |index: usize| (1..pieces.len() - 1).contains(&index) && comment(pieces[index]).is_none();
+        let mut wants_blank = needs_blank && !(0..pieces.len()).any(is_blank);
+        for (index, piece) in pieces.iter().enumerate() {
+            wants_blank |= is_blank(index);
+            let Some(comment) = comment(piece) else { continue };
+            if index > 0 || self.lines.is_empty() {
+                self.begin(indent, std::mem::take(&mut wants_blank));
+            }
+            self.lines.last_mut().into_iter().zip([comment]).for_each(|(line, comment)| line.comment = Some(comment));
+        }
+        wants_blank
+    }
+
+    /// No blank line stands at the start of the file or of a block.
+    fn begin(&mut self, indent: usize, after_blank: bool) {
+        if after_blank && self.lines.last().is_some_and(|last| last.indent >= indent || last.code.is_empty()) {
+            self.lines.push(Line::default());
+        }
+        self.lines.push(Line { indent, ..Line::default() });
+    }
+
+    fn token(&mut self, token: &Token, is_on_several_lines: impl FnOnce() -> bool) {
+        let Some(line) = self.lines.last_mut() else { return };
+        match token.role {
+            Role::OpenBlock(_) | Role::OpenBracket(_) => {
+                let is_block = matches!(token.role, Role::OpenBlock(_));
+                let is_spread = is_block && (self.open.is_empty() || is_on_several_lines());
+                let indent = if is_block { self.statement.1 } else { line.indent };
+                self.open.push(Opener { indent, is_block, is_spread, outer: self.statement });
+            }
+            Role::CloseBlock | Role::CloseBracket => {
+                self.statement = self.open.pop().map_or(self.statement, |it| it.outer)
+            }
+            Role::Pivot if !line.code.contains('\n') => {
+                line.pivot = line.pivot.or(self.unpivoted.map(|it| (it, line.code.len())))
+            }
+            Role::Lines => {
+                let indent = INDENT.repeat(line.indent + 1);
+                let indented = |row: &str| if row.is_empty() { "\n".to_owned() } else { format!("{indent}{row}\n") };
+                let rows: String = token.text.split('\n').filter(|_| !token.text.is_empty()).map(indented).collect();
+                return line.code += &format!("\"\"\"\n{rows}{indent}\"\"\"");
+            }
+            _ => {}
+        }
+        line.code += &token.text;
+    }
+}
+
+fn has_space(last: &Token, next: &Token) -> bool {
+    match (last.role, next.role) {
+        (Role::OpenBlock(_), Role::CloseBlock) => false,
+        (Role::OpenBracket(_) | Role::Joiner | Role::Prefix, _) => false,
+        (_, role) => !matches!(role, Role::CloseBracket | Role::OpenBracket(true) | Role::Separator | Role::Joiner),
+    }
+}

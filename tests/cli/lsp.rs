@@ -1,0 +1,193 @@
+//! `lsp`, through the real protocol.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout};
+
+use serde_json::{Value, json};
+
+use crate::{KEYS, ROOT, command, run};
+
+const URI: &str = "file:///p.puzzle";
+
+struct Editor {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    text: String,
+    diagnostics: Value,
+}
+
+impl Editor {
+    fn open(text: &str) -> Self {
+        let mut server = command(Path::new(ROOT), &["lsp"]).spawn().unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap());
+        let mut editor = Self { server, replies, text: text.into(), diagnostics: Value::Null };
+        assert_eq!(editor.ask("initialize", json!({ "capabilities": {} }))["capabilities"]["hoverProvider"], true);
+        editor.send(json!({ "method": "initialized", "params": {} }));
+        editor.edit(
+            "didOpen",
+            json!({ "textDocument": { "uri": URI, "languageId": "puzzle", "version": 1, "text": text } }),
+        );
+        editor
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        let body = message.to_string();
+        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    }
+
+    fn receive(&mut self) -> Value {
+        let header: Vec<String> =
+            (&mut self.replies).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+        let mut body = vec![0; header[0].strip_prefix("Content-Length: ").unwrap().parse().unwrap()];
+        self.replies.read_exact(&mut body).unwrap();
+        serde_json::from_slice(&body).unwrap()
+    }
+
+    fn edit(&mut self, method: &str, params: Value) {
+        self.send(json!({ "method": format!("textDocument/{method}"), "params": params }));
+        self.diagnostics = self.receive()["params"]["diagnostics"].take();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({ "id": 1, "method": method, "params": params }));
+        self.receive()["result"].take()
+    }
+
+    /// The position of the `^` in a piece of the text.
+    fn position(&self, piece: &str) -> Value {
+        let before = &self.text[..self.text.find(&piece.replace('^', "")).unwrap() + piece.find('^').unwrap()];
+        json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().encode_utf16().count() })
+    }
+
+    fn at(&mut self, method: &str, piece: &str) -> Value {
+        let position = self.position(piece);
+        let params = json!({ "textDocument": { "uri": URI }, "position": position, "range": { "start": position, "end": position } });
+        self.ask(&format!("textDocument/{method}"), params)
+    }
+
+    fn hover(&mut self, piece: &str) -> String {
+        self.at("hover", piece)["contents"]["value"].as_str().unwrap_or_default().into()
+    }
+
+    fn offers(&mut self, piece: &str, name: &str) -> bool {
+        self.at("completion", piece).as_array().unwrap().iter().any(|item| item["label"] == name)
+    }
+}
+
+#[test]
+fn diagnostics_are_those_of_check_and_follow_each_change() {
+    let text = KEYS.replace("wall    ->", "wal ->").replace("query stolen =", "query stolen ==");
+    let (mut editor, checked) = (Editor::open(&text), run(&text, "", &["check", "p.puzzle", "--format", "json"]).out);
+    let expected: Vec<Value> = checked.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((editor.diagnostics.as_array().unwrap().len(), expected.len()), (2, 2));
+    for (found, expected) in editor.diagnostics.as_array().unwrap().iter().zip(expected) {
+        let start = ["line", "character"].map(|part| found["range"]["start"][part].as_u64().unwrap() + 1);
+        assert_eq!(json!([found["code"], start]), json!([expected["code"], [expected["line"], expected["column"]]]));
+        assert!(found["message"].as_str().unwrap().starts_with(expected["message"].as_str().unwrap()));
+    }
+    editor.edit(
+        "didChange",
+        json!({ "textDocument": { "uri": URI, "version": 2 }, "contentChanges": [{ "text": KEYS }] }),
+    );
+    assert_eq!(editor.diagnostics, json!([]));
+}
+
+#[test]
+fn positions_count_utf16_units_in_the_editors_own_text() {
+    let mut editor = Editor::open(
+        "\u{FEFF}legend { '🔑' = 열쇠고리; '\u{200B}.' = 바닥 }\r\n\r\nquery (\"😀\", count(열쇠고러), count(바닥))\r\n",
+    );
+    let range = json!({ "start": editor.position("^열쇠고러"), "end": editor.position("열쇠고러^") });
+    assert_eq!(editor.diagnostics[0]["range"], range);
+    assert_eq!(
+        editor.at("codeAction", "열^쇠고러")[0]["edit"]["changes"][URI],
+        json!([{ "range": range, "newText": "열쇠고리" }])
+    );
+    assert_eq!(editor.at("definition", "count(바^닥)")["range"]["start"], editor.position("= ^바닥"));
+    editor.edit(
+        "didChange",
+        json!({ "textDocument": { "uri": URI }, "contentChanges": [{ "range": range, "text": "열쇠고리" }] }),
+    );
+    assert_eq!(editor.diagnostics, json!([]));
+}
+
+#[test]
+fn syntax_errors_have_fixes_too() {
+    let mut editor = Editor::open("legend { # = wall }\nrules { move king; wall => block }\nqeury 1");
+    for (piece, fix) in [("^#", "'#'"), ("^=>", "->"), ("^qeury", "query")] {
+        assert_eq!(editor.at("codeAction", piece)[0]["edit"]["changes"][URI][0]["newText"], fix);
+    }
+}
+
+#[test]
+fn hover_and_definition_work_in_a_file_with_mistakes() {
+    let text = KEYS.replace("query stolen", "// The loot.\nquery stolen")
+        + "let broken = count(door +\nlet twice(n) = 2 * n\nquery twice(t)";
+    let mut editor = Editor::open(&text.replace("count(door +\n", "count(door + )\n"));
+    for (piece, phrases) in [
+        ("query st^olen", ["stolen: int", "The loot."]),
+        ("require ^k in", ["k: int", "local"]),
+        ("in ^keys\n", ["keys: set of int", "variable"]),
+        ("^count(document", ["count(", "int"]),
+        ("query ^twice", ["twice(n): int", "parameters"]),
+        ("count(^door + )", ["door: ", "legend"]),
+        ("^reachable", ["reachable from start", "layer"]),
+    ] {
+        let hover = editor.hover(piece);
+        assert!(phrases.iter().all(|it| hover.contains(it)), "{piece}: {hover}");
+    }
+    assert_eq!(editor.hover("test \"^keys and"), "");
+    for (piece, declared) in
+        [("require ^k in", "door(^k)"), ("keys = ^owned", "^owned: set"), ("count(^door + )", "= ^door")]
+    {
+        assert_eq!(editor.at("definition", piece)["range"]["start"], editor.position(declared));
+    }
+    assert_eq!(editor.at("definition", "^count(document"), Value::Null);
+}
+
+#[test]
+fn completion_offers_what_is_in_scope() {
+    let mut editor =
+        Editor::open(&KEYS.replace("-> block", "-> require ke").replace("from outside)", "from outside) + top_left."));
+    assert!(["keys", "key", "owned", "next", "count", "slide"].iter().all(|name| editor.offers("require ke^", name)));
+    assert!(editor.offers("count(^document", "document") && !editor.offers("count(^document", "keys"));
+    assert!(editor.offers("top_left.^", "row") && !editor.offers("top_left.^", "wall"));
+    assert!(!editor.offers("// Ke^ys", "keys"));
+}
+
+#[test]
+fn formatting_replaces_the_text_unless_it_has_a_syntax_error() {
+    let edits = Editor::open("query  1 // 😀").at("formatting", "^query");
+    assert_eq!(
+        (&edits[0]["newText"], &edits[0]["range"]["end"]["character"]),
+        (&json!("query 1  // 😀\n"), &json!(14))
+    );
+    assert_eq!(Editor::open("query  (").at("formatting", "^query"), Value::Null);
+}
+
+#[test]
+fn odd_requests_are_answered_and_the_server_ends_as_asked() {
+    let mut editor = Editor::open("");
+    let far = json!({ "textDocument": { "uri": URI }, "position": { "line": 99, "character": 99 } });
+    for params in [far, json!({ "textDocument": { "uri": "file:///other" } }), json!(7)] {
+        assert_eq!(editor.ask("textDocument/hover", params), Value::Null);
+    }
+    editor.send(json!({ "id": 2, "method": "textDocument/rename", "params": {} }));
+    assert_eq!(editor.receive()["error"]["code"], -32601);
+    editor.ask("shutdown", Value::Null);
+    editor.send(json!({ "method": "exit" }));
+    assert!(editor.server.wait().unwrap().success());
+}
+
+#[test]
+fn the_textmate_grammar_has_every_keyword() {
+    let grammar = include_str!("../../editors/vscode/puzzle.tmLanguage.json");
+    let words: Vec<&str> = grammar.split(|c: char| !c.is_alphabetic()).collect();
+    let keywords =
+        include_str!("../../grammar/puzzle.pest").lines().filter_map(|line| line.strip_suffix("\" ~ !name_char }"));
+    for keyword in keywords.filter_map(|line| line.rsplit('"').next()) {
+        assert!(words.contains(&keyword), "{keyword}");
+    }
+}

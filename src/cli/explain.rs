@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::Status;
 use super::console::Console;
+use super::puzzle_file::Settings;
 use super::watch::{Limits, Watch};
-use super::{Status, load};
 use crate::diagnostic::{Report, Source, brief};
 use crate::explain::{Example, explain};
+use crate::solve::Subject;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -17,15 +19,14 @@ pub(super) struct Arguments {
     /// The case to explain, counted from 1
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i64).range(1..))]
     case: i64,
-    /// Override a `let`, as in --set size=7
-    #[arg(long = "set", value_name = "NAME=VALUE")]
-    settings: Vec<String>,
+    #[command(flatten)]
+    settings: Settings,
     #[command(flatten)]
     limits: Limits,
 }
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
-    let puzzle = load(&arguments.file, &arguments.settings, console)?;
+    let puzzle = arguments.settings.load(&arguments.file, &[], console)?;
     let test = puzzle.first_example().filter(|_| arguments.input.is_none());
     let given = match (&arguments.input, test) {
         (Some(path), _) => {
@@ -41,10 +42,8 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let watch = Watch::new(console, arguments.limits, false);
     let sources = puzzle.sources(given.as_ref().map(|(_, input)| input));
     let example = given.as_ref().map(|(basis, input)| Example {
-        input,
-        case: arguments.case,
+        subject: Subject { program: &program, sources, input, case: arguments.case, monitor: &watch },
         basis: basis.clone(),
-        monitor: &watch,
     });
     let (text, result) = explain(&program, sources, example);
     console.print(&text).map_err(|error| console.fail(error))?;

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::Status;
 use super::console::Console;
+use super::puzzle_file::Settings;
 use super::watch::{Limits, Watch};
-use super::{Status, load_amended};
 use crate::diagnostic::{Failure, Report};
 use crate::generate::{FULL_EFFORT, Generator, Size};
-use crate::puzzle::{Amendments, Puzzle};
+use crate::puzzle::Puzzle;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -31,9 +32,8 @@ pub(super) struct Recipe {
     /// Add a promise, as in --where "opened >= 3"
     #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true)]
     promises: Vec<String>,
-    /// Override a `let`, as in --set size=7
-    #[arg(long = "set", value_name = "NAME=VALUE")]
-    settings: Vec<String>,
+    #[command(flatten)]
+    settings: Settings,
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {
@@ -43,7 +43,7 @@ fn parse_size(text: &str) -> Result<Size, String> {
 
 impl Recipe {
     pub fn load(&self, console: &Console) -> Result<Puzzle, Failure> {
-        load_amended(&self.file, Amendments { settings: &self.settings, promises: &self.promises }, console)
+        self.settings.load(&self.file, &self.promises, console)
     }
 
     pub fn size(&self) -> Size {

@@ -14,6 +14,7 @@ mod lsp;
 mod new;
 mod one_case;
 mod play;
+mod puzzle_file;
 mod screen;
 mod show;
 mod signals;
@@ -23,18 +24,13 @@ mod stress;
 mod test;
 mod watch;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::crew::with_deep_stack;
-use crate::diagnostic::{Code, Diagnostic, Failure, Result, listed, nearest};
-use crate::puzzle::{Amendments, Puzzle};
-use crate::solve::{Engine, Options};
+use crate::diagnostic::Failure;
 use console::Console;
-use files::read_puzzle;
-use watch::Limits;
 
 /// Solves grid puzzles from their rules.
 #[derive(Parser)]
@@ -102,32 +98,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// The flags of every command that runs a puzzle.
-#[derive(clap::Args)]
-struct RunArguments {
-    /// Override a `let`, as in --set size=7
-    #[arg(long = "set", value_name = "NAME=VALUE")]
-    settings: Vec<String>,
-    /// How searches are answered
-    #[arg(long, value_enum, default_value_t)]
-    engine: Engine,
-    /// Make every warning about the input an error
-    #[arg(long)]
-    strict: bool,
-    /// Use at most this many threads [default: one for each core]
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
-    #[command(flatten)]
-    limits: Limits,
-}
-
-impl RunArguments {
-    fn options(&self) -> Options {
-        let threads = self.jobs.map(usize::from);
-        Options { engine: self.engine, is_strict: self.strict, threads, ..Options::default() }
-    }
-}
-
 /// How a command ends. What went wrong has been reported already.
 type Status = std::result::Result<(), Failure>;
 
@@ -160,31 +130,4 @@ fn completions(shell: clap_complete::Shell, console: &Console) -> Status {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
     console.print(&String::from_utf8_lossy(&script)).map_err(|error| console.fail(error))
-}
-
-/// Compiles a puzzle file, and shows its errors or its warnings.
-fn load(path: &Path, settings: &[String], console: &Console) -> std::result::Result<Puzzle, Failure> {
-    load_amended(path, Amendments { settings, promises: &[] }, console)
-}
-
-fn load_amended(path: &Path, amendments: Amendments, console: &Console) -> std::result::Result<Puzzle, Failure> {
-    let source = read_puzzle(path).map_err(|error| console.fail(error))?;
-    let puzzle = Puzzle::compile_with(source, amendments);
-    console.show_all(puzzle.as_ref().map_or_else(Vec::as_slice, Puzzle::warnings))?;
-    puzzle.map_err(|_| Failure::Puzzle)
-}
-
-fn query_named(puzzle: &Puzzle, wanted: Option<&str>) -> Result<Option<usize>> {
-    let Some(wanted) = wanted else { return Ok(None) };
-    let queries = &puzzle.program.queries;
-    queries.iter().position(|query| query.name.as_deref() == Some(wanted)).map(Some).ok_or_else(|| {
-        let names = || queries.iter().filter_map(|query| query.name.as_deref());
-        let hint = match names().next() {
-            Some(_) => format!("the named queries are {}", listed(names().map(|name| format!("`{name}`")), "and")),
-            None => "give a query a name with `query name = …`".to_owned(),
-        };
-        Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`"))
-            .hint(hint)
-            .suggest(nearest(wanted, names()))
-    })
 }

@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::console::Console;
+use super::puzzle_file::{Settings, query_named};
 use super::watch::Limits;
-use super::{load, query_named};
 use crate::Puzzle;
 use crate::diagnostic::{Diagnostic, Failure, Report, Source, brief};
 use crate::meter::Monitor;
@@ -24,9 +24,8 @@ pub(super) struct CaseArguments {
     /// Take only the query with this name
     #[arg(long, value_name = "NAME")]
     query: Option<String>,
-    /// Override a `let`, as in --set size=7
-    #[arg(long = "set", value_name = "NAME=VALUE")]
-    settings: Vec<String>,
+    #[command(flatten)]
+    settings: Settings,
     #[command(flatten)]
     pub limits: Limits,
 }
@@ -42,7 +41,7 @@ pub(super) struct Loaded {
 
 impl CaseArguments {
     pub fn load(&self, console: &Console) -> Result<Loaded, Failure> {
-        let puzzle = load(&self.file, &self.settings, console)?;
+        let puzzle = self.settings.load(&self.file, &[], console)?;
         let query = query_named(&puzzle, self.query.as_deref()).map_err(|error| console.fail(error))?;
         let read =
             || self.limits.read_input_for(&puzzle, self.input.as_deref(), console).map_err(|error| console.fail(error));

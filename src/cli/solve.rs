@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::Status;
 use super::console::Console;
+use super::puzzle_file::{RunArguments, query_named};
 use super::watch::Watch;
-use super::{RunArguments, Status, load, query_named};
 use crate::crew::locked;
 use crate::diagnostic::{Diagnostic, Report, Result, Sources};
-use crate::solve::{Format, Listener, Options, solve};
+use crate::solve::{Listener, Options, OutputFormat, solve};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -23,7 +24,7 @@ pub(super) struct Arguments {
     case: Option<i64>,
     /// How to print the answers
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: OutputFormat,
     /// Say on standard error how each search was answered: plan, states, time and memory
     #[arg(long)]
     stats: bool,
@@ -33,7 +34,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let Arguments { format, case, run, .. } = arguments;
-    let puzzle = load(&arguments.file, &run.settings, console)?;
+    let puzzle = run.settings.load(&arguments.file, &[], console)?;
     let query = query_named(&puzzle, arguments.query.as_deref()).map_err(|error| console.fail(error))?;
     let input =
         run.limits.read_input_for(&puzzle, arguments.input.as_deref(), console).map_err(|error| console.fail(error))?;

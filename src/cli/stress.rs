@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Source, brief
 use crate::meter::Monitor;
 use crate::show::show;
 use crate::solve::Subject;
-use crate::stress::{Contestant, Counterexample, Ending, Fault, Plan, Progress, Run, Tally, stress};
+use crate::stress::{Contestant, Counterexample, Ending, Fault, Progress, Run, Schedule, Tally, stress};
 
 /// Each try at shrinking a time-out takes the whole time limit.
 const MOST_TIME_TO_SHRINK: Duration = Duration::from_secs(30);
@@ -46,11 +46,11 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let signals = Signals::hold().map_err(|error| console.fail(Diagnostic::new(Code::File, error.to_string())))?;
     let watch = Watch::new(console, Limits { memory: *memory, time_limit: None }, false);
     watch.restart_quietly();
-    let plan = Plan { runs: *runs, seed: recipe.seed, size: recipe.size() };
+    let schedule = Schedule { runs: *runs, seed: recipe.seed, size: recipe.size() };
     let mut runner = Runner { arguments, console, signals: &signals, shrinks_until: None };
-    let status = match stress(&puzzle, plan, &EachInput { watch: &watch, signals: &signals }, &mut runner) {
+    let status = match stress(&puzzle, schedule, &EachInput { watch: &watch, signals: &signals }, &mut runner) {
         Ok((tally, Some(found))) => tell_failure(arguments, console, &puzzle, &tally, &found),
-        Ok((tally, None)) => tell_success(console, &tally, plan),
+        Ok((tally, None)) => tell_success(console, &tally, schedule),
         Err(_) if signals.has_one() => Ok(()),
         Err(error) => Err(console.fail_with(&[Report::new(error, puzzle.sources(None))])),
     };
@@ -109,7 +109,7 @@ impl Contestant for Runner<'_> {
     }
 }
 
-fn tell_success(console: &Console, tally: &Tally, plan: Plan) -> Status {
+fn tell_success(console: &Console, tally: &Tally, schedule: Schedule) -> Status {
     let Tally { runs, tests, skipped, answers, was_stopped } = tally;
     let Some((commonest, times)) = answers.iter().max_by_key(|(answer, times)| (**times, std::cmp::Reverse(*answer)))
     else {
@@ -120,7 +120,7 @@ fn tell_success(console: &Console, tally: &Tally, plan: Plan) -> Status {
     let (inputs, generated) = (plural(*runs as usize, "input"), grouped((runs - tests) as usize));
     console.note(&format!(
         "no failure in {inputs}: {tests} from the file's tests, and {generated} from seed {}",
-        plan.seed
+        schedule.seed
     ));
     console.note(&format!(
         "their first cases had {}; the commonest, `{commonest}`, in {}% of them",

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Status;
 use super::console::Console;
 use super::files::files_in;
+use super::puzzle_file::RunArguments;
 use super::watch::Watch;
-use super::{RunArguments, Status, load};
 use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Source, SourceId, Span, brief};
 use crate::program::Program;
 use crate::syntax::tree::Test;
@@ -41,7 +42,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     }
     let mut tester = Tester { arguments, console, passed: 0, failed: 0, status: Ok(()) };
     for file in &files {
-        let result = load(file, &arguments.run.settings, console).and_then(|puzzle| match &arguments.cases {
+        let result = arguments.run.settings.load(file, &[], console).and_then(|puzzle| match &arguments.cases {
             Some(folder) => tester.judge_data(&puzzle, folder).map_err(|error| console.fail(error)),
             None => {
                 puzzle.file.tests.iter().for_each(|test| tester.own_test(&puzzle, test));

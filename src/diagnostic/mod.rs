@@ -15,6 +15,11 @@ pub(crate) use wording::{brief, grouped, listed, nearest, plural, printable};
 /// The error is boxed so that a `Result` of a value stays two words wide.
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 
+/// For work that can be done without: a fault in it gives `None`, and only what ends the whole run is passed on.
+pub(crate) fn unless_fatal<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.ends_run() { Err(error) } else { Ok(None) })
+}
+
 /// A mistake or a warning, with the places that it is about.
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnostic(Box<Details>);

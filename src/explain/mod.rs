@@ -6,30 +6,28 @@ mod spelling;
 
 use std::fmt::Write;
 
-use crate::diagnostic::{Diagnostic, Result, Source, Sources, Span, grouped, listed};
-use crate::meter::Monitor;
+use crate::diagnostic::{Diagnostic, Result, Sources, Span, grouped, listed};
 use crate::plan::{BY_DIFFERENCES, Factor, GENERAL_SEARCH, Plan, plans_for, span_of};
 use crate::program::{Expr, ExprKind, Program, Search, Walkers};
 use crate::rewrite::rewrite;
+use crate::solve::Subject;
 use notes::{Attempt, Note, Notes};
 use spelling::Speller;
 
 /// One case of an input, to explain the plans on.
 pub(crate) struct Example<'e> {
-    pub input: &'e Source,
-    pub case: i64,
+    pub subject: Subject<'e>,
     /// Such as "on maze.in".
     pub basis: String,
-    pub monitor: &'e dyn Monitor,
 }
 
 /// Gives the text, and the fault in the input or in solving it, if there is one.
 pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Example>) -> (String, Result<()>) {
     let program = rewrite(written);
     let (sites, notes) = (sites(&program), Notes::default());
-    let taken = example.as_ref().map(|example| notes.take_on(&program, &sites, example));
+    let taken = example.as_ref().map(|example| notes.take_on(&program, &sites, example.subject));
     let basis = match (&example, &taken) {
-        (Some(it), Some(Ok(_))) if program.format.cases.is_some() => format!("{}, case {}", it.basis, it.case),
+        (Some(it), Some(Ok(_))) if program.format.cases.is_some() => format!("{}, case {}", it.basis, it.subject.case),
         (Some(it), Some(Ok(_))) => it.basis.clone(),
         (Some(_), _) => "from the rules alone, since the input cannot be read".to_owned(),
         (None, _) => "from the rules alone, since there is no input and no test".to_owned(),

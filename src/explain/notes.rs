@@ -3,16 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use super::Example;
-use crate::builtin::Context;
 use crate::crew::locked;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::eval::{Env, Evaluator, Scope};
-use crate::input::Reader;
-use crate::meter::Meter;
-use crate::plan::{Factor, Observer, Planner};
+use crate::plan::{Factor, Observer};
 use crate::program::{Expr, ExprKind, Program};
-use crate::solve::find_case;
+use crate::solve::{Stage, Subject};
 
 /// A plan is chosen before it runs, so a search that would never end can be explained all the same.
 const WORK_PER_FORMULA: usize = 25_000_000;
@@ -39,16 +34,14 @@ pub(super) struct Attempt {
 
 impl Notes {
     /// Fails if the case cannot be read. The inner error is one in solving it.
-    pub fn take_on(&self, program: &Program, sites: &[&Expr], example: &Example) -> Result<Result<()>> {
-        let mut planner = Planner::new(program, true);
-        planner.observer = Some(self);
-        let case = find_case(&mut Reader::new(program, example.input, &planner, example.monitor), example.case)?;
-        let env = Env::new(program, case.values);
-        let work_out = |expr: &Expr| {
-            let context = Context { grid: &case.grid, case: case.number, meter: Meter::new(example.monitor) };
-            let mut evaluator = Evaluator::new(program, context, &planner);
-            evaluator.rationed(WORK_PER_FORMULA, |evaluator| evaluator.eval(expr, &Scope::of(&env))).map(drop)
-        };
+    pub fn take_on(&self, program: &Program, sites: &[&Expr], subject: Subject) -> Result<Result<()>> {
+        subject.on_observed_stage(program, Some(self), |stage| Ok(self.work_out(stage, sites)))
+    }
+
+    fn work_out(&self, stage: &mut Stage, sites: &[&Expr]) -> Result<()> {
+        let (program, scope) = (stage.evaluator.program, stage.scope);
+        let mut work_out =
+            |expr: &Expr| stage.evaluator.rationed(WORK_PER_FORMULA, |it| it.eval(expr, &scope)).map(drop);
         let results: Vec<Result<()>> = program.queries.iter().map(|query| work_out(&query.value)).collect();
         for site in sites.iter().filter(|site| matches!(site.kind, ExprKind::Search(_))) {
             if !locked(&self.0).contains_key(&site.span) && program.reads(site).is_closed() {
@@ -56,7 +49,7 @@ impl Notes {
                 let _ = work_out(site);
             }
         }
-        Ok(results.into_iter().collect())
+        results.into_iter().collect()
     }
 
     pub fn at(&self, span: Span) -> Option<Note> {

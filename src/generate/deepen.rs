@@ -4,10 +4,10 @@ use fastrand::Rng;
 
 use super::Generator;
 use super::artist::Artist;
-use super::bind::{Facts, unless_fatal};
 use super::extents::Size;
+use super::facts::Facts;
 use super::repair::{Attempt, Order};
-use crate::diagnostic::{Code, Result};
+use crate::diagnostic::{Code, Result, unless_fatal};
 use crate::program::{Expr, ExprKind, Query, Reads, SearchKind};
 use crate::value::{Type, Value};
 

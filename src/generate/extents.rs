@@ -3,10 +3,10 @@
 use fastrand::Rng;
 
 use super::Generator;
-use super::bind::{Facts, unless_fatal};
+use super::facts::Facts;
 use super::promises::range_of;
 use crate::builtin::{Comparison, Operator};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, unless_fatal};
 use crate::program::{Expr, ExprKind, Field, FieldKind, Reading, Store};
 
 /// For `--size max`, where the problem states no limit.

@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use super::Generator;
-use super::bind::{Cut, Facts, unless_fatal};
+use super::bind::Cut;
 use super::draft::{Item, Part};
+use super::facts::Facts;
 use super::sketch::Sketch;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, unless_fatal};
 use crate::program::{Expr, ExprKind, Field, FieldKind, Reading};
 use crate::value::Value;
 

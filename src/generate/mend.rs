@@ -3,14 +3,15 @@
 use fastrand::Rng;
 
 use super::Generator;
-use super::bind::{Cut, Facts, unless_fatal};
+use super::bind::Cut;
 use super::draft::Draft;
+use super::facts::Facts;
 use super::promises::{range_of, unnamed};
 use super::sketch::Sketch;
 use super::stock::Role;
 use crate::board::{Bits, Cell, Edge, Symbol};
 use crate::builtin::{Comparison, Operator, SetOperation};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, unless_fatal};
 use crate::eval::{Evaluator, Scope};
 use crate::program::{EdgeClaim, Expr, ExprKind, Legend, Logic};
 use crate::value::{Layer, PlaceKind, Value};

@@ -12,6 +12,7 @@ mod draft;
 mod edits;
 mod examples;
 mod extents;
+mod facts;
 mod layout;
 mod mend;
 mod mutate;

@@ -1,9 +1,8 @@
 //! What the form of a promise tells: the range that it gives to a number, and how far a draft is from keeping it.
 
 use super::Generator;
-use super::bind::unless_fatal;
 use crate::builtin::{Comparison, Operator, SetOperation};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, unless_fatal};
 use crate::eval::{Evaluator, Scope};
 use crate::program::{Clause, Comprehension, Definition, Expr, ExprKind, Logic, Program, Store};
 use crate::value::Value;

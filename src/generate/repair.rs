@@ -4,15 +4,16 @@
 use fastrand::Rng;
 
 use super::artist::Artist;
-use super::bind::{Cut, Facts, unless_fatal};
+use super::bind::Cut;
 use super::deepen::Ambition;
 use super::draft::{Draft, Part};
 use super::extents::{ATTEMPTS_AT_THE_LIMITS, Size};
+use super::facts::Facts;
 use super::promises::{distance, leans_on_none};
 use super::sketch::Sketch;
 use super::{Generator, cannot_generate};
 use crate::board::Symbol;
-use crate::diagnostic::{Code, Diagnostic, Result, SourceId};
+use crate::diagnostic::{Code, Diagnostic, Result, SourceId, unless_fatal};
 use crate::program::{Expr, Reading};
 use crate::solve::broken_promise;
 

@@ -7,12 +7,11 @@ use fastrand::Rng;
 use hashbrown::HashSet;
 
 use super::Generator;
-use super::bind::unless_fatal;
 use super::draft::{Draft, Item, Part};
 use super::edits::Edit;
 use super::layout::Writer;
 use crate::board::Symbol;
-use crate::diagnostic::{Result, Source};
+use crate::diagnostic::{Result, Source, unless_fatal};
 use crate::input::Reader;
 use crate::program::Reading;
 

@@ -1,11 +1,11 @@
 //! The legend's lines, by the part that each plays on a board.
 
 use super::Generator;
-use super::bind::{Facts, unless_fatal};
+use super::facts::Facts;
 use super::promises::{self, range_of};
 use crate::board::{Bits, Symbol};
 use crate::builtin::Operator;
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Result, Span, unless_fatal};
 use crate::program::{Clause, Expr, ExprKind, LegendLine, SearchKind, SymbolRange};
 use crate::value::Value;
 

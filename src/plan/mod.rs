@@ -10,6 +10,7 @@ mod layer_flood;
 mod links;
 mod meeting_tree;
 mod needs;
+mod routing;
 mod sizes;
 mod space;
 mod table_search;
@@ -24,7 +25,7 @@ use crate::eval::{Evaluator, Request, Scope, Searched, Searcher, Shortcut};
 use crate::meter::Effort;
 use crate::program::SearchKind::{self, Distances, Reachable, Regions, Shortest};
 use crate::program::{Program, RouteDemand, RulesId, Search, With};
-use crate::step::{Game, Position, Route, Trail};
+use crate::step::{Game, Trail};
 use crate::table::{Known, StepTable, Survey};
 use crate::value::{Routes, Value};
 
@@ -169,45 +170,6 @@ impl<'p> Planner<'p> {
         }
         self.observer.inspect(|observer| observer.tries(game.span, GENERAL_SEARCH));
         Ok((GENERAL_SEARCH, general::answer(evaluator, game, self.survey(game.search.rules))?))
-    }
-}
-
-/// Routes are found by searches of their own, so that an answer alone keeps nothing for them.
-impl Planner<'_> {
-    /// A cheapest route to the goal; for `deadends` one into the first of them, and for `states` one to the dearest.
-    pub fn route<'g>(&self, evaluator: &mut Evaluator, game: &Game<'g>) -> Result<Option<Route<'g>>> {
-        let trail = self.trail(evaluator, game, None)?;
-        trail.map(|trail| game.follow_from_start(evaluator, &trail)).transpose()
-    }
-
-    /// A cheapest route to the goal from the middle of a game.
-    pub fn route_from<'g>(
-        &self,
-        evaluator: &mut Evaluator,
-        game: &Game<'g>,
-        position: &Position,
-    ) -> Result<Option<Route<'g>>> {
-        let search = Search { kind: Shortest, ..game.search.clone() };
-        // Plans start with no cost spent, and with each walker on a cell of its own.
-        let is_timeless = position.total == 0 || needs::no_times(self.program, game.rules, &search).is_ok();
-        let trail = match game.resumed(&position.state).filter(|_| is_timeless) {
-            Some(resumed) => self.trail(evaluator, &resumed.asking(&search), None)?,
-            None => self.trail(evaluator, game, Some(position))?,
-        };
-        trail.map(|trail| game.follow(evaluator, position.clone(), &trail.waypoints)).transpose()
-    }
-
-    fn trail(&self, evaluator: &mut Evaluator, game: &Game, origin: Option<&Position>) -> Result<Option<Trail>> {
-        let search = game.search;
-        let is_any_cheapest = search.kind == Shortest || search.kind == SearchKind::Routes && !search.demand.one_route;
-        for plan in PLANS.iter().filter(|_| self.uses_plans && is_any_cheapest && origin.is_none()) {
-            let Some(find) = plan.trail else { continue };
-            let run = || plan.may_answer(self.program, search).and_then(|()| find(self, evaluator, game));
-            if let Some(trail) = self.attempt(game.span, plan.name, run)? {
-                return Ok(trail);
-            }
-        }
-        general::trail(evaluator, game, self.survey(search.rules), origin)
     }
 }
 

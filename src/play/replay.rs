@@ -44,7 +44,7 @@ pub(crate) fn replay(evaluator: &mut Evaluator, narrator: Narrator, text: &str) 
         }
         let first_new = pending.len();
         for walker in reading.movers() {
-            for turn in game.options(evaluator, position, walker)?.turns {
+            for turn in game.prospects(evaluator, position, walker)?.turns {
                 let Some(rest) = after_label(rest, &narrator.label(&turn.label)) else { continue };
                 pending.push(Reading { rest, moves: moves + 1, position: turn.after, walker: (walker, *is_picked) });
             }
@@ -127,9 +127,9 @@ fn failure(evaluator: &mut Evaluator, narrator: Narrator, reading: &Reading, tex
     let Reading { rest, moves, position, .. } = reading;
     let (mut labels, mut refusals) = (Vec::new(), Vec::new());
     for walker in reading.movers() {
-        let options = narrator.game.options(evaluator, position, walker)?;
-        labels.extend(options.turns.iter().map(|turn| (narrator.label(&turn.label), turn.heading.label())));
-        refusals.extend(options.refusals);
+        let prospects = narrator.game.prospects(evaluator, position, walker)?;
+        labels.extend(prospects.turns.iter().map(|turn| (narrator.label(&turn.label), turn.heading.label())));
+        refusals.extend(prospects.refusals);
     }
     // A rule may refuse a move before it has its final label, so the usual one and another case will do too.
     let fits = |rank: usize, refusal: &Refusal| {

@@ -9,7 +9,7 @@ use crate::eval::Scope;
 use crate::picture::{Frame, Sheet};
 use crate::show::{Narrator, Scene};
 use crate::solve::Stage;
-use crate::step::{Game, Options, Position, Route, Turn};
+use crate::step::{Game, Position, Prospects, Route, Turn};
 
 /// Looking ahead after each move must not hold up the next; a hint may take some seconds.
 const WORK_AFTER_MOVE: usize = 1_500_000;
@@ -52,7 +52,7 @@ pub(crate) struct Session<'s, 'a: 'g, 'g> {
     /// One for the start, and one after each turn.
     outlooks: Vec<Outlook<'g>>,
     pub(super) walker: usize,
-    pub(super) options: Options<'g>,
+    pub(super) prospects: Prospects<'g>,
     /// Where an arrow has led to several moves, the list holds only those.
     pub(super) narrowed: Option<Direction>,
     pub(super) page: usize,
@@ -67,10 +67,23 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         let (mut scene, mut frame) = (Scene::new(stage, sheet, scope, Some(game))?, Frame::default());
         let glyphs = scene.mover_glyphs(narrator, starts.first().ok_or_else(|| no_start(game))?, &mut frame);
         scene.panel.apply(&frame);
-        let (turns, outlooks, options, message) = (Vec::new(), vec![Outlook::Unknown], Options::default(), Vec::new());
+        let (turns, outlooks, prospects, message) =
+            (Vec::new(), vec![Outlook::Unknown], Prospects::default(), Vec::new());
         let (starts, walker, narrowed, page) = ((starts, 0), 0, None, 0);
-        let mut session =
-            Self { stage, narrator, scene, glyphs, starts, turns, outlooks, walker, options, narrowed, page, message };
+        let mut session = Self {
+            stage,
+            narrator,
+            scene,
+            glyphs,
+            starts,
+            turns,
+            outlooks,
+            walker,
+            prospects,
+            narrowed,
+            page,
+            message,
+        };
         session.refresh().map(|()| session)
     }
 
@@ -89,12 +102,12 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         match self.narrowed {
             Some(arrow) => self.moves_for(arrow).collect(),
             // Without a walker, a direction may well stand for something else.
-            None => self.options.turns.iter().filter(|it| it.landing().is_none() || !has_own_arrow(it)).collect(),
+            None => self.prospects.turns.iter().filter(|it| it.landing().is_none() || !has_own_arrow(it)).collect(),
         }
     }
 
     fn moves_for(&self, arrow: Direction) -> impl Iterator<Item = &Turn<'g>> {
-        self.options.turns.iter().filter(move |turn| arrow_of(turn.heading) == Some(arrow))
+        self.prospects.turns.iter().filter(move |turn| arrow_of(turn.heading) == Some(arrow))
     }
 
     pub fn press(&mut self, key: Key) -> Result<()> {
@@ -157,18 +170,18 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         self.scene.panel.apply(&frame);
         (self.narrowed, self.page) = (None, 0);
         let is_won = game.search.has_goal() && game.is_goal(&mut self.stage.evaluator, &position.state)?;
-        self.options = match game.options(&mut self.stage.evaluator, &position, self.walker) {
+        self.prospects = match game.prospects(&mut self.stage.evaluator, &position, self.walker) {
             // The rules need not make sense beyond the goal.
-            Err(error) if is_won && !error.ends_run() => Options::default(),
-            options => options?,
+            Err(error) if is_won && !error.ends_run() => Prospects::default(),
+            prospects => prospects?,
         };
         // Two ways to one position are one move to the player.
         let mut turns: Vec<Turn> = Vec::new();
-        for turn in std::mem::take(&mut self.options.turns) {
+        for turn in std::mem::take(&mut self.prospects.turns) {
             let is_twin = |it: &Turn| it.heading == turn.heading && it.after == turn.after;
             turns.extend((!turns.iter().rev().take(MOVES_PER_PAGE).any(is_twin)).then_some(turn));
         }
-        self.options.turns = turns;
+        self.prospects.turns = turns;
         if is_won {
             self.outlooks[self.turns.len()] = Outlook::Won;
         }
@@ -221,7 +234,7 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
 
     fn explain_refusal(&mut self, arrow: Direction) {
         let narrator = self.narrator;
-        self.message = match self.options.refusals.iter().find(|refusal| arrow_of(refusal.heading) == Some(arrow)) {
+        self.message = match self.prospects.refusals.iter().find(|refusal| arrow_of(refusal.heading) == Some(arrow)) {
             Some(refusal) => vec![
                 format!("The move {} {}:", arrow_name(arrow), narrator.reason(refusal)),
                 format!(

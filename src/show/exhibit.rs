@@ -6,7 +6,7 @@ use crate::board::{Bits, Cell, Direction};
 use crate::diagnostic::{Result, grouped, plural};
 use crate::eval::Scope;
 use crate::picture::{HEAT_BANDS, Look, Mark, Panel, REGION_COLOURS, REGION_LETTERS, Sample, Sheet, Tint};
-use crate::program::{Expr, Rule, Search, SearchKind, Walkers};
+use crate::program::{Expr, ExprKind, Rule, Search, SearchKind, Walkers};
 use crate::solve::Stage;
 use crate::step::{Cause, Game, Refusal};
 use crate::value::{Layer, PlaceKind, Value};
@@ -40,15 +40,16 @@ pub(super) fn exhibit(stage: &mut Stage, sheet: Sheet, expr: &Expr, search: &Sea
     let words = narrator.sources.quote(expr.span);
     let mut subject = words.strip_prefix('(').and_then(|words| words.strip_suffix(')')).unwrap_or(&words).to_owned();
     // Inside a helper or a loop, the words alone do not say where.
-    for (word, end, cells) in [("from", &search.start, Some(&game.start)), ("to", &search.goal, game.goal.as_ref())] {
-        let is_elsewhere = |end: &&Expr| {
-            !(expr.span.start..expr.span.end).contains(&end.span.start)
-                || !exhibit.stage.evaluator.program.reads(end).is_closed()
-        };
-        if let Some(cells) = end.as_ref().filter(is_elsewhere).and(cells) {
+    let is_elsewhere = |part: &Expr| {
+        !(expr.span.start..expr.span.end).contains(&part.span.start) || matches!(part.kind, ExprKind::Local(_))
+    };
+    if search.start.iter().chain(&search.goal).any(|end| end.any(is_elsewhere)) {
+        let described = |cells: &Layer| {
             let one = cells.cells().next().filter(|_| cells.len() == 1).map(Value::from);
-            subject += &format!(", {word} {}", one.unwrap_or_else(|| cells.clone().into()).describe(game.board));
-        }
+            one.unwrap_or_else(|| cells.clone().into()).describe(game.board)
+        };
+        let goal = game.goal.as_ref().map_or(String::new(), |goal| format!(" to {}", described(goal)));
+        subject += &format!(", here from {}{goal}", described(&game.start));
     }
     Ok(Panel { subject, ..exhibit.scene.panel })
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::board::Bits;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, unless_fatal};
 use crate::eval::Scope;
 use crate::picture::Look;
 use crate::program::{Definition, Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
@@ -78,11 +78,8 @@ fn barrier<'g>(stage: &mut Stage, game: &Game<'g>, barred: &'g Expr) -> Result<O
     let is_drawable = !reads.any_step() && reads.locals.is_empty() && barred.arguments_of("outside").is_none();
     let Some(place) = barred.ty.place_kind().filter(|_| is_drawable) else { return Ok(None) };
     let start = State::new([], game.initial.iter().cloned());
-    let layer = match game.value_in(&mut stage.evaluator, &start, barred) {
-        Err(error) if error.is_limit() => return Err(error),
-        // The rules may never look at it in this state.
-        value => value.unwrap_or_default().to_layer(place),
-    };
+    // The rules may never look at it in this state.
+    let layer = unless_fatal(game.value_in(&mut stage.evaluator, &start, barred))?.unwrap_or_default().to_layer(place);
     let (look, follows) =
         if reads.state() { (Look::Hazard, Follows::Formula(barred)) } else { (Look::Solid, Follows::Nothing) };
     Ok(Some(Kind { name: stage.sources.quote(barred.span), thing: None, look, layer, follows, is_heeded: true }))

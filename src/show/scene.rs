@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::kinds::{Follows, Kind, kinds};
 use crate::board::{Cell, Edge, Symbol};
-use crate::diagnostic::{Result, listed};
+use crate::diagnostic::{Result, listed, unless_fatal};
 use crate::eval::{Evaluator, Scope};
 use crate::picture::{Frame, Look, Panel, Sample, Sheet, Tile, Wall};
 use crate::program::Legend;
@@ -192,10 +192,7 @@ impl<'g> Scene<'g> {
             let value = match self.kinds[index].follows {
                 Follows::Nothing => continue,
                 Follows::Slot(slot) => state.slots[slot.index()].clone(),
-                Follows::Formula(expr) => match game.value_in(evaluator, state, expr) {
-                    Err(error) if error.is_limit() => return Err(error),
-                    value => value.unwrap_or_default(),
-                },
+                Follows::Formula(expr) => unless_fatal(game.value_in(evaluator, state, expr))?.unwrap_or_default(),
             };
             self.replace(index, value.to_layer(self.kinds[index].layer.kind()), frame);
         }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use hashbrown::HashMap;
 
 use crate::board::{Bits, Cell};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Result, Span, unless_fatal};
 use crate::eval::Evaluator;
 use crate::program::{Search, SearchKind};
 use crate::solve::Stage;
@@ -40,7 +40,8 @@ impl<'g> Stops<'g> {
         let search = Search { kind: SearchKind::Reachable, goal: None, until: None, ..game.search.clone() };
         let (planner, anywhere) = (stage.planner, game.asking(&search));
         let reach = stage.evaluator.rationed(WORK_FOR_REACH, |evaluator| planner.answer(evaluator, &anywhere));
-        let reach = forgiven(reach)?.map(|(_, (cells, _))| cells.to_layer(PlaceKind::Cell).bits().into_owned());
+        let reach =
+            unless_fatal(reach)?.flatten().map(|(_, (cells, _))| cells.to_layer(PlaceKind::Cell).bits().into_owned());
         Self::beyond(&mut stage.evaluator, game, reach)
     }
 
@@ -55,10 +56,11 @@ impl<'g> Stops<'g> {
         };
         let mut stops =
             Self { reached, by_walker, is_whole: false, refusals: BTreeMap::new(), starts, turns: Vec::new() };
+        // A fault in a step that the answer did not need only cuts the look round short.
         let wanted =
             reach.as_ref().filter(|_| game.search.until.is_none() && stops.by_walker.len() == 1).map(Bits::count);
         let explored = evaluator.rationed(WORK_FOR_STOPS, |evaluator| stops.explore(evaluator, game, wanted));
-        stops.is_whole = forgiven(explored)? == Some(true) || reach.is_some() && stops.by_walker.len() == 1;
+        stops.is_whole = unless_fatal(explored)? == Some(Some(true)) || reach.is_some() && stops.by_walker.len() == 1;
         stops.reached = reach.unwrap_or(stops.reached);
         Ok(stops)
     }
@@ -91,14 +93,14 @@ impl<'g> Stops<'g> {
             };
             let position = self.position(number).clone();
             for walker in position.movers(0) {
-                let options = game.options(evaluator, &position, walker)?;
-                for refusal in options.refusals.into_iter().filter(|it| !matches!(it.cause, Cause::OffBoard)) {
+                let prospects = game.prospects(evaluator, &position, walker)?;
+                for refusal in prospects.refusals.into_iter().filter(|it| !matches!(it.cause, Cause::OffBoard)) {
                     let next = refusal.next;
                     let (_, cells) =
                         self.refusals.entry((refusal.action, walker)).or_insert((refusal, Bits::default()));
                     next.inspect(|cell| _ = cells.insert(cell.0));
                 }
-                for turn in options.turns {
+                for turn in prospects.turns {
                     let Position { state, total, .. } = &turn.after;
                     let is_novel = turn.landing().is_some_and(|cell| self.by_walker[walker].insert(cell.0));
                     if !is_novel && least.get(state).is_some_and(|known| known <= total) {
@@ -148,9 +150,4 @@ impl<'g> Stops<'g> {
         turns.reverse();
         Some(Route { start: self.starts[number].clone(), turns })
     }
-}
-
-/// A fault in a step that the answer did not need only cuts the look round short.
-fn forgiven<T>(result: Result<Option<T>>) -> Result<Option<T>> {
-    result.or_else(|error| if error.is_limit() { Err(error) } else { Ok(None) })
 }

@@ -1,6 +1,6 @@
 //! One case: its promises, and then its queries.
 
-use super::{Format, Options};
+use super::{Options, OutputFormat};
 use crate::builtin::{Context, Operator, SetOperation};
 use crate::crew::Crew;
 use crate::diagnostic::{Code, Diagnostic, Result, listed};
@@ -67,7 +67,7 @@ impl Solver<'_> {
             let on_write = &mut |bytes: usize| {
                 evaluator.context.meter.spend(1 + bytes).map_err(|error| error.at(query.value.span))
             };
-            if self.options.format == Format::Json {
+            if self.options.format == OutputFormat::Json {
                 let (ty, value) = (query.value.ty.to_string(), value.to_json(&query.value.ty, board, on_write)?);
                 objects.push(serde_json::json!({ "name": query.name, "type": ty, "value": value }));
                 return Ok(());

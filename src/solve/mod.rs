@@ -34,7 +34,7 @@ pub(crate) enum Engine {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Format {
+pub(crate) enum OutputFormat {
     #[default]
     Text,
     /// One object a line
@@ -44,7 +44,7 @@ pub(crate) enum Format {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
     pub engine: Engine,
-    pub format: Format,
+    pub format: OutputFormat,
     /// Whether every warning about the input is an error.
     pub is_strict: bool,
     /// The only query to answer, by its place in the file.

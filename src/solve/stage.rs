@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Result, Source, Sources, Span};
 use crate::eval::{Env, Evaluator, Scope};
 use crate::input::Reader;
 use crate::meter::{Meter, Monitor};
-use crate::plan::Planner;
+use crate::plan::{Observer, Planner};
 use crate::program::{Program, Search};
 use crate::rewrite::rewrite;
 use crate::step::Game;
@@ -35,11 +35,21 @@ pub(crate) struct Stage<'a> {
 
 impl Subject<'_> {
     pub fn on_stage<T>(self, work: impl FnOnce(&mut Stage) -> Result<T>) -> Result<T> {
-        let program = rewrite(self.program);
-        let planner = Planner::new(&program, true);
-        let case = find_case(&mut Reader::new(&program, self.input, &planner, self.monitor), self.case)?;
-        let (env, meter) = (Env::new(&program, case.values), Meter::new(self.monitor));
-        let evaluator = Evaluator::new(&program, Context { grid: &case.grid, case: case.number, meter }, &planner);
+        self.on_observed_stage(&rewrite(self.program), None, work)
+    }
+
+    /// `program` is this subject's, rewritten.
+    pub fn on_observed_stage<T>(
+        self,
+        program: &Program,
+        observer: Option<&dyn Observer>,
+        work: impl FnOnce(&mut Stage) -> Result<T>,
+    ) -> Result<T> {
+        let mut planner = Planner::new(program, true);
+        planner.observer = observer;
+        let case = find_case(&mut Reader::new(program, self.input, &planner, self.monitor), self.case)?;
+        let (env, meter) = (Env::new(program, case.values), Meter::new(self.monitor));
+        let evaluator = Evaluator::new(program, Context { grid: &case.grid, case: case.number, meter }, &planner);
         let (scope, sources) = (Scope::of(&env), self.sources);
         work(&mut Stage { evaluator, planner: &planner, scope, sources, from_reading: &case.warnings })
     }

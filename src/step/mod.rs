@@ -9,7 +9,7 @@ mod state;
 mod trace;
 
 pub(crate) use moves::{Choice, Move, Timing};
-pub(crate) use position::{Options, Position, Turn};
+pub(crate) use position::{Position, Prospects, Turn};
 pub(crate) use route::{Route, Trail, Waypoint};
 pub(crate) use state::{State, Walker};
 pub(crate) use trace::{Cause, Refusal};

@@ -30,7 +30,7 @@ pub(crate) struct Turn<'g> {
 
 /// All that one walker can try in one position.
 #[derive(Default)]
-pub(crate) struct Options<'g> {
+pub(crate) struct Prospects<'g> {
     pub turns: Vec<Turn<'g>>,
     pub refusals: Vec<Refusal>,
 }
@@ -59,27 +59,27 @@ impl Turn<'_> {
 }
 
 impl<'g> Game<'g> {
-    pub fn options(&self, evaluator: &mut Evaluator, position: &Position, walker: usize) -> Result<Options<'g>> {
-        let (state, mut options) = (&position.state, Options::default());
+    pub fn prospects(&self, evaluator: &mut Evaluator, position: &Position, walker: usize) -> Result<Prospects<'g>> {
+        let (state, mut prospects) = (&position.state, Prospects::default());
         let mover = state.walkers.iter().position(|it| *it == position.walkers[walker]);
         for line in 0..self.rules.lines.len() {
             self.for_each_choice(evaluator, state, mover, line, |evaluator, choice| {
                 let (log, mut moves, heading) =
                     (Log { line: self.rules.lines[line].head, ..Log::default() }, Vec::new(), choice.direction);
                 self.make_logged_move(evaluator, state, choice, Some(&log), &mut moves)?;
-                options.refusals.append(&mut log.refusals.take());
+                prospects.refusals.append(&mut log.refusals.take());
                 for (Move { state, timing, label, landing }, account) in moves.into_iter().zip(log.accounts.take()) {
                     let (label, total) =
                         (label.value(), timing.after(position.total).ok_or_else(|| self.cost_overflow())?);
                     if total > timing.latest {
                         let cause = Cause::TooLate { arrival: total, latest: timing.latest };
                         let action = account.deadline.unwrap_or(log.line);
-                        options.refusals.push(Refusal { label, heading, next: landing, cause, action });
+                        prospects.refusals.push(Refusal { label, heading, next: landing, cause, action });
                         continue;
                     }
                     let mut walkers = position.walkers.clone();
                     walkers.get_mut(walker).into_iter().zip(landing).for_each(|(walker, cell)| walker.cell = cell);
-                    options.turns.push(Turn {
+                    prospects.turns.push(Turn {
                         walker,
                         line,
                         label,
@@ -91,6 +91,6 @@ impl<'g> Game<'g> {
                 Ok(())
             })?;
         }
-        Ok(options)
+        Ok(prospects)
     }
 }

@@ -75,7 +75,7 @@ impl<'g> Game<'g> {
                         turn.landing() == Some(*to) && slots.as_ref().is_none_or(|it| *it == *turn.after.state.slots)
                     }
                 };
-                let turns = self.options(evaluator, position, walker)?.turns.into_iter().filter(fits);
+                let turns = self.prospects(evaluator, position, walker)?.turns.into_iter().filter(fits);
                 best = best.into_iter().chain(turns).min_by_key(|turn| turn.after.total);
             }
             route.turns.push(best.ok_or_else(|| {

@@ -35,7 +35,7 @@ pub(crate) enum Progress {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Plan {
+pub(crate) struct Schedule {
     pub runs: u64,
     pub seed: u64,
     pub size: Size,
@@ -66,14 +66,14 @@ pub(crate) struct Counterexample {
 
 pub(crate) fn stress(
     puzzle: &Puzzle,
-    plan: Plan,
+    schedule: Schedule,
     monitor: &dyn Monitor,
     contestant: &mut dyn Contestant,
 ) -> Result<(Tally, Option<Counterexample>)> {
     Generator::with(puzzle, monitor, |generator| {
         let referee = Referee { program: &puzzle.program, monitor };
         let mut trial = Trial { generator, referee, contestant, tally: Tally::default() };
-        let mut found = trial.first_failure(puzzle, plan)?;
+        let mut found = trial.first_failure(puzzle, schedule)?;
         if let Some(found) = &mut found {
             trial.contestant.progress(Progress::Failed { run: trial.tally.runs });
             // A limit that is reached now must not cost what has been found.
@@ -91,11 +91,11 @@ struct Trial<'t, 'g> {
 }
 
 impl Trial<'_, '_> {
-    fn first_failure(&mut self, puzzle: &Puzzle, plan: Plan) -> Result<Option<Counterexample>> {
+    fn first_failure(&mut self, puzzle: &Puzzle, schedule: Schedule) -> Result<Option<Counterexample>> {
         // The program cannot know a test's own settings.
         let mut tests = puzzle.file.tests.iter().filter(|test| test.input.is_some() && test.settings.is_empty());
-        let (mut inputs, mut seen) = (Inputs { plan, drawn: 0, least: 2 }, HashSet::new());
-        while self.tally.runs + self.tally.skipped < plan.runs && !self.tally.was_stopped {
+        let (mut inputs, mut seen) = (Inputs { schedule, drawn: 0, least: 2 }, HashSet::new());
+        while self.tally.runs + self.tally.skipped < schedule.runs && !self.tally.was_stopped {
             let (test, done) = (tests.next(), self.tally.runs + self.tally.skipped);
             let input = match test {
                 Some(test) => test.input_source().text.trim_end_matches('\n').to_owned() + "\n",
@@ -154,7 +154,7 @@ impl Trial<'_, '_> {
 
 /// The generated inputs, small first.
 struct Inputs {
-    plan: Plan,
+    schedule: Schedule,
     drawn: u64,
     /// Smaller sizes have been found not to keep the promises.
     least: u32,
@@ -166,7 +166,7 @@ impl Inputs {
         let (mut misses, mut repeats) = (0, 0);
         loop {
             self.drawn += 1;
-            let seed = fastrand::Rng::with_seed(self.plan.seed).u64(..).wrapping_add(self.drawn);
+            let seed = fastrand::Rng::with_seed(self.schedule.seed).u64(..).wrapping_add(self.drawn);
             match generator.input(seed, self.size(done, repeats), SLIGHT_EFFORT) {
                 Ok(input) if seen.insert(FixedState::default().hash_one(&input)) || repeats == 3 => return Ok(input),
                 Ok(_) => repeats += 1,
@@ -178,7 +178,7 @@ impl Inputs {
 
     fn size(&self, done: u64, repeats: u32) -> Size {
         let side = self.side(done).max(self.least) + repeats;
-        match self.plan.size {
+        match self.schedule.size {
             Size::Modest => Size::AtMost(side),
             Size::AtMost(most) => Size::AtMost(side.min(most)),
             Size::Max => Size::Max,
@@ -188,8 +188,8 @@ impl Inputs {
     /// Grows quickly at first, and starts again from small in a long run.
     fn side(&self, done: u64) -> u32 {
         let (period, largest) = (
-            self.plan.runs.min(RUNS_TO_GROW),
-            if let Size::AtMost(most) = self.plan.size { most } else { LARGEST_BY_DEFAULT },
+            self.schedule.runs.min(RUNS_TO_GROW),
+            if let Size::AtMost(most) = self.schedule.size { most } else { LARGEST_BY_DEFAULT },
         );
         let squared = u128::from(largest.saturating_sub(1)).pow(2) * u128::from(done % period) / u128::from(period);
         2 + squared.isqrt() as u32

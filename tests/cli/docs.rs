@@ -32,8 +32,7 @@ fn each_command_prints_what_is_shown() {
             if line.contains("python3") && !has_python() {
                 continue;
             }
-            let arguments =
-                line.strip_prefix("$ gridwright ").or(line.strip_prefix("$ cargo run --release -- ")).unwrap();
+            let arguments = line.strip_prefix("$ gridwright ").unwrap();
             assert_eq!(
                 run_in(
                     Path::new(ROOT),

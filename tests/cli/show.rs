@@ -173,7 +173,7 @@ fn an_output_that_cannot_be_written_is_refused_and_nothing_is_lost() {
 fn each_use_of_a_helper_is_drawn_and_says_where() {
     let puzzle = "legend { '.' = floor; 'K' = key }\nrules { move orthogonal }\nlet d(a, b) = shortest from a to b\n\
         query d(top_left, key) + d(key, bottom_right)";
-    show(puzzle, "..K\n...", &[]).shows(&["from cell(0, 0), to cell(0, 2)", "2 moves: RR", "1 move: D"]);
+    show(puzzle, "..K\n...", &[]).shows(&["here from cell(0, 0) to cell(0, 2)", "2 moves: RR", "1 move: D"]);
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn check_routes(
         for _ in 0..rng.usize(1..6) {
             let walker = rng.usize(..position.walkers.len().max(1));
             position =
-                rng.choice(game.options(&mut fast, &position, walker)?.turns).map_or(position, |turn| turn.after);
+                rng.choice(game.prospects(&mut fast, &position, walker)?.turns).map_or(position, |turn| turn.after);
         }
         let hint = planner
             .route_from(&mut fast, &game, &position)

@@ -1,0 +1,71 @@
+//! Loading a puzzle file, and the flags that go with one.
+
+use std::path::Path;
+
+use super::console::Console;
+use super::files::read_puzzle;
+use super::watch::Limits;
+use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources, listed, nearest};
+use crate::puzzle::{Amendments, Puzzle};
+use crate::solve::{Engine, Options};
+
+#[derive(clap::Args)]
+pub(super) struct Settings {
+    /// Override a `let`, as in --set size=7
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+}
+
+impl Settings {
+    /// `promises` are the texts of `--where`.
+    pub fn compile(&self, path: &Path, promises: &[String]) -> std::result::Result<Puzzle, Vec<Report>> {
+        let source = read_puzzle(path).map_err(|error| vec![Report::new(error, Sources::default())])?;
+        Puzzle::compile_with(source, Amendments { settings: &self.settings, promises })
+    }
+
+    /// Also shows the file's errors or its warnings.
+    pub fn load(&self, path: &Path, promises: &[String], console: &Console) -> std::result::Result<Puzzle, Failure> {
+        let puzzle = self.compile(path, promises).map_err(|errors| console.fail_with(&errors))?;
+        console.show_all(puzzle.warnings()).map(|()| puzzle)
+    }
+}
+
+/// The flags of the commands that answer whole inputs.
+#[derive(clap::Args)]
+pub(super) struct RunArguments {
+    #[command(flatten)]
+    pub settings: Settings,
+    /// How searches are answered
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+    /// Make every warning about the input an error
+    #[arg(long)]
+    strict: bool,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+impl RunArguments {
+    pub fn options(&self) -> Options {
+        let threads = self.jobs.map(usize::from);
+        Options { engine: self.engine, is_strict: self.strict, threads, ..Options::default() }
+    }
+}
+
+pub(super) fn query_named(puzzle: &Puzzle, wanted: Option<&str>) -> Result<Option<usize>> {
+    let Some(wanted) = wanted else { return Ok(None) };
+    let queries = &puzzle.program.queries;
+    queries.iter().position(|query| query.name.as_deref() == Some(wanted)).map(Some).ok_or_else(|| {
+        let names = || queries.iter().filter_map(|query| query.name.as_deref());
+        let hint = match names().next() {
+            Some(_) => format!("the named queries are {}", listed(names().map(|name| format!("`{name}`")), "and")),
+            None => "give a query a name with `query name = …`".to_owned(),
+        };
+        Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`"))
+            .hint(hint)
+            .suggest(nearest(wanted, names()))
+    })
+}

@@ -29,6 +29,18 @@ impl Checker<'_> {
         tree.rules.iter().enumerate().filter_map(warning).collect()
     }
 
+    /// On paper, `up` is where `north` is.
+    pub(super) fn moves_to_no_level(&self, set: &RuleSet) -> Option<Diagnostic> {
+        let is_vertical = |expr: &Expr| {
+            constant(expr)
+                .and_then(|it| it.direction())
+                .is_some_and(|it| [Direction::UP, Direction::DOWN].contains(&it))
+        };
+        let line = set.lines.iter().find(|line| !self.program.shape.has_levels && line.targets.any(is_vertical))?;
+        let error = Diagnostic::new(Code::DeadRule, "`up` and `down` lead to other levels, and this board has one");
+        Some(error.at(line.head).hint("on a flat board, write `north` and `south`"))
+    }
+
     fn why_dead(&self, set: &RuleSet, directions: Option<&[Direction]>, rule: &Rule) -> Option<Reason> {
         let layers = rule.trigger_layers();
         let each = |test: &dyn Fn(&Expr) -> bool| !layers.is_empty() && layers.iter().all(|(_, layer)| test(layer));

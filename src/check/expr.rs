@@ -211,7 +211,7 @@ impl<'t> Checker<'t> {
     }
 }
 
-fn fields_of(ty: &Type) -> Vec<(&str, Operator, Type)> {
+pub(crate) fn fields_of(ty: &Type) -> Vec<(&str, Operator, Type)> {
     let route = |name, field, ty| (name, Operator::Route(field), ty);
     match ty {
         Type::Cell | Type::Direction | Type::Unknown => {

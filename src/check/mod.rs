@@ -29,6 +29,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::program::{Expr, ExprKind, GlobalId, Program, Query, RouteDemand};
 use crate::syntax::tree::{self, BoardKind, File};
 use crate::value::Type;
+pub(crate) use expr::fields_of;
 use formula::{Formula, Template};
 pub(crate) use index::{Mention, NameKind};
 use names::{Declared, Scope};

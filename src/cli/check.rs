@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use super::Status;
 use super::console::{Console, status_of};
+use super::files::files_in;
 use super::puzzle_file::Settings;
 use crate::solve::OutputFormat;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The puzzle files
+    /// Puzzle files, or folders of them
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// How to give the reports; JSON goes to standard output
@@ -30,6 +31,12 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
         lines.try_for_each(|line| console.print(&line)).map_err(|error| console.fail(error))?;
         status_of(&reports)
     };
-    let statuses: Vec<Status> = arguments.files.iter().map(check).collect();
+    let mut statuses = Vec::new();
+    for path in &arguments.files {
+        match files_in(path, "puzzle") {
+            Ok(files) => statuses.extend(files.iter().map(check)),
+            Err(error) => statuses.push(Err(console.fail(error))),
+        }
+    }
     statuses.into_iter().collect()
 }

@@ -26,7 +26,7 @@ pub(super) struct Recipe {
     /// The same seed gives the same input
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
-    /// Cap the board's sides and the counts; `max` goes to the problem's limits [default: small]
+    /// Cap the board's sides and the counts; `max` goes to the problem's limits. Without it, inputs are small
     #[arg(long, value_name = "N", value_parser = parse_size)]
     size: Option<Size>,
     /// Add a promise, as in --where "opened >= 3"

@@ -16,7 +16,7 @@ use crate::solve::Subject;
 pub(super) struct CaseArguments {
     /// The puzzle file
     file: PathBuf,
-    /// The input [default: standard input, or the file's first test if that is a terminal]
+    /// The input [default: standard input, or the file's first test if that is a terminal or empty]
     input: Option<PathBuf>,
     /// The case to take, counted from 1
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i64).range(1..))]

@@ -3,19 +3,31 @@
 /// The candidate that `word` most likely misspells. Longer words may be further off.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_NAME: usize = 64;
-    let lower = word.to_lowercase();
-    let length = lower.chars().count();
+    let typed = letters(word);
+    let length = typed.chars().count();
     if length > LONGEST_NAME {
         return None;
     }
     let allowed = length / 3;
     candidates
         .into_iter()
-        .filter(|candidate| *candidate != word && candidate.chars().count().abs_diff(length) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
+        .map(|candidate| (letters(candidate), candidate))
+        .filter(|(meant, candidate)| *candidate != word && meant.chars().count().abs_diff(length) <= allowed)
+        .map(|(meant, candidate)| (strsim::osa_distance(&typed, &meant), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// In lower case, and with each Korean syllable as the two or three letters that are typed for it (Unicode 3.12).
+fn letters(word: &str) -> String {
+    let spelled = |c: char| match (c as u32).wrapping_sub('가' as u32) {
+        at @ ..11172 => {
+            [Some(0x1100 + at / 588), Some(0x1161 + at % 588 / 28), (at % 28 > 0).then_some(0x11A7 + at % 28)]
+        }
+        _ => [Some(c as u32), None, None],
+    };
+    word.to_lowercase().chars().flat_map(spelled).flatten().filter_map(char::from_u32).collect()
 }
 
 /// "a, b or c", with a long list cut short.
@@ -75,6 +87,7 @@ mod tests {
         assert_eq!(nearest("dor", ["wall", "door"]), Some("door"));
         assert_eq!(nearest("shortets", ["shortest"]), Some("shortest"));
         assert_eq!(nearest("K", ["k"]), Some("k"));
+        assert_eq!(["벅", "열쇄", "문"].map(|it| nearest(it, ["벽", "열쇠"])), [Some("벽"), Some("열쇠"), None]);
         assert_eq!(nearest("x", ["y"]), None);
         assert_eq!(nearest("lava", ["wall"]), None);
     }

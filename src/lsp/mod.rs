@@ -1,5 +1,6 @@
 //! The language server: each message in, and the messages that answer it. What it knows comes from the checker.
 
+mod completion;
 mod document;
 mod glossary;
 mod names;
@@ -61,7 +62,9 @@ impl Server {
         let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
         let answer: fn(&str, &Document, &Value) -> Option<Value> = match method.as_str() {
             "textDocument/hover" => |_, it, params| names::hover(it, it.offset(&params["position"])?),
-            "textDocument/completion" => |_, it, params| Some(names::completions(it, it.offset(&params["position"])?)),
+            "textDocument/completion" => {
+                |_, it, params| Some(completion::completions(it, it.offset(&params["position"])?))
+            }
             "textDocument/definition" => |uri, it, params| {
                 let declared = names::mention_at(it, it.offset(&params["position"])?)?.declared?;
                 Some(json!({ "uri": uri, "range": it.range(declared) }))

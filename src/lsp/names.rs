@@ -1,35 +1,21 @@
-//! Hover and completion.
-
-use std::collections::BTreeMap;
+//! What the name at a place stands for, and its hover.
 
 use serde_json::{Value, json};
 
 use super::document::Document;
 use super::glossary;
-use crate::builtin::{BUILTINS, Builtin};
+use crate::builtin::Builtin;
 use crate::check::{Mention, NameKind};
 use crate::diagnostic::{SourceId, Span};
-use crate::program::StepName;
-use crate::syntax::{is_word_char, keywords, words};
-use crate::value::Type;
+use crate::syntax::is_word_char;
 
-const MOST_WORDS: usize = 2000;
-
-// The protocol's kinds of completion.
-const TEXT: u32 = 1;
-const FUNCTION: u32 = 3;
-const FIELD: u32 = 5;
-const VARIABLE: u32 = 6;
-const KEYWORD: u32 = 14;
-const CONSTANT: u32 = 21;
-
-fn word_at(text: &str, offset: usize) -> Span {
+pub(super) fn word_at(text: &str, offset: usize) -> Span {
     let (start, rest) = (text[..offset].trim_end_matches(is_word_char).len(), &text[offset..]);
     Span::new(SourceId::Puzzle, start, text.len() - rest.trim_start_matches(is_word_char).len())
 }
 
 /// Whether an offset is in a comment, or in a text but not in a value that it inserts.
-fn is_prose(text: &str, offset: usize) -> bool {
+pub(super) fn is_prose(text: &str, offset: usize) -> bool {
     let line = text[..offset].rsplit('\n').next().unwrap_or_default();
     let (mut quotes, mut chars) = (Vec::new(), line.chars().peekable());
     while let Some(c) = chars.next() {
@@ -54,7 +40,7 @@ pub(super) fn mention_at(document: &Document, offset: usize) -> Option<&Mention>
 }
 
 /// The declarations that may be in scope, as far as the text's shape tells: it may well not parse just now.
-fn visible(document: &Document, offset: usize) -> impl Iterator<Item = &Mention> {
+pub(super) fn visible(document: &Document, offset: usize) -> impl Iterator<Item = &Mention> {
     let between = move |at: usize| &document.source.text[at.min(offset)..at.max(offset)];
     let is_in = move |rules: Span| {
         rules.start < offset && between(rules.start).matches('{').count() > between(rules.start).matches('}').count()
@@ -81,7 +67,7 @@ fn markdown(head: &str, doc: &str) -> Value {
 }
 
 /// The name with its type, and what there is to say about it.
-fn described(document: &Document, mention: &Mention) -> (String, String) {
+pub(super) fn described(document: &Document, mention: &Mention) -> (String, String) {
     let name = document.quote(mention.span);
     let what = match mention.kind {
         NameKind::Builtin(builtin) => return (builtin.signature.to_owned(), builtin.doc.to_owned()),
@@ -112,53 +98,4 @@ fn described(document: &Document, mention: &Mention) -> (String, String) {
     comments.extend(end.match_indices("//").find(is_comment).map(|(at, _)| &end[at + 2..]));
     let doc = comments.iter().map(|line| line.trim()).filter(|_| has_doc).collect::<Vec<_>>().join("\n");
     (head, format!("{what}\n\n{doc}").trim_end().to_owned())
-}
-
-pub(super) fn completions(document: &Document, offset: usize) -> Value {
-    let (text, word) = (&document.source.text, word_at(&document.source.text, offset));
-    // Later ones replace earlier ones, as a file's own names hide the built-in ones.
-    let mut items: BTreeMap<&str, (u32, String, String)> = BTreeMap::new();
-    let plain = |kind: u32, name: &str| (kind, name.to_owned(), glossary::doc(name).unwrap_or_default().to_owned());
-    match text[..word.start].strip_suffix('.') {
-        _ if is_prose(text, offset) => {}
-        Some(before) if before.ends_with('.') && word.start == offset => {}
-        Some(before) if !before.ends_with('.') => {
-            let types = document.mentions.iter().filter_map(|it| it.ty.as_ref());
-            let records = types.filter_map(|ty| {
-                if let Type::List(item) = ty
-                    && let Type::Record(fields) = &**item
-                {
-                    Some(fields)
-                } else {
-                    None
-                }
-            });
-            let fields = records.flat_map(|fields| fields.iter().map(|(name, _)| name.as_str()));
-            items.extend(
-                glossary::FIELDS.into_iter().chain(fields).map(|name| (name, (FIELD, name.to_owned(), String::new()))),
-            );
-        }
-        _ => {
-            // A file that is beyond checking still has its words.
-            let own_words = words(text).take(if document.mentions.is_empty() { MOST_WORDS } else { 0 });
-            let own_words = own_words
-                .filter(|&(at, it)| at != word.start && !it.starts_with(char::is_numeric) && !is_prose(text, at));
-            items.extend(own_words.map(|(_, it)| (it, plain(TEXT, it))));
-            items.extend(keywords().map(|name| (name, plain(KEYWORD, name))));
-            items.extend(StepName::NAMED.map(|(name, _)| (name, plain(VARIABLE, name))));
-            for builtin in BUILTINS {
-                let kind = if builtin.forms.is_empty() { CONSTANT } else { FUNCTION };
-                items.insert(builtin.name, (kind, builtin.signature.to_owned(), builtin.doc.to_owned()));
-            }
-            for mention in visible(document, offset).filter(|it| it.span != word) {
-                let (head, doc) = described(document, mention);
-                items.insert(
-                    document.quote(mention.span),
-                    (if mention.kind == NameKind::Function { FUNCTION } else { VARIABLE }, head, doc),
-                );
-            }
-        }
-    }
-    let item = |(label, (kind, detail, doc))| json!({ "label": label, "kind": kind, "detail": detail, "documentation": { "kind": "markdown", "value": doc } });
-    items.into_iter().map(item).collect()
 }

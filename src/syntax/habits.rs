@@ -146,6 +146,13 @@ fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
         ("move", ",") if !before.contains("->") => {
             ("`move` takes one set of directions", "write `move {north, east}`, or `move orthogonal` for all four")
         }
+        ("var", "in") if !before.contains('=') => ("a variable's range has no `in`", "write `var name: 0..9 = value`"),
+        ("move", "if") if !before.contains("->") => {
+            ("`move` takes no `if`", "write the condition as an action: `move knight -> require condition`")
+        }
+        _ if mistake.expects(Rule::PLUS_IS) && mistake.rest().starts_with("--") => {
+            ("`--` is not an operator", "write `-= 1`")
+        }
         ("if", "->") => ("a rule starts with a layer or with `step`", "write `wall -> …`, or `step if condition -> …`"),
         (_, "then" | ":")
             if mistake.expects(Rule::block) || mistake.expects(Rule::OPEN_BLOCK) && before.contains("if ") =>
@@ -206,8 +213,15 @@ fn foreign_sign(mistake: &Mistake) -> Option<Diagnostic> {
     }
     let fits = |&&(old, new): &&(&str, &str)| old == found && helps(mistake, mistake.at, old, new);
     if let Some((old, new)) = SIGNS.iter().find(fits) {
+        // A word must not run into its neighbours, as a sign may.
+        let gap = |neighbour: Option<char>| {
+            let touches = neighbour.is_some_and(|c| !c.is_whitespace() && c != '(');
+            if touches && new.starts_with(is_word_char) { " " } else { "" }
+        };
+        let (before, after) =
+            (mistake.text[..mistake.at].chars().next_back(), mistake.rest()[old.len()..].chars().next());
         return syntax(mistake, mistake.at, old, format!("expected `{new}`, found `{old}`"), format!("write `{new}`"))
-            .map(|it| it.fixed_by(new));
+            .map(|it| it.fixed_by(&format!("{}{new}{}", gap(before), gap(after))));
     }
     let is_chained = ["==", "!=", "<", "<=", ">", ">="].contains(&found) && mistake.expects(Rule::AND);
     is_chained.then_some(())?;
@@ -300,8 +314,8 @@ pub(super) fn example(mistake: &Mistake) -> String {
     let in_actions = mistake.rule == Rule::one_actions || mistake.before().contains("->");
     match FORMS.iter().find(|(keyword, _)| *keyword == first && !mistake.before().contains("->")) {
         Some((_, form)) if mistake.at > 0 => format!("the form is {form}"),
-        _ if in_actions => "the actions, with commas between them, are `block`, `require`, `x = value`, `put`, \
-            `remove`, `jump to`, `slide`, `arrive before`, `wait until`, `choose`, `let` and `if … { }`"
+        _ if in_actions => "the actions, with commas between them, are `block`, `require`, `cost = 3`, `x = value`, \
+            `put`, `remove`, `jump to`, `slide`, `arrive before`, `wait until`, `choose`, `let` and `if … { }`"
             .to_owned(),
         _ => match mistake.rule {
             Rule::one_reading => "a field is `name: int`, or `word`, `char`, `cell`, `set of …` or `list n { … }`",

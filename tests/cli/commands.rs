@@ -102,6 +102,7 @@ fn wrong_usage_and_missing_files_have_status_2() {
     run(KEYS, "", &["solve"]).reports(2, &["<FILE>"]);
     run(KEYS, "", &["solve", "p"]).reports(2, &["no such file", "did you mean `p.puzzle`?"]);
     run(KEYS, "", &["solve", "p.puzzle", "."]).reports(2, &["cannot read"]);
+    run("query nothing", "", &["check", "."]).reports(3, &["p.puzzle", "unknown name"]);
     solve(KEYS, "", &["--memory-limit", "lots"]).reports(2, &["512M"]);
     assert!(run(KEYS, "", &["--version"]).out.starts_with("gridwright "));
 }

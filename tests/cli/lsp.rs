@@ -115,8 +115,9 @@ fn positions_count_utf16_units_in_the_editors_own_text() {
 
 #[test]
 fn syntax_errors_have_fixes_too() {
-    let mut editor = Editor::open("legend { # = wall }\nrules { move king; wall => block }\nqeury 1");
-    for (piece, fix) in [("^#", "'#'"), ("^=>", "->"), ("^qeury", "query")] {
+    let mut editor =
+        Editor::open("legend { # = wall }\nrules { move king; wall => block }\nqeury 1\nlet a = !true\nlet b = a&&a");
+    for (piece, fix) in [("^!", "not "), ("^&&", " and "), ("^#", "'#'"), ("^=>", "->"), ("^qeury", "query")] {
         assert_eq!(editor.at("codeAction", piece)[0]["edit"]["changes"][URI][0]["newText"], fix);
     }
 }
@@ -155,6 +156,15 @@ fn completion_offers_what_is_in_scope() {
     assert!(editor.offers("count(^document", "document") && !editor.offers("count(^document", "keys"));
     assert!(editor.offers("top_left.^", "row") && !editor.offers("top_left.^", "wall"));
     assert!(!editor.offers("// Ke^ys", "keys"));
+}
+
+#[test]
+fn completion_goes_by_what_stands_before() {
+    let text = "board w\nlegend { 'a'..'f' = key }\nlet spot = top_left\nquery spot.r\nrules {\nkey(which) -> cost = max(wh\n}";
+    let mut editor = Editor::open(text);
+    assert!(editor.offers("board w^", "wraps") && !editor.offers("board w^", "wait"));
+    assert!(editor.offers("spot.r^", "row") && !editor.offers("spot.r^", "path"));
+    assert!(editor.offers("max(wh^", "which"));
 }
 
 #[test]

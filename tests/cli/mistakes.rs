@@ -51,6 +51,10 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("keys += k", "keys += next", "cannot take a cell"),
     ("keys += k", "cost++", "`+= 1`"),
     ("keys += k", "keys += k; slide", "commas between them"),
+    ("keys += k", "cost--", "`-= 1`"),
+    ("move orthogonal", "move orthogonal if 0 in keys -> cost = 2", "-> require condition"),
+    ("var keys = owned", "var keys = owned\nvar jumps: int in 0..3 = 3", "has no `in`"),
+    ("keys += k", "cost 3", "`cost = 3`"),
     ("door(k) -> require k", "door(t) -> require t", "`t` is declared twice"),
     ("door(k) ->", "door ->", "`door(k) ->`"),
     ("require k in keys", "require k in keys && true", "write `and`"),
@@ -103,6 +107,7 @@ fn a_file_that_cannot_mean_what_it_says_gets_one_warning() {
         ("-> block", "-> block\ndoor(26) -> slide", "no symbol of the legend"),
         ("-> block", "-> block\nothers -> block", "only one walker"),
         ("-> block", "-> block\nstep if 1 > 2 -> block", "always false"),
+        ("move orthogonal", "move {up, down, east, west}", "`north` and `south`"),
         ("rules {", "rules spare { move east }\nrules {", "add `using spare`"),
         ("rules {", "let locks = door\nrules {\nlocks -> remove door", "`locks` sees `door` as it was"),
     ] {

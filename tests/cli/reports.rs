@@ -104,9 +104,10 @@ fn items() -> Vec<Item> {
         with_command("goal-not-reached", WALK, "play p.puzzle --moves R"),
         with_command("counterexample", "input { n: int in 1..9 }\nquery n / 3", "stress p.puzzle -- echo 0"),
         Item::Heading("Usage (status 2)"),
-        with_command("same-answers", "input { n: int }\nquery n - n", "stress p.puzzle --runs 9 -- echo 0"),
         with_command("usage", "query total = 1", "solve p.puzzle --query totl"),
         with_command("file", "query 1", "solve p.puzle"),
+        Item::Heading("A warning from `stress` (status 0)"),
+        with_command("same-answers", "input { n: int }\nquery n - n", "stress p.puzzle --runs 9 -- echo 0"),
     ]
 }
 

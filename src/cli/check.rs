@@ -1,11 +1,10 @@
 //! `gridwright check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::console::{Console, status_of};
-use super::files::files_in;
-use super::puzzle_file::Settings;
+use super::puzzle_file::{Settings, each_puzzle};
 use crate::solve::OutputFormat;
 
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ pub(super) struct Arguments {
 
 /// Checks every file, and fails as the first faulty one does.
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
-    let check = |path: &PathBuf| {
+    let check = |path: &Path| {
         let reports = arguments.settings.compile(path, &[]).map_or_else(|errors| errors, |it| it.warnings().to_vec());
         if arguments.format == OutputFormat::Text {
             return console.show_all(&reports);
@@ -31,12 +30,5 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
         lines.try_for_each(|line| console.print(&line)).map_err(|error| console.fail(error))?;
         status_of(&reports)
     };
-    let mut statuses = Vec::new();
-    for path in &arguments.files {
-        match files_in(path, "puzzle") {
-            Ok(files) => statuses.extend(files.iter().map(check)),
-            Err(error) => statuses.push(Err(console.fail(error))),
-        }
-    }
-    statuses.into_iter().collect()
+    each_puzzle(&arguments.files, console, check).into_iter().collect()
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::console::Console;
-use super::files::{files_in, name_of, puzzle_bytes, replace};
+use super::files::{name_of, puzzle_bytes, replace};
+use super::puzzle_file::each_puzzle;
 use crate::diagnostic::{Failure, Source, Sources};
 use crate::format::{format, with_line_ends_of};
 use crate::puzzle::reports;
@@ -21,16 +22,8 @@ pub(super) struct Arguments {
 
 /// Goes on after a faulty file. A fault counts for more than a file that would change.
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
-    let mut failures = Vec::new();
-    for path in &arguments.files {
-        match files_in(path, "puzzle") {
-            Ok(files) => {
-                failures.extend(files.iter().filter_map(|file| format_file(file, arguments.check, console).err()))
-            }
-            Err(error) => failures.push(console.fail(error)),
-        }
-    }
-    failures.into_iter().min_by_key(|&failure| failure == Failure::Test).map_or(Ok(()), Err)
+    let statuses = each_puzzle(&arguments.files, console, |file| format_file(file, arguments.check, console));
+    statuses.into_iter().filter_map(Result::err).min_by_key(|&failure| failure == Failure::Test).map_or(Ok(()), Err)
 }
 
 fn format_file(path: &Path, only_checks: bool, console: &Console) -> Status {

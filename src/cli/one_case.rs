@@ -3,14 +3,15 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use super::Status;
 use super::console::Console;
 use super::puzzle_file::{Settings, query_named};
 use super::watch::Limits;
 use crate::Puzzle;
-use crate::diagnostic::{Diagnostic, Failure, Report, Source, brief};
+use crate::diagnostic::{Failure, Report, Source, brief};
 use crate::meter::Monitor;
 use crate::program::Program;
-use crate::solve::Subject;
+use crate::solve::{Stage, Subject};
 
 #[derive(clap::Args)]
 pub(super) struct CaseArguments {
@@ -70,12 +71,19 @@ impl CaseArguments {
 }
 
 impl Loaded {
-    pub fn subject<'s>(&'s self, monitor: &'s dyn Monitor) -> Subject<'s> {
+    /// Shows the input's warnings before the work, and its error after.
+    pub fn on_stage(
+        &self,
+        console: &Console,
+        monitor: &dyn Monitor,
+        work: impl FnOnce(&mut Stage) -> crate::diagnostic::Result<()>,
+    ) -> Status {
         let Self { puzzle, program, input, case, .. } = self;
-        Subject { program, sources: puzzle.sources(Some(input)), input, case: *case, monitor }
-    }
-
-    pub fn report(&self, diagnostic: Diagnostic) -> Report {
-        Report::new(diagnostic, self.puzzle.sources(Some(&self.input)))
+        let sources = puzzle.sources(Some(input));
+        let result = Subject { program, sources, input, case: *case, monitor }.on_stage(|stage| {
+            stage.warnings().into_iter().for_each(|warning| console.show(&Report::new(warning, sources)));
+            work(stage)
+        });
+        result.map_err(|error| console.fail_with(&[Report::new(error, sources)]))
     }
 }

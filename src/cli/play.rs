@@ -26,8 +26,7 @@ pub(super) fn run(Arguments { moves, case }: &Arguments, console: &Console) -> S
         return Err(console.fail(error.hint("`--moves LDD` replays moves without one")));
     }
     let watch = Watch::new(console, case.limits, false);
-    let result = loaded.subject(&watch).on_stage(|stage| {
-        stage.warnings().into_iter().for_each(|warning| console.show(&loaded.report(warning)));
+    loaded.on_stage(console, &watch, |stage| {
         with_game(stage, loaded.query, &mut |stage, game, scope| match moves {
             Some(moves) => {
                 let narrator = Narrator { game, sources: stage.sources };
@@ -39,8 +38,7 @@ pub(super) fn run(Arguments { moves, case }: &Arguments, console: &Console) -> S
                 console.print(&session.summary()).and(result)
             }
         })
-    });
-    result.map_err(|error| console.fail_with(&[loaded.report(error)]))
+    })
 }
 
 fn interact(session: &mut Session, console: &Console, watch: &Watch) -> Result<()> {

@@ -1,9 +1,10 @@
 //! Loading a puzzle file, and the flags that go with one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::Status;
 use super::console::Console;
-use super::files::read_puzzle;
+use super::files::{files_in, read_puzzle};
 use super::watch::Limits;
 use crate::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources, listed, nearest};
 use crate::puzzle::{Amendments, Puzzle};
@@ -28,6 +29,15 @@ impl Settings {
         let puzzle = self.compile(path, promises).map_err(|errors| console.fail_with(&errors))?;
         console.show_all(puzzle.warnings()).map(|()| puzzle)
     }
+}
+
+/// Works on each of some files, or of the puzzle files in folders, and goes on after a failure.
+pub(super) fn each_puzzle(paths: &[PathBuf], console: &Console, work: impl Fn(&Path) -> Status) -> Vec<Status> {
+    let statuses = |path: &PathBuf| match files_in(path, "puzzle") {
+        Ok(files) => files.iter().map(|file| work(file)).collect(),
+        Err(error) => vec![Err(console.fail(error))],
+    };
+    paths.iter().flat_map(statuses).collect()
 }
 
 /// The flags of the commands that answer whole inputs.

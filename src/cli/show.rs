@@ -24,8 +24,7 @@ pub(super) fn run(Arguments { output, case }: &Arguments, console: &Console) -> 
     let form = |path: &Path| form_of(path, case.reads(path)).map_err(|error| console.fail(error));
     let output = output.as_deref().map(|path| form(path).map(|form| (path, form))).transpose()?;
     let (loaded, watch) = (case.load(console)?, Watch::new(console, case.limits, false));
-    let result = loaded.subject(&watch).on_stage(|stage| {
-        stage.warnings().into_iter().for_each(|warning| console.show(&loaded.report(warning)));
+    loaded.on_stage(console, &watch, |stage| {
         let (picture, result) = show(stage, loaded.query)?;
         match output {
             None => console.print_drawn(&console.terminal_for_answers().draw(&picture))?,
@@ -33,8 +32,7 @@ pub(super) fn run(Arguments { output, case }: &Arguments, console: &Console) -> 
             Some((path, form)) => replace(path, form(&picture).as_bytes())?,
         }
         result
-    });
-    result.map_err(|error| console.fail_with(&[loaded.report(error)]))
+    })
 }
 
 fn form_of(path: &Path, is_being_read: bool) -> Result<fn(&Picture) -> String> {

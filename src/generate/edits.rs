@@ -223,10 +223,7 @@ impl Generator<'_> {
                     .filter(|(_, is_there)| *is_there)
                     .map(|(it, _)| Edit::Unwall(item, cell, *it)),
             );
-            let line = self.stock.lines.iter().find(|line| {
-                legend.line_of(line.symbols[0]).map(std::ptr::from_ref)
-                    == legend.line_of(symbol).map(std::ptr::from_ref)
-            });
+            let line = self.stock.lines.iter().find(|line| legend.share_a_line(line.symbols[0], symbol));
             let lower: Vec<Symbol> =
                 line.into_iter().flat_map(|line| &line.symbols).copied().take_while(|it| *it < symbol).collect();
             let nearer =

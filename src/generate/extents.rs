@@ -3,10 +3,8 @@
 use fastrand::Rng;
 
 use super::Generator;
-use super::facts::Facts;
-use super::promises::range_of;
 use crate::builtin::{Comparison, Operator};
-use crate::diagnostic::{Result, unless_fatal};
+use crate::diagnostic::Result;
 use crate::program::{Expr, ExprKind, Field, FieldKind, Reading, Store};
 
 /// For `--size max`, where the problem states no limit.
@@ -69,12 +67,8 @@ impl Extents {
         }
         extents.sizes.extend(format.cases.iter().filter_map(|(count, ..)| Some((Extent::Cases, count.clone()?))));
         for promise in &generator.promises {
-            let quantity = |expr: &Expr| extents.quantity(expr);
-            let is_constant = |expr: &Expr| generator.is_constant(expr);
-            let found = generator.evaluating(&Facts::none(), |evaluator, scope| {
-                range_of(evaluator, scope, promise, &|it| quantity(it).is_some(), &is_constant)
-            });
-            let limit = unless_fatal(found)?.flatten().and_then(|(it, least, most)| Some((quantity(it)?, least, most)));
+            let range = generator.fixed_range(promise, &|it| extents.quantity(it).is_some())?;
+            let limit = range.and_then(|(it, least, most)| Some((extents.quantity(it)?, least, most)));
             let sides = promise.operands_of(Operator::Compare(Comparison::Equal));
             extents.is_square |= sides.is_some_and(|it| {
                 ["rows", "cols"].iter().all(|name| it.iter().any(|side| side.arguments_of(name).is_some()))

@@ -1,6 +1,7 @@
 //! What the form of a promise tells: the range that it gives to a number, and how far a draft is from keeping it.
 
 use super::Generator;
+use super::facts::Facts;
 use crate::builtin::{Comparison, Operator, SetOperation};
 use crate::diagnostic::{Result, unless_fatal};
 use crate::eval::{Evaluator, Scope};
@@ -42,6 +43,18 @@ pub(super) fn each_of(promise: &Expr) -> Option<&Comprehension> {
 }
 
 impl<'g> Generator<'g> {
+    /// As [`range_of`], for bounds that are the same on every input.
+    pub(super) fn fixed_range(
+        &self,
+        promise: &'g Expr,
+        is_subject: &dyn Fn(&Expr) -> bool,
+    ) -> Result<Option<(&'g Expr, i64, i64)>> {
+        let range = self.evaluating(&Facts::none(), |evaluator, scope| {
+            range_of(evaluator, scope, promise, is_subject, &|bound| self.is_constant(bound))
+        });
+        Ok(unless_fatal(range)?.flatten())
+    }
+
     /// Those that go over a list's records, and look at one at a time.
     pub(super) fn promises_about_each(&self, list: Store) -> Vec<&'g Expr> {
         let Store::Global(list) = list else { return Vec::new() };

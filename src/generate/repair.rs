@@ -143,9 +143,9 @@ impl<'g> Generator<'g> {
             };
             self.promises.iter().map(|promise| measure(promise)).collect::<Result<Vec<_>>>()
         });
-        let dearest = self.promises.iter().max_by_key(|promise| self.program.reads(promise).searches);
+        let dearest = || self.promises.iter().max_by_key(|promise| self.program.reads(promise).searches);
         let measured =
-            measured.map_err(|error| dearest.into_iter().fold(error, |error, promise| error.at(promise.span)))?;
+            measured.map_err(|error| dearest().into_iter().fold(error, |error, promise| error.at(promise.span)))?;
         for (promise, (distance, leaning)) in self.promises.iter().zip(measured).filter(|(_, score)| *score > (0, 0)) {
             attempt.score = (attempt.score.0.saturating_add(distance), attempt.score.1 + leaning);
             attempt.unmet.push(promise);

@@ -102,9 +102,7 @@ impl<'g> Generator<'g> {
         let (mut sum, plainest): (u128, Vec<Symbol>) = (0, self.stock.plainest().collect());
         let legend = &self.program.legend;
         let of_symbol = |symbol: Symbol| {
-            let line = legend.line_of(symbol);
-            let is_first = |it: &Symbol| legend.line_of(*it).zip(line).is_some_and(|(a, b)| std::ptr::eq(a, b));
-            let rank = plainest.iter().position(is_first).unwrap_or(0);
+            let rank = plainest.iter().position(|&it| legend.share_a_line(it, symbol)).unwrap_or(0);
             let within = symbol
                 .value()
                 .abs_diff(plainest.get(rank).map_or(0, |it| it.value()))

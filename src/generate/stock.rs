@@ -2,10 +2,10 @@
 
 use super::Generator;
 use super::facts::Facts;
-use super::promises::{self, range_of};
+use super::promises;
 use crate::board::{Bits, Symbol};
 use crate::builtin::Operator;
-use crate::diagnostic::{Result, Span, unless_fatal};
+use crate::diagnostic::{Result, Span};
 use crate::program::{Clause, Expr, ExprKind, LegendLine, SearchKind, SymbolRange};
 use crate::value::Value;
 
@@ -54,10 +54,10 @@ impl Stock {
         }
         for promise in &generator.promises {
             let is_count = |it: &Expr| it.arguments_of("count").is_some();
-            let range = generator.evaluating(&Facts::none(), |evaluator, scope| {
-                range_of(evaluator, scope, promise, &is_count, &|bound| generator.is_constant(bound))
-            });
-            let count = unless_fatal(range)?.flatten().filter(|(.., most)| *most < i64::MAX).map(|(count, ..)| count);
+            let count = generator
+                .fixed_range(promise, &is_count)?
+                .filter(|(.., most)| *most < i64::MAX)
+                .map(|(count, ..)| count);
             counted.extend(count.and_then(|count| count.arguments_of("count")).into_iter().flatten());
         }
         let roles = [(Role::Counted, named(counted)), (Role::Barred, barred), (Role::End, named(ends))];
@@ -65,7 +65,7 @@ impl Stock {
         let line = |line: &LegendLine| {
             let things: Bits = line.things.iter().map(|(thing, _)| legend.things[*thing].global.0).collect();
             let any_int = ints.iter().copied().map(Symbol::Number).filter(|_| line.symbols.is_empty());
-            let is_its_own = |symbol: &Symbol| legend.line_of(*symbol).is_some_and(|it| std::ptr::eq(it, line));
+            let is_its_own = |symbol: &Symbol| legend.is_line_of(line, *symbol);
             let symbols = line
                 .symbols
                 .iter()

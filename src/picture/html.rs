@@ -67,10 +67,10 @@ fn section(panel: &Panel, number: usize) -> String {
 
 /// Each setting is an element's name, an attribute and its value.
 fn frame(panel: &Panel, drawing: &Drawing, frame: &Frame) -> serde_json::Value {
-    let of_tiles = frame.tiles.iter().flat_map(|&(cell, tile)| [Part::Plate(cell, tile), Part::Face(cell, tile)]);
-    let parts = of_tiles.chain(frame.walls.iter().map(|&(side, wall)| Part::Wall(side, wall)));
-    let mut settings: Vec<_> =
-        parts.map(|part| drawing.setting(part)).map(|[name, link]| json!([name, "href", link])).collect();
+    let mut settings: Vec<_> = Part::changed_by(frame)
+        .map(|part| drawing.setting(part))
+        .map(|[name, link]| json!([name, "href", link]))
+        .collect();
     for &(walk, cell) in &frame.moved {
         let name = drawing.walker_name(walk);
         let shift = |cell: Cell| {

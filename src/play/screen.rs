@@ -3,9 +3,9 @@
 use super::session::{MOVES_PER_PAGE, Outlook, Session};
 use crate::board::Cell;
 use crate::picture::{Look, Mark, Sample, Terminal, Tile, wrap};
+use crate::show::MOST_GOALS_MARKED;
 use crate::step::Turn;
 
-const MOST_GOALS_MARKED: usize = 16;
 /// The board keeps this many lines, however much there is to say.
 const LEAST_BOARD_LINES: usize = 7;
 /// Kept free for messages, so that the board does not jump.

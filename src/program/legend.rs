@@ -63,6 +63,15 @@ impl SymbolRange {
 }
 
 impl Legend {
+    /// Whether this very line is the one that gives a symbol its meaning.
+    pub fn is_line_of(&self, line: &LegendLine, symbol: Symbol) -> bool {
+        self.line_of(symbol).is_some_and(|it| std::ptr::eq(it, line))
+    }
+
+    pub fn share_a_line(&self, symbol: Symbol, other: Symbol) -> bool {
+        self.line_of(symbol).is_some_and(|line| self.is_line_of(line, other))
+    }
+
     pub fn line_of(&self, symbol: Symbol) -> Option<&LegendLine> {
         let named = self.lines.iter().find(|line| line.symbols.iter().any(|range| range.contains(symbol)));
         named.or_else(|| self.lines.iter().find(|line| line.symbols.is_empty() && matches!(symbol, Symbol::Number(_))))

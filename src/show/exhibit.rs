@@ -13,7 +13,7 @@ use crate::value::{Layer, PlaceKind, Value};
 
 /// Larger heat maps have the number of its band on each cell, and not the cost itself.
 const MOST_COLUMNS_WITH_COSTS: usize = 32;
-const MOST_GOALS_MARKED: usize = 16;
+pub(crate) const MOST_GOALS_MARKED: usize = 16;
 
 pub(super) fn exhibit(stage: &mut Stage, sheet: Sheet, expr: &Expr, search: &Search, scope: &Scope) -> Result<Panel> {
     let value = stage.evaluator.eval(expr, scope)?;

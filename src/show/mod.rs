@@ -9,6 +9,7 @@ mod stops;
 mod story;
 mod trials;
 
+pub(crate) use exhibit::MOST_GOALS_MARKED;
 pub(crate) use narrator::Narrator;
 pub(crate) use scene::Scene;
 

@@ -116,7 +116,7 @@ impl<'g> Scene<'g> {
         let mut on_board: Vec<Symbol> = self.grid.symbols.alphabet.iter().flatten().copied().collect();
         on_board.sort();
         for line in &self.legend.lines {
-            let is_its_own = |symbol: &&Symbol| self.legend.line_of(**symbol).is_some_and(|it| std::ptr::eq(it, line));
+            let is_its_own = |symbol: &&Symbol| self.legend.is_line_of(line, **symbol);
             let symbols: Vec<&Symbol> = on_board.iter().filter(is_its_own).collect();
             let Some(&&first) = symbols.first().filter(|_| !line.things.is_empty()) else { continue };
             let name = |(thing, given): &(usize, Option<Value>)| match given {

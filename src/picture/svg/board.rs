@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::shapes::{self, UNIT};
 use crate::board::Cell;
 use crate::picture::palette::Colour;
-use crate::picture::{Look, Mark, Panel, Side, Tile, Tint, Wall};
+use crate::picture::{Frame, Look, Mark, Panel, Side, Tile, Tint, Wall};
 
 /// In pixels. A board is scaled to this width or height, as far as the sizes of a square allow.
 const BEST_SIDE: usize = 760;
@@ -22,6 +22,13 @@ pub(in crate::picture) enum Part {
     Plate(Cell, u32),
     Face(Cell, u32),
     Wall(Side, Option<Wall>),
+}
+
+impl Part {
+    pub fn changed_by(frame: &Frame) -> impl Iterator<Item = Self> {
+        let of_tiles = frame.tiles.iter().flat_map(|&(cell, tile)| [Self::Plate(cell, tile), Self::Face(cell, tile)]);
+        of_tiles.chain(frame.walls.iter().map(|&(side, wall)| Self::Wall(side, wall)))
+    }
 }
 
 pub(in crate::picture) struct Drawing<'p> {
@@ -110,8 +117,7 @@ impl<'p> Drawing<'p> {
         let (panel, film) = (self.panel, if is_live { self.panel.film.as_slice() } else { &[] });
         let (mut live_cells, mut live_sides) = (BTreeSet::new(), BTreeSet::new());
         for frame in film {
-            let of_tiles = frame.tiles.iter().flat_map(|&(cell, it)| [Part::Plate(cell, it), Part::Face(cell, it)]);
-            for part in of_tiles.chain(frame.walls.iter().map(|&(side, wall)| Part::Wall(side, wall))) {
+            for part in Part::changed_by(frame) {
                 self.link(self.name_and_shape(part).1);
             }
             live_cells.extend(frame.tiles.iter().map(|(cell, _)| *cell));

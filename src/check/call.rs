@@ -92,7 +92,10 @@ impl<'t> Checker<'t> {
     pub(super) fn builtin(&mut self, builtin: &'static Builtin, arguments: Vec<Expr>, span: Span) -> Expr {
         if builtin.needs == Needs::Outside && !self.program.shape.has_outside {
             let error = Diagnostic::new(Code::Missing, "this board has no `outside`").at(span);
-            self.report_missing(error.hint("add the line `board outside` to surround the grid with it"));
+            let error = error.hint("add the line `board outside` to surround the grid with it");
+            let legend = self.file.legends.first().map_or(Span::default(), |(_, span)| *span);
+            let has_no_board = self.file.boards.is_empty();
+            self.report_missing(if has_no_board { error.fixed_by_adding("board outside\n\n", legend) } else { error });
         }
         if matches!(builtin.needs, Needs::Grid | Needs::Outside) {
             self.first_use_of_grid.get_or_insert(span);

@@ -192,6 +192,7 @@ impl<'t> Checker<'t> {
                 }
             }
             let (operator, ty) = (*operator, ty.clone());
+            self.note_member(name, &ty, &owner.ty);
             return Expr::operator(operator, vec![owner], ty, span);
         }
         if owner.ty.is_open() {

@@ -1,11 +1,12 @@
 //! What each name in a file stands for. It is kept only for an editor.
 
 use super::Checker;
+use super::input::{fields_of, type_of};
 use super::names::{Declared, Meaning};
 use crate::builtin::Builtin;
 use crate::diagnostic::Span;
 use crate::program::{Definition, RulesId};
-use crate::syntax::tree::Name;
+use crate::syntax::tree::{Block, FieldKind, Name, Reading, ReadingKind};
 use crate::value::Type;
 
 /// One place where a name is written, its declaration too.
@@ -28,6 +29,8 @@ pub(crate) enum NameKind {
     Variable,
     Local,
     RuleSet,
+    /// What comes after a dot.
+    Member,
     /// Such as `next`.
     Step,
     Builtin(&'static Builtin),
@@ -47,7 +50,31 @@ impl Checker<'_> {
     pub(super) fn note_rules(&mut self, name: &Name, declared: Span) {
         let mention =
             Mention { span: name.span, kind: NameKind::RuleSet, ty: None, declared: Some(declared), rules: None };
-        self.index.iter_mut().zip([mention]).for_each(|(index, mention)| index.push(mention));
+        self.add_mention(mention);
+    }
+
+    /// A record's member is declared in a `list`, and a state's is a variable.
+    pub(super) fn note_member(&mut self, name: &Name, ty: &Type, owner: &Type) {
+        if self.index.is_none() {
+            return;
+        }
+        let is_it = |it: &&Name| it.text == name.text && matches!(owner, Type::Record(_));
+        let mut in_lists = self.file.inputs.iter().flat_map(|(input, _)| fields_of_records(input, owner));
+        let mut variables = self.file.rule_sets.iter().flat_map(|rules| &rules.variables).map(|it| &it.name);
+        let declared = in_lists.find(is_it).or_else(|| variables.find(is_it)).map(|it| it.span);
+        self.add_mention(Mention {
+            span: name.span,
+            kind: NameKind::Member,
+            ty: Some(ty.clone()),
+            declared,
+            rules: None,
+        });
+    }
+
+    fn add_mention(&mut self, mention: Mention) {
+        if let Some(index) = &mut self.index {
+            index.push(mention);
+        }
     }
 
     /// Those of the top level and of the rule sets, whose types are known only at the end.
@@ -82,8 +109,25 @@ impl Checker<'_> {
         };
         let (ty, rules) =
             (Some(ty).filter(|ty| **ty != Type::Error).cloned(), rules.map(|id| self.instances[id.index()].tree.span));
-        if let Some(index) = &mut self.index {
-            index.push(Mention { span, kind, ty, declared, rules });
+        self.add_mention(Mention { span, kind, ty, declared, rules });
+    }
+}
+
+/// Of each list, at any depth, whose records have this type.
+fn fields_of_records<'t>(block: &'t Block<Reading>, record: &Type) -> Vec<&'t Name> {
+    let mut names = Vec::new();
+    for reading in &block.items {
+        match &reading.kind {
+            ReadingKind::Fields(_, kind @ FieldKind::List(_, body))
+                if type_of(kind).item().as_ref() == Some(record) =>
+            {
+                names.extend(fields_of(body).map(|(name, _)| name));
+            }
+            ReadingKind::Fields(_, FieldKind::List(_, body)) | ReadingKind::Cases(_, body) => {
+                names.extend(fields_of_records(body, record));
+            }
+            _ => {}
         }
     }
+    names
 }

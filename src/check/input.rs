@@ -227,7 +227,7 @@ impl<'t> Checker<'t> {
     }
 }
 
-fn fields_of(block: &tree::Block<tree::Reading>) -> impl Iterator<Item = (&Name, &tree::FieldKind)> {
+pub(super) fn fields_of(block: &tree::Block<tree::Reading>) -> impl Iterator<Item = (&Name, &tree::FieldKind)> {
     let declared = block.items.iter().filter_map(|reading| match &reading.kind {
         ReadingKind::Fields(names, kind) => Some((names, kind)),
         _ => None,
@@ -235,7 +235,7 @@ fn fields_of(block: &tree::Block<tree::Reading>) -> impl Iterator<Item = (&Name,
     declared.flat_map(|(names, kind)| names.iter().map(move |name| (name, kind)))
 }
 
-fn type_of(kind: &tree::FieldKind) -> Type {
+pub(super) fn type_of(kind: &tree::FieldKind) -> Type {
     match kind {
         tree::FieldKind::Int(_) => Type::Int,
         tree::FieldKind::Word | tree::FieldKind::Char => Type::Text,

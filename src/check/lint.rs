@@ -172,7 +172,7 @@ impl Checker<'_> {
             return true;
         };
         let is_replaced = self.what_ifs.iter().any(|(target, _)| target == id);
-        let thing = self.program.legend.things.iter().position(|thing| thing.global == *id).filter(|_| !is_replaced);
+        let thing = self.program.legend.thing_named(*id).filter(|_| !is_replaced);
         thing.zip(constant(value)).is_none_or(|(thing, value)| self.program.legend.may_give(thing, &value))
     }
 }

@@ -32,8 +32,8 @@ pub(crate) struct Details {
     /// The first label is the place of the diagnostic itself.
     pub labels: Vec<Label>,
     pub hint: Option<String>,
-    /// What to write at the diagnostic's place instead.
-    pub fix: Option<String>,
+    /// A place, which may be empty, and what to write there instead.
+    pub fix: Option<(Span, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,8 +69,15 @@ impl Diagnostic {
         self
     }
 
+    /// The replacement is for the diagnostic's own place.
     pub fn fixed_by(mut self, replacement: &str) -> Self {
-        self.0.fix = Some(replacement.to_owned());
+        self.0.fix = self.span().map(|span| (span, replacement.to_owned()));
+        self
+    }
+
+    /// The text goes before the place.
+    pub fn fixed_by_adding(mut self, text: &str, place: Span) -> Self {
+        self.0.fix = Some((Span { end: place.start, ..place }, text.to_owned()));
         self
     }
 

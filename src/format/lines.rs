@@ -44,14 +44,16 @@ pub(super) fn lines(text: &str, tokens: &[Token]) -> Vec<Line> {
     layout.lines
 }
 
-/// Of the block that the first token opens.
+/// Of the block that the first token opens, together with each `else` that goes on in the same line.
 fn is_on_several_lines(text: &str, tokens: &[Token]) -> bool {
+    let is_broken = |from: &Token, to: &Token| text[from.place.end..to.place.start].contains('\n');
     let mut depth = 0;
-    let close = tokens.iter().find(|token| {
+    let close = tokens.iter().enumerate().find(|&(index, token)| {
         depth += i32::from(matches!(token.role, Role::OpenBlock(_))) - i32::from(token.role == Role::CloseBlock);
-        depth == 0 || token.role == Role::OpenBlock(true)
+        let goes_on = tokens.get(index + 1).is_some_and(|next| next.role == Role::Else && !is_broken(token, next));
+        depth == 0 && token.role == Role::CloseBlock && !goes_on || token.role == Role::OpenBlock(true)
     });
-    close.is_some_and(|close| depth > 0 || text[tokens[0].place.end..close.place.start].contains('\n'))
+    close.is_some_and(|(_, close)| depth > 0 || is_broken(&tokens[0], close))
 }
 
 impl Layout {
@@ -66,6 +68,7 @@ impl Layout {
                 inner.is_some_and(|it| it.is_spread) && !last.is_some_and(|it| matches!(it.role, Role::OpenBlock(_)))
             }
             _ if next.starts.is_some() => inner.is_none_or(|it| it.is_spread),
+            _ if next.role == Role::Else && self.lines.last().is_some_and(|line| line.code == "}") => false,
             _ => gap.contains('\n'),
         };
         let inside = inner.map_or(0, |it| it.indent + 1);
@@ -123,7 +126,8 @@ impl Layout {
         match token.role {
             Role::OpenBlock(_) | Role::OpenBracket(_) => {
                 let is_block = matches!(token.role, Role::OpenBlock(_));
-                let is_spread = is_block && (self.open.is_empty() || is_on_several_lines());
+                let follows_spread_branch = line.code.starts_with("} else");
+                let is_spread = is_block && (self.open.is_empty() || follows_spread_branch || is_on_several_lines());
                 let indent = if is_block { self.statement.1 } else { line.indent };
                 self.open.push(Opener { indent, is_block, is_spread, outer: self.statement });
             }

@@ -7,6 +7,7 @@ use super::draft::set_symbols;
 use super::extents::{Extent, Scale, Size};
 use super::repair::Order;
 use super::sketch::Sketch;
+use super::slope;
 use super::stock::{Line, Role};
 use super::terrain::{Spot, Style, Terrain};
 use crate::board::{Bits, Board, Cell, Direction, Symbol};
@@ -19,7 +20,7 @@ pub(super) struct Artist {
     pub rng: Rng,
     sizes: Rng,
     scale: Scale,
-    /// How many values each line of the legend uses. With few, keys meet their doors.
+    /// How many values each line of the legend uses. With few, keys meet their doors, and records one another.
     variety: usize,
     /// See [`Order::shuffle`].
     shuffle: u64,
@@ -52,7 +53,7 @@ impl Artist {
         match self.rng.u32(..10) {
             _ if is_limited && is_alone && self.goes_to_limits() => most,
             0 if is_limited => [least, most][self.rng.usize(..2)],
-            draw if is_limited && (draw <= 3 || !is_alone) => self.rng.i64(least..=most),
+            draw if is_limited && if is_alone { draw <= 3 } else { self.variety > 2 } => self.rng.i64(least..=most),
             _ => {
                 let low = if least == i64::MIN && most >= 0 { 0 } else { near.saturating_sub(reach).max(least) };
                 self.rng.i64(low..=near.saturating_add(reach - 1 + i64::from(near == 0)).min(most))
@@ -98,9 +99,15 @@ impl Artist {
         pool
     }
 
+    /// Mostly the letters that the file spells out, if it does: a word to be found is made of those.
+    fn pool_of(&mut self, generator: &Generator, line: &Line) -> Vec<Symbol> {
+        let spelled: Vec<Symbol> = line.symbols.iter().copied().filter(|&it| generator.examples.spells(it)).collect();
+        if spelled.len() > 1 && self.rng.u32(..4) > 0 { spelled } else { self.pool(&line.symbols) }
+    }
+
     pub fn grid(&mut self, generator: &Generator, board: Board) -> Sketch {
         let stock = &generator.stock;
-        let pools: Vec<Vec<Symbol>> = stock.lines.iter().map(|line| self.pool(&line.symbols)).collect();
+        let pools: Vec<Vec<Symbol>> = stock.lines.iter().map(|line| self.pool_of(generator, line)).collect();
         let mut sketch =
             Sketch { board, symbols: stock.plainest().take(1).flat_map(|it| vec![it; board.frame()]).collect() };
         if sketch.area() == 0 || pools.is_empty() {
@@ -133,6 +140,9 @@ impl Artist {
             let pool = if *spot == Spot::Wall { &walls } else { &pools[ground] };
             sketch.symbols[cell.index()] = pool[self.rng.usize(..pool.len())];
         }
+        let values = &stock.lines[ground].symbols;
+        let has_slope = values.len() >= slope::LEAST_VALUES && !has_edges && self.rng.u32(..4) == 0;
+        let slope_ends = has_slope.then(|| slope::lay(&mut sketch, values, &mut self.rng));
         let places = |wanted: Spot| {
             sketch.cells().zip(&spots).filter(|(_, spot)| **spot == wanted).map(|(cell, _)| cell).collect()
         };
@@ -145,7 +155,13 @@ impl Artist {
         let mut others: Vec<usize> = (0..pools.len()).filter(|&it| it != ground && Some(it) != wall).collect();
         self.rng.shuffle(&mut others);
         others.sort_by_key(|&line| stock.lines[line].role != Role::Other);
+        let ends = others.iter().copied().filter(|&it| matches!(stock.lines[it].role, Role::End | Role::Counted));
+        let on_slope: Vec<(usize, Cell)> = ends.zip(slope_ends.into_iter().flatten()).collect();
         for line in others {
+            if let Some((_, cell)) = on_slope.iter().find(|(it, _)| *it == line) {
+                sketch.symbols[cell.index()] = pools[line][0];
+                continue;
+            }
             let in_gates =
                 if stock.lines[line].role == Role::Other && self.rng.bool() { gates.as_slice() } else { &[] };
             let count = self.abundance(&stock.lines[line], sketch.area());

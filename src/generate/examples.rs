@@ -7,10 +7,11 @@ use hashbrown::HashMap;
 use super::Generator;
 use super::draft::{Item, Part};
 use super::layout::Gap;
+use crate::board::Symbol;
 use crate::builtin::Operator;
 use crate::diagnostic::Span;
 use crate::input::{Reader, Whereabouts};
-use crate::program::{ExprKind, Field, Reading};
+use crate::program::{Expr, ExprKind, Field, Reading};
 use crate::syntax::tree::Test;
 use crate::value::Value;
 
@@ -27,6 +28,8 @@ pub(super) struct Examples {
     mentioned: Vec<String>,
     /// Those of them that stand after `in`.
     alphabets: Vec<String>,
+    /// The letters of those that are tested for, and not just printed.
+    compared: String,
 }
 
 impl Examples {
@@ -37,8 +40,13 @@ impl Examples {
                 ExprKind::Const(Value::Text(text)) if !text.is_empty() && !text.contains(char::is_whitespace) => {
                     examples.mentioned.push(text.to_string());
                 }
-                ExprKind::Operator(Operator::In, sides) if let ExprKind::Const(Value::Text(text)) = &sides[1].kind => {
-                    examples.alphabets.push(text.to_string());
+                ExprKind::Operator(operator @ (Operator::In | Operator::Compare(_)), sides) => {
+                    let text = |side: &Expr| match &side.kind {
+                        ExprKind::Const(Value::Text(text)) => Some(text.to_string()),
+                        _ => None,
+                    };
+                    examples.alphabets.extend(text(&sides[1]).filter(|_| *operator == Operator::In));
+                    examples.compared.extend(sides.iter().filter_map(text));
                 }
                 _ => {}
             });
@@ -79,6 +87,10 @@ impl Examples {
         words.sort();
         words.dedup();
         if words.is_empty() { vec!["abc".into()] } else { words }
+    }
+
+    pub fn spells(&self, symbol: Symbol) -> bool {
+        matches!(symbol, Symbol::Char(letter) if self.compared.contains(letter))
     }
 
     pub fn is_name(&self, word: &String) -> bool {

@@ -2,8 +2,7 @@
 //!
 //! An input is drawn in some style (`artist`), built to the promises whose form says how (`mend`), and then changed a
 //! little at a time until it keeps the rest (`repair`), and then to make it harder (`deepen`).
-//! Effort is counted in units of work and not in time, so a seed
-//! gives the same bytes on any machine.
+//! Effort is counted in units of work and not in time, so a seed gives the same bytes on any machine.
 
 mod artist;
 mod bind;
@@ -20,6 +19,7 @@ mod promises;
 mod repair;
 mod shrink;
 mod sketch;
+mod slope;
 mod stock;
 mod terrain;
 

@@ -171,7 +171,7 @@ impl<'g> Generator<'g> {
 
     fn unmet(&self, best: &Attempt, size: Size) -> Diagnostic {
         // A promise from the command line is the likelier to be too much.
-        let promise = best.unmet.iter().max_by_key(|it| it.span.source).map_or(best.unmet[0], |it| it);
+        let promise = best.unmet.iter().max_by_key(|it| it.span.source).unwrap_or(&best.unmet[0]);
         let nearest = self.evaluating(&best.facts, |evaluator, scope| Ok(broken_promise(evaluator, promise, scope)));
         let found = nearest.ok().and_then(|it| it.labels.first().map(|label| format!("at best, {}", label.text)));
         let hint = match size {

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::glossary;
-use super::names::{described, is_prose, mention_at, visible, word_at};
+use super::names::{described, mention_at, visible, word_at};
 use crate::builtin::BUILTINS;
 use crate::check::{Mention, NameKind, fields_of};
 use crate::diagnostic::Span;
 use crate::program::StepName;
-use crate::syntax::{keywords, words};
+use crate::syntax::{is_prose, keywords, words};
 use crate::value::Type;
 
 const MOST_WORDS: usize = 2000;
@@ -73,6 +73,10 @@ pub(super) fn completions(document: &Document, offset: usize) -> Value {
         _ if let Some((_, next)) = FOLLOWERS.iter().find(|(keyword, _)| *keyword == previous) => {
             next.iter().map(|name| Item::plain(KEYWORD, name)).collect()
         }
+        _ if previous == "using" => {
+            let rule_sets = visible(document, offset).filter(|it| it.kind == NameKind::RuleSet);
+            rule_sets.map(|it| Item::declared(document, it)).collect()
+        }
         _ => names(document, word),
     };
     // Later ones replace earlier ones, as a file's own names hide the built-in ones.
@@ -97,7 +101,7 @@ fn fields(document: &Document, dot: usize) -> Vec<Item<'_>> {
 fn names(document: &Document, word: Span) -> Vec<Item<'_>> {
     let text = &document.source.text;
     // What does not parse still has its words: this line may not, or the whole file.
-    let unparsed = match document.mentions.is_empty() {
+    let unparsed = match document.mentions.iter().all(|it| it.ty.is_none()) {
         true => 0..text.len(),
         false => text[..word.start].rfind('\n').unwrap_or(0)..word.start,
     };

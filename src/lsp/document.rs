@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::names::unparsed_declarations;
 use crate::check::{Mention, check_for_editor};
 use crate::diagnostic::{Diagnostic, Source, Span, tidied};
 use crate::puzzle::worth_telling;
@@ -24,7 +25,10 @@ impl Document {
     pub fn new(text: String) -> Self {
         let source = Source::decode("the file", text.clone().into());
         let (file, mut diagnostics) = parse_file(&source);
-        let (mentions, found) = file.as_ref().map(check_for_editor).unwrap_or_default();
+        let (mut mentions, found) = file.as_ref().map(check_for_editor).unwrap_or_default();
+        if !diagnostics.is_empty() {
+            mentions.extend(unparsed_declarations(&source.text, &mentions));
+        }
         diagnostics.extend(found);
         let (mut all, mut places, mut offset) = (positions(&text), Vec::new(), 0);
         for (from, length) in tidied(&text).map(|(from, c)| (from, c.len_utf8())).chain([(text.len(), 0)]) {

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use lsp_server::{ErrorCode, Notification, Request, Response};
 use serde_json::{Value, json};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Label};
 use crate::format::{format, with_line_ends_of};
 use document::Document;
 
@@ -114,16 +114,14 @@ fn formatting(document: &Document) -> Option<Value> {
 fn quick_fixes(uri: &str, document: &Document, params: &Value) -> Option<Value> {
     let asked = document.offset(&params["range"]["start"])?..=document.offset(&params["range"]["end"])?;
     let fix = |found: &Diagnostic| {
-        let (span, text) = found
-            .span()
-            .zip(found.fix.as_ref())
-            .filter(|(it, _)| it.start <= *asked.end() && *asked.start() <= it.end)?;
+        let is_asked = |it: &Label| it.span.start <= *asked.end() && *asked.start() <= it.span.end;
+        let (span, text) = found.fix.as_ref().filter(|_| found.labels.iter().any(is_asked))?;
         Some(json!({
-            "title": format!("Change to `{text}`"),
+            "title": format!("{} `{}`", if span.start == span.end { "Add" } else { "Change to" }, text.trim()),
             "kind": "quickfix",
             "isPreferred": true,
             "diagnostics": [diagnostic(uri, document, found)],
-            "edit": { "changes": { uri: [{ "range": document.range(span), "newText": text }] } },
+            "edit": { "changes": { uri: [{ "range": document.range(*span), "newText": text }] } },
         }))
     };
     Some(document.diagnostics.iter().filter_map(fix).collect())

@@ -1,5 +1,6 @@
 //! What the name at a place stands for, and its hover.
 
+use hashbrown::HashSet;
 use serde_json::{Value, json};
 
 use super::document::Document;
@@ -7,27 +8,33 @@ use super::glossary;
 use crate::builtin::Builtin;
 use crate::check::{Mention, NameKind};
 use crate::diagnostic::{SourceId, Span};
-use crate::syntax::is_word_char;
+use crate::syntax::{comment_after, is_prose, is_word_char, words};
+
+/// Telling code from prose takes a pass over the file for each.
+const MOST_UNPARSED: usize = 200;
 
 pub(super) fn word_at(text: &str, offset: usize) -> Span {
     let (start, rest) = (text[..offset].trim_end_matches(is_word_char).len(), &text[offset..]);
     Span::new(SourceId::Puzzle, start, text.len() - rest.trim_start_matches(is_word_char).len())
 }
 
-/// Whether an offset is in a comment, or in a text but not in a value that it inserts.
-pub(super) fn is_prose(text: &str, offset: usize) -> bool {
-    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
-    let (mut quotes, mut chars) = (Vec::new(), line.chars().peekable());
-    while let Some(c) = chars.next() {
-        match (quotes.last(), c) {
-            (None, '/') if chars.peek() == Some(&'/') => return true,
-            (Some('"' | '\''), '\\') => _ = chars.next(),
-            (Some('"'), '"') | (Some('\''), '\'') | (Some('{'), '}') => _ = quotes.pop(),
-            (None | Some('{'), '"' | '\'') | (Some('"' | '{'), '{') => quotes.push(c),
-            _ => {}
-        }
-    }
-    quotes.last().is_some_and(|&it| it != '{') || text[..offset].matches("\"\"\"").count() % 2 == 1
+/// The names after `let`, `var` and `rules`, and those of queries, that the checker has not seen for a syntax error.
+pub(super) fn unparsed_declarations(text: &str, known: &[Mention]) -> Vec<Mention> {
+    let known: HashSet<usize> = known.iter().map(|it| it.span.start).collect();
+    let pairs = words(text).zip(words(text).skip(1)).filter(|(_, (at, _))| !known.contains(at));
+    let declaration = |((start, keyword), (at, name)): ((usize, &str), (usize, &str))| {
+        let kind = match (keyword, text[at + name.len()..].trim_start_matches(' ').chars().next()?) {
+            ("let", '(') => NameKind::Function,
+            ("let" | "query", '=') => NameKind::Formula,
+            ("var", '=' | ':') => NameKind::Variable,
+            ("rules", '{') => NameKind::RuleSet,
+            _ => return None,
+        };
+        let span = Span::new(SourceId::Puzzle, at, at + name.len());
+        let is_next = text[start + keyword.len()..at].trim_matches(' ').is_empty();
+        is_next.then_some(Mention { span, kind, ty: None, declared: Some(span), rules: None })
+    };
+    pairs.filter_map(declaration).take(MOST_UNPARSED).filter(|it| !is_prose(text, it.span.start)).collect()
 }
 
 /// In a statement that does not parse, a word is taken for the nearest declaration of it.
@@ -78,6 +85,7 @@ pub(super) fn described(document: &Document, mention: &Mention) -> (String, Stri
         NameKind::Function => "a formula with parameters",
         NameKind::Variable => "a variable of the state",
         NameKind::Local => "a local name",
+        NameKind::Member => "a field",
         NameKind::RuleSet => "a rule set",
     };
     let (before, after) = document.source.text.split_at(mention.declared.map_or(0, |it| it.end));
@@ -93,9 +101,8 @@ pub(super) fn described(document: &Document, mention: &Mention) -> (String, Stri
     let mut comments: Vec<&str> =
         before.lines().rev().skip(1).map_while(|line| line.trim().strip_prefix("//")).collect();
     comments.reverse();
-    let end = after.lines().next().unwrap_or_default();
-    let is_comment = |&(at, _): &(usize, &str)| !is_prose(&document.source.text, before.len() + at);
-    comments.extend(end.match_indices("//").find(is_comment).map(|(at, _)| &end[at + 2..]));
+    let text = &document.source.text;
+    comments.extend(comment_after(text, before.len()).and_then(|at| text[at + 2..].lines().next()));
     let doc = comments.iter().map(|line| line.trim()).filter(|_| has_doc).collect::<Vec<_>>().join("\n");
     (head, format!("{what}\n\n{doc}").trim_end().to_owned())
 }

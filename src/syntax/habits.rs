@@ -4,6 +4,7 @@
 
 use super::Rule;
 use super::mistake::{Failure, Mistake, failure};
+use super::rough::{code_of, is_word_char, words};
 use crate::diagnostic::{Code, Diagnostic, nearest};
 
 pub(super) const RESERVED: [&str; 13] =
@@ -73,16 +74,6 @@ pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
     KEYWORDS.split_whitespace().chain(RESERVED)
 }
 
-pub(crate) fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// Each word of a text, with where it starts.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let offset = |word: &str| word.as_ptr() as usize - text.as_ptr() as usize;
-    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).map(move |word| (offset(word), word))
-}
-
 pub(super) fn recognise(mistake: &Mistake) -> Option<Diagnostic> {
     dangling_operator(mistake)
         .or_else(|| loose_end(mistake))
@@ -112,7 +103,7 @@ fn helps(mistake: &Mistake, at: usize, old: &str, new: &str) -> bool {
 /// A line that ends in an operator takes the next line with it, and the mistake shows only there.
 fn dangling_operator(mistake: &Mistake) -> Option<Diagnostic> {
     let line_start = mistake.text[..mistake.at].rfind('\n')?;
-    let before = mistake.text[..line_start].trim_end();
+    let before = code_of(&mistake.text[..line_start]);
     let sign = before.rsplit(|c: char| !"=+-*/%&|<>,".contains(c)).next().filter(|sign| !sign.is_empty())?;
     failure(mistake.rule, mistake.text[line_start..].trim_start()).is_none().then_some(())?;
     let wanted = if sign == "->" { "an action" } else { "something" };
@@ -195,12 +186,23 @@ fn foreign_mark(mistake: &Mistake) -> Option<Diagnostic> {
         (&["...", "..=", "..<"], "is not a range", "write `a..b`, which includes both ends"),
         (&["–", "—", "−"], "is not a minus sign", "write `-`; word processors make dashes long"),
     ];
+    // Those that have one plain replacement.
+    const OURS: [(&[&str], &str); 6] = [
+        (&["#", "--"], "//"),
+        (&["‘", "’", "`"], "'"),
+        (&["“", "”"], "\""),
+        (&["++"], " += 1"),
+        (&["...", "..="], ".."),
+        (&["–", "—", "−"], "-"),
+    ];
     // The parser may have taken the start of a longer sign for a shorter one.
     (0..=2).filter_map(|back| mistake.at.checked_sub(back)).find_map(|at| {
         let rest = mistake.text.get(at..)?;
         MARKS.iter().find_map(|(marks, problem, hint)| {
             let mark = marks.iter().find(|mark| rest.starts_with(**mark) && at + mark.len() > mistake.at)?;
-            syntax(mistake, at, mark, format!("`{mark}` {problem}"), *hint)
+            let error = syntax(mistake, at, mark, format!("`{mark}` {problem}"), *hint)?;
+            let ours = OURS.iter().filter(|(marks, _)| marks.contains(mark));
+            Some(ours.fold(error, |error, (_, ours)| error.fixed_by(ours)))
         })
     })
 }
@@ -260,9 +262,13 @@ fn misplaced(mistake: &Mistake) -> Option<Diagnostic> {
     }
     let (_, home, hint) = HOMES.iter().find(|(rule, ..)| *rule != mistake.rule && failure(*rule, text).is_none())?;
     let is_assignment = words(text).next().is_some_and(|(_, word)| text[word.len()..].trim_start().starts_with('='));
+    let place = mistake.span(0, text.len());
     let (message, hint) = match mistake.rule {
         Rule::one_setting | Rule::one_condition => return None,
-        Rule::one_declaration if is_assignment => ("a formula starts with `let`".into(), "write `let` before the name"),
+        Rule::one_declaration if is_assignment => {
+            let error = Diagnostic::new(Code::Misplaced, "a formula starts with `let`").at(place);
+            return Some(error.hint("write `let` before the name").fixed_by_adding("let ", place));
+        }
         Rule::one_legend_line if is_assignment => {
             ("the symbol comes first in a legend line".into(), "write it as in `'#' = wall`")
         }
@@ -273,7 +279,7 @@ fn misplaced(mistake: &Mistake) -> Option<Diagnostic> {
         ),
         _ => (format!("this belongs {home}"), *hint),
     };
-    Some(Diagnostic::new(Code::Misplaced, message).at(mistake.span(0, text.len())).hint(hint))
+    Some(Diagnostic::new(Code::Misplaced, message).at(place).hint(hint))
 }
 
 /// Shows the right form of the statement that the mistake is in.

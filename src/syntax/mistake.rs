@@ -3,6 +3,7 @@
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 
+use super::rough::{code_of, is_word_char};
 use super::{Grammar, Rule, habits, nesting};
 use crate::diagnostic::{Code, Diagnostic, Span, brief, listed};
 
@@ -48,7 +49,7 @@ impl<'t> Mistake<'t> {
     }
 
     pub fn before(&self) -> &'t str {
-        self.text[..self.at].trim_end()
+        code_of(&self.text[..self.at])
     }
 
     pub fn span(&self, start: usize, length: usize) -> Span {
@@ -65,7 +66,7 @@ impl<'t> Mistake<'t> {
         let is_sign = |c: char| "=<>!&|+-*/%^:.".contains(c);
         let length = match rest.chars().next() {
             None | Some('\n') => 0,
-            Some(c) if habits::is_word_char(c) => rest.find(|c| !habits::is_word_char(c)).unwrap_or(rest.len()),
+            Some(c) if is_word_char(c) => rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()),
             Some(c) if is_sign(c) => rest.find(|c| !is_sign(c)).unwrap_or(rest.len()),
             Some(c) => c.len_utf8(),
         };
@@ -87,9 +88,13 @@ impl<'t> Mistake<'t> {
             _ => format!("add the missing `{closer}`"),
         };
         let error = Diagnostic::new(Code::Unclosed, format!("this `{sign}` is never closed"));
-        let error = error.label(self.span(opener, 1), "opened here").hint(hint);
-        let end = self.before().len();
-        Some(if end > opener + 1 { error.label(self.span(end, 0), format!("expected `{closer}`")) } else { error })
+        let (end, mut error) = (self.before().len(), error.label(self.span(opener, 1), "opened here").hint(hint));
+        if end > opener + 1 {
+            error = error.label(self.span(end, 0), format!("expected `{closer}`"));
+        }
+        let is_mended = failure(self.rule, &format!("{}{closer}", self.before())).is_none();
+        let is_last = self.found().is_empty() || is_on_later_line;
+        Some(if is_mended && is_last { error.fixed_by_adding(&closer.to_string(), self.span(end, 0)) } else { error })
     }
 
     /// The innermost bracket or quote that is open where the parser gave up, and what would close it.

@@ -7,6 +7,7 @@ mod literal;
 mod mistake;
 mod nesting;
 mod node;
+mod rough;
 mod rules;
 pub(crate) mod tokens;
 pub(crate) mod tree;
@@ -14,8 +15,9 @@ pub(crate) mod tree;
 use pest::Parser;
 
 use crate::diagnostic::{Code, Diagnostic, Source, SourceId, Span};
-pub(crate) use habits::{is_word_char, keywords, words};
+pub(crate) use habits::keywords;
 use node::Node;
+pub(crate) use rough::{comment_after, is_prose, is_word_char, words};
 
 /// The most bytes in a puzzle file.
 pub(crate) const MAX_PUZZLE_BYTES: usize = 4 << 20;
@@ -127,14 +129,15 @@ impl<'t> Builder<'t> {
         // The block has taken in what was meant to follow it, which is not to be held against that.
         self.diagnostics
             .retain(|it| it.code != Code::Misplaced || it.span().is_none_or(|span| span.start < opener.start));
-        self.broken_words.extend(habits::words(&self.text[opener.start..end.start]).map(|(_, word)| word.to_owned()));
+        self.broken_words.extend(words(&self.text[opener.start..end.start]).map(|(_, word)| word.to_owned()));
         // One missing brace leaves every block around it open too.
         if self.last_unclosed.replace(end.start) != Some(end.start) {
             let last = self.text[..end.start].trim_end().len();
+            let last = self.span(last, last);
             let error = Diagnostic::new(Code::Unclosed, "this `{` is never closed")
                 .label(opener, "opened here")
-                .label(self.span(last, last), "expected `}` by here");
-            self.report(error.hint("add the missing `}`"));
+                .label(last, "expected `}` by here");
+            self.report(error.hint("add the missing `}`").fixed_by_adding("\n}", last));
         }
     }
 
@@ -178,7 +181,7 @@ impl<'t> Builder<'t> {
         }
         // The statement above has lost its end, and would be reported for that.
         self.is_beyond_repair |= habits::continues_a_statement(node.text()).is_some();
-        self.broken_words.extend(habits::words(node.text()).map(|(_, word)| word.to_owned()));
+        self.broken_words.extend(words(node.text()).map(|(_, word)| word.to_owned()));
         true
     }
 }

@@ -35,6 +35,8 @@ pub(crate) enum Role {
     Prefix,
     /// The `=` or the `->` of a statement.
     Pivot,
+    /// The `else` between two blocks.
+    Else,
     /// A `"""` text whose lines may be indented anew.
     Lines,
     Other,
@@ -103,6 +105,7 @@ fn add_children(parent: &Node, opened: &mut Vec<u16>, starts: &mut Option<Statem
                 Rule::IS,
                 Rule::formula | Rule::query | Rule::legend_line | Rule::variable | Rule::assign | Rule::local,
             ) => Role::Pivot,
+            (Rule::ELSE, Rule::branch) => Role::Else,
             (Rule::ARROW, _) => Role::Pivot,
             _ if lines.is_some() => Role::Lines,
             _ => Role::Other,

@@ -31,6 +31,16 @@ fn statements_get_their_lines_and_spaces() {
 }
 
 #[test]
+fn the_branches_of_an_if_are_laid_out_alike() {
+    let rules = |actions: &str| format!("rules {{\n  step -> {actions}\n}}\n");
+    let spread = rules("if a {\n    slide\n  } else if b {\n    block\n  } else {\n    slide\n  }");
+    formats(&rules("if a {\nslide\n}\nelse if b { block }\nelse { slide }"), &spread);
+    formats(&rules("if a { slide } else if b { block } else {\nslide }"), &spread);
+    let listed = rules("if a { slide }\n  else { block }");
+    formats(&listed, &listed);
+}
+
+#[test]
 fn comments_and_groups_are_kept() {
     formats(
         "\n\n//top\nrules { // head\n\n\n// own\nmove king//one\nwall->block //two\n\n\n\nab->slide\n   // last\n\n}\n// about it\nquery '/' //end\n\n\n// tail",

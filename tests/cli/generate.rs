@@ -36,6 +36,19 @@ fn a_seed_gives_the_same_bytes_and_seeds_give_varied_answers() {
 }
 
 #[test]
+fn slopes_words_and_equal_records_turn_up() {
+    let slope = "legend { 'a'..'p' = height }\nrules { move orthogonal; height(h) -> require h == height[here] + 1 }\n\
+        query (shortest from height(0) to height(15)) != none";
+    let word = "legend { 'A'..'Z' = letter }\n\
+        query any(join([symbol(c) for c in take(ray(s, east), 3)], \"\") == \"OWL\" for s in letter)";
+    let twins = "input { xs: list 4 { x: int in 1..1000 } }\nquery count({r.x for r in xs if r.x in 2..999}) in 1..2";
+    for puzzle in [slope, word, twins] {
+        let answers: BTreeSet<String> = (0..16).map(|seed| solved(puzzle, seed, &[]).1).collect();
+        assert_eq!(answers.len(), 2, "{puzzle}");
+    }
+}
+
+#[test]
 fn size_caps_sides_and_counts_as_far_as_the_limits_allow() {
     let puzzle = "input { t: int in 1..99; cases t { n: int in 1..99; m: int in 5..99; grid 2 * n + 1 by m blank; xs: list { x: int } } }\n\
         query (t, rows, cols, count(xs))";

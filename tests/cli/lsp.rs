@@ -123,6 +123,48 @@ fn syntax_errors_have_fixes_too() {
 }
 
 #[test]
+fn a_fix_leaves_a_file_without_mistakes() {
+    let legend = "legend { '.' = floor }\n";
+    for (faulty, piece) in [
+        ("query max(1, 2\nquery 3", "max^("),
+        ("query [1, 2 // two\n", "^["),
+        ("rules { move king // all eight\nquery 1", "rules ^{"),
+        ("# a note\nquery 1", "^#"),
+        ("query 1...3", "1^..."),
+        ("query 3 − 1", "^−"),
+        ("size = 3\nquery size", "^size"),
+        ("query count(outside)", "^outside"),
+    ] {
+        let mut editor = Editor::open(&format!("{legend}{faulty}"));
+        let edit = editor.at("codeAction", piece)[0]["edit"]["changes"][URI][0].take();
+        assert!(edit.is_object(), "{faulty}: {}", editor.diagnostics);
+        let change = json!({ "range": edit["range"], "text": edit["newText"] });
+        editor.edit("didChange", json!({ "textDocument": { "uri": URI }, "contentChanges": [change] }));
+        assert!(editor.diagnostics.as_array().unwrap().iter().all(|it| it["severity"] == 2), "{faulty}: {edit}");
+    }
+}
+
+#[test]
+fn names_are_known_where_their_own_statement_does_not_parse() {
+    let mut editor = Editor::open("// Twice.\nlet double = 2 * * 3\n// let other = 1\nquery double + other");
+    assert!(editor.hover("query ^double").contains("Twice."));
+    assert_eq!(editor.at("definition", "query ^double")["range"]["start"], editor.position("let ^double"));
+    assert_eq!(editor.at("definition", "+ ^other"), Value::Null);
+}
+
+#[test]
+fn fields_after_a_dot_have_hover_and_definition() {
+    let mut editor = Editor::open(
+        "input { grid 2 by 2 blank; as: list 1 { x: word }; bs: list 1 { x, y: int } }\n\
+         rules { var fuel: 0..1 = 1; move king }\nquery (bs[0].x, top_left.row, [s.fuel for s in states from top_left])",
+    );
+    assert!(editor.hover("].^x").contains("x: int") && editor.hover(".^row").contains("row: int"));
+    for (piece, declared) in [("].^x", "^x, y"), ("s.^fuel", "var ^fuel")] {
+        assert_eq!(editor.at("definition", piece)["range"]["start"], editor.position(declared));
+    }
+}
+
+#[test]
 fn hover_and_definition_work_in_a_file_with_mistakes() {
     let text = KEYS.replace("query stolen", "// The loot.\nquery stolen")
         + "let broken = count(door +\nlet twice(n) = 2 * n\nquery twice(t)";
@@ -165,6 +207,8 @@ fn completion_goes_by_what_stands_before() {
     assert!(editor.offers("board w^", "wraps") && !editor.offers("board w^", "wait"));
     assert!(editor.offers("spot.r^", "row") && !editor.offers("spot.r^", "path"));
     assert!(editor.offers("max(wh^", "which"));
+    let mut editor = Editor::open("rules horse { move knight }\nquery reachable from top_left using h");
+    assert!(editor.offers("using h^", "horse") && !editor.offers("using h^", "here"));
 }
 
 #[test]

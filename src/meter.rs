@@ -65,12 +65,13 @@ impl<'a> Meter<'a> {
         self.spent_before_poll = self.spent().saturating_add(units);
         self.until_poll = POLL_INTERVAL;
         self.monitor.poll()?;
-        if self.spent() > self.ration_ends {
-            Err(Diagnostic::new(Code::TimeLimit, "this takes too long"))
-        } else {
-            Ok(())
-        }
+        if self.spent() > self.ration_ends { Err(ration_spent()) } else { Ok(()) }
     }
+}
+
+/// For work that was given so many units, and needs more.
+pub(crate) fn ration_spent() -> Diagnostic {
+    Diagnostic::new(Code::TimeLimit, "this takes too long")
 }
 
 /// For work that is small by its nature.

@@ -82,6 +82,10 @@ impl Direction {
         }
     }
 
+    pub fn is_up_or_down(self) -> bool {
+        self == Self::UP || self == Self::DOWN
+    }
+
     /// The label of a move in this direction, unless the rules change it.
     pub fn label(self) -> String {
         let letters = [(Self::NORTH, "U"), (Self::SOUTH, "D"), (Self::WEST, "L"), (Self::EAST, "R")];

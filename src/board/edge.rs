@@ -154,7 +154,7 @@ mod tests {
             let board = Board::new(shape, [if has_levels { 3 } else { 1 }, 3, 4]).unwrap();
             let mut edges = Vec::new();
             for cell in board.rows(false).flatten().map(|index| Cell(index as u32)) {
-                for side in board.axes().iter().flat_map(|&axis| [axis, axis.opposite()]) {
+                for side in board.ways() {
                     let edge = board.edge(cell, side).unwrap();
                     assert!(board.sides(edge).contains(&Some(cell)));
                     assert!(board.sides(edge).contains(&board.step(cell, side)));

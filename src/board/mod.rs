@@ -91,6 +91,11 @@ impl Board {
         &Direction::AXES[..if self.shape.has_levels { 3 } else { 2 }]
     }
 
+    /// Both ways along each axis: the directions of a cell's sides.
+    pub fn ways(&self) -> impl Iterator<Item = Direction> + use<> {
+        self.axes().iter().flat_map(|&axis| [axis, axis.opposite()])
+    }
+
     /// The cell at a level, row and column, which may be in the outside.
     #[inline]
     pub fn cell(&self, position: [i64; 3]) -> Option<Cell> {

@@ -31,11 +31,8 @@ impl Checker<'_> {
 
     /// On paper, `up` is where `north` is.
     pub(super) fn moves_to_no_level(&self, set: &RuleSet) -> Option<Diagnostic> {
-        let is_vertical = |expr: &Expr| {
-            constant(expr)
-                .and_then(|it| it.direction())
-                .is_some_and(|it| [Direction::UP, Direction::DOWN].contains(&it))
-        };
+        let is_vertical =
+            |expr: &Expr| constant(expr).and_then(|it| it.direction()).is_some_and(Direction::is_up_or_down);
         let line = set.lines.iter().find(|line| !self.program.shape.has_levels && line.targets.any(is_vertical))?;
         let error = Diagnostic::new(Code::DeadRule, "`up` and `down` lead to other levels, and this board has one");
         Some(error.at(line.head).hint("on a flat board, write `north` and `south`"))

@@ -133,7 +133,7 @@ impl Checker<'_> {
 
     fn stale_read(&self, rules: &RuleSet, expr: &Expr) -> Option<Diagnostic> {
         let (name, reads) = match expr.kind {
-            ExprKind::Global(id) if matches!(self.program[id].definition, Definition::Formula(_)) => {
+            ExprKind::Global(id) if self.program[id].formula().is_some() => {
                 (self.describe(expr, ""), &self.program[id].reads)
             }
             ExprKind::Call(id, _) if !self.program[id].sees_state => ("this `let`".to_owned(), &self.program[id].reads),

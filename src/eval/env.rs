@@ -6,7 +6,7 @@ use std::thread::ThreadId;
 use hashbrown::HashMap;
 
 use super::{Memos, Shortcut, updated};
-use crate::program::{Definition, GlobalId, Program, Update};
+use crate::program::{Expr, GlobalId, Program, Update};
 use crate::value::Value;
 
 /// What one `with` or one search keeps between its uses.
@@ -56,6 +56,11 @@ impl<'e> Env<'e> {
         self.change.is_some_and(|(outer, target)| target == id || outer.replaces(id))
     }
 
+    /// What a name stands for, unless a `with` has replaced it.
+    pub fn formula<'p>(&self, program: &'p Program, id: GlobalId) -> Option<&'p Expr> {
+        program[id].formula().filter(|_| !self.replaces(id))
+    }
+
     /// The environment that keeps this global's value: the outermost in which the value is the same.
     /// Without `shares`, every formula is worked out again under every `with`.
     #[inline]
@@ -66,7 +71,7 @@ impl<'e> Env<'e> {
                 return env;
             }
             let global = &program[id];
-            if global.reads.global(target) || !shares && matches!(global.definition, Definition::Formula(_)) {
+            if global.reads.global(target) || !shares && global.formula().is_some() {
                 affected = affected.or(Some(env));
             }
             env = outer;

@@ -10,7 +10,7 @@ use super::sketch::Sketch;
 use super::slope;
 use super::stock::{Line, Role};
 use super::terrain::{Spot, Style, Terrain};
-use crate::board::{Bits, Board, Cell, Direction, Symbol};
+use crate::board::{Bits, Board, Cell, Symbol};
 use crate::program::{Field, FieldKind};
 use crate::value::PlaceKind;
 
@@ -108,8 +108,7 @@ impl Artist {
     pub fn grid(&mut self, generator: &Generator, board: Board) -> Sketch {
         let stock = &generator.stock;
         let pools: Vec<Vec<Symbol>> = stock.lines.iter().map(|line| self.pool_of(generator, line)).collect();
-        let mut sketch =
-            Sketch { board, symbols: stock.plainest().take(1).flat_map(|it| vec![it; board.frame()]).collect() };
+        let mut sketch = Sketch::filled(board, stock.plainest().next());
         if sketch.area() == 0 || pools.is_empty() {
             return sketch;
         }
@@ -203,11 +202,13 @@ impl Artist {
             let spots: Vec<Vec<Spot>> = (0..levels).map(|_| Terrain::lay(&mut self.rng, style, sides, true)).collect();
             for cell in sketch.cells() {
                 let [level, row, col] = sketch.board.position(cell);
-                for side in sketch.board.axes().iter().flat_map(|&axis| [axis, axis.opposite()]) {
+                for side in sketch.board.ways() {
                     let at = (2 * row + 1 + i64::from(side.row)) * sides[1] as i64 + 2 * col + 1 + i64::from(side.col);
-                    let is_flat = ![Direction::UP, Direction::DOWN].contains(&side);
-                    let is_there =
-                        if is_flat { spots[level as usize][at as usize] == Spot::Wall } else { self.rng.u32(..4) > 0 };
+                    let is_there = if side.is_up_or_down() {
+                        self.rng.u32(..4) > 0
+                    } else {
+                        spots[level as usize][at as usize] == Spot::Wall
+                    };
                     sketch.set_side(legend, cell, side, thing, is_there);
                 }
             }

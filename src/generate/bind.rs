@@ -217,7 +217,7 @@ impl Binder<'_, '_> {
             Item::Grid(sketch) if (0..3).all(|axis| board.sides[axis] <= sketch.board.sides[axis]) => {
                 sketch.cut(board, self.cut.sides)
             }
-            _ if is_blank => Sketch { board, symbols: Vec::new() },
+            _ if is_blank => Sketch::filled(board, None),
             _ => self.artist(declared)?.grid(generator, board),
         };
         self.facts.set_grid(&program.legend, &sketch);

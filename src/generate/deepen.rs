@@ -8,7 +8,7 @@ use super::extents::Size;
 use super::facts::Facts;
 use super::repair::{Attempt, Order};
 use crate::diagnostic::{Code, Result, unless_fatal};
-use crate::program::{Expr, ExprKind, Query, Reads, SearchKind};
+use crate::program::{Expr, ExprKind, Program, Query, Reads, SearchKind};
 use crate::value::{Type, Value};
 
 const WORK_PER_TRY: usize = 30_000;
@@ -50,20 +50,28 @@ impl Ambition {
     }
 }
 
+/// Those that can be worked out alone, and whose costs so count towards the depth.
+pub(super) fn route_searches(program: &Program) -> Vec<&Expr> {
+    let is_route = |expr: &Expr| {
+        let ExprKind::Search(search) = &expr.kind else { return false };
+        matches!(search.kind, SearchKind::Shortest | SearchKind::Routes) && program.reads(expr).is_closed()
+    };
+    let mut searches = Vec::new();
+    program.roots().for_each(|root| root.for_each_part(&mut |it| searches.extend(is_route(it).then_some(it))));
+    searches
+}
+
 impl<'g> Generator<'g> {
     /// `None` if the queries are not answered in a moment. Fails if one of them does.
     pub(super) fn depth(&self, facts: &Facts, ambition: &Ambition) -> Result<Option<Depth>> {
-        let (program, mut searches) = (self.program, Vec::new());
-        let is_route = |it: &Expr| matches!(&it.kind, ExprKind::Search(it) if matches!(it.kind, SearchKind::Shortest | SearchKind::Routes));
-        program.roots().for_each(|root| root.for_each_part(&mut |it| searches.extend(is_route(it).then_some(it))));
+        let program = self.program;
         let depth = self.evaluating(facts, |evaluator, scope| {
             let answers =
                 program.queries.iter().map(|it| evaluator.eval(&it.value, scope)).collect::<Result<Vec<_>>>()?;
             let cost = |it: &&Expr| {
                 if evaluator.may_have_needed(it, scope) { evaluator.eval(it, scope) } else { Ok(Value::None) }
             };
-            let costs =
-                searches.iter().filter(|it| program.reads(it).is_closed()).map(cost).collect::<Result<Vec<_>>>()?;
+            let costs = self.route_searches.iter().map(cost).collect::<Result<Vec<_>>>()?;
             let is_number = |(_, query): &(Value, &Query)| query.value.ty == Type::Int;
             let numbers = answers.into_iter().zip(&program.queries).filter(is_number).map(|(answer, _)| answer);
             Ok(ambition.depth(&costs.into_iter().chain(numbers).collect::<Vec<_>>()))

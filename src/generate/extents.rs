@@ -47,6 +47,8 @@ pub(super) struct Extents {
     limits: Vec<(Quantity, i64, i64)>,
     /// Whether `rows == cols` is promised.
     pub is_square: bool,
+    /// Whether the grid's text alone gives its size.
+    pub is_unsized: bool,
     has_cases: bool,
 }
 
@@ -57,6 +59,7 @@ impl Extents {
         for reading in format.readings() {
             match reading {
                 Reading::Grid { sizes, .. } => {
+                    extents.is_unsized |= sizes.is_empty();
                     extents.sizes.extend((3 - sizes.len()..).map(Extent::Side).zip(sizes.iter().cloned()))
                 }
                 Reading::Field(Field { kind: FieldKind::List(Some(count), _), .. }) => {

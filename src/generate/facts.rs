@@ -35,7 +35,7 @@ impl Facts {
     /// A board of one cell.
     pub fn of_symbol(program: &Program, symbol: Symbol) -> Option<Self> {
         let (board, mut facts) = (Board::new(program.shape, [1; 3])?, Self::none());
-        facts.set_grid(&program.legend, &Sketch { board, symbols: vec![symbol; board.frame()] });
+        facts.set_grid(&program.legend, &Sketch::filled(board, Some(symbol)));
         Some(facts)
     }
 

@@ -112,28 +112,18 @@ impl Generator<'_> {
         let (legend, mut pinned) = (&self.program.legend, Bits::default());
         for _ in 0..ROUNDS {
             let mut is_whole = true;
-            for promise in [None].into_iter().chain(self.promises.iter().map(Some)) {
-                let Some(sketch) = draft.sketch().filter(|sketch| !sketch.symbols.is_empty() && sketch.area() > 0)
-                else {
-                    return Ok(facts);
-                };
-                let has_changed = match promise.filter(|promise| !self.program.reads(promise).searches) {
-                    None if promise.is_some() || facts.edges_agree => false,
-                    None => {
-                        sketch.settle_edges(legend);
-                        true
-                    }
-                    Some(promise) => {
-                        let demand = unless_fatal(
-                            self.evaluating(&facts, |evaluator, scope| Demand::of(evaluator, scope, promise)),
-                        )?;
-                        let mut mender =
-                            Mender { generator: self, legend, sketch, rng, pinned: &mut pinned, has_changed: false };
-                        demand.flatten().into_iter().for_each(|demand| mender.meet(demand, is_generous));
-                        mender.has_changed
-                    }
-                };
-                if has_changed {
+            if let Some(sketch) = mendable(draft).filter(|_| !facts.edges_agree) {
+                sketch.settle_edges(legend);
+                (facts, is_whole) = (self.bind(draft, facts.number, None, Cut::default())?, false);
+            }
+            for promise in self.promises.iter().filter(|promise| !self.program.reads(promise).searches) {
+                let Some(sketch) = mendable(draft) else { return Ok(facts) };
+                let demand = self.evaluating(&facts, |evaluator, scope| Demand::of(evaluator, scope, promise));
+                let Some(demand) = unless_fatal(demand)?.flatten() else { continue };
+                let mut mender =
+                    Mender { generator: self, legend, sketch, rng, pinned: &mut pinned, has_changed: false };
+                mender.meet(demand, is_generous);
+                if mender.has_changed {
                     (facts, is_whole) = (self.bind(draft, facts.number, None, Cut::default())?, false);
                 }
             }
@@ -143,6 +133,10 @@ impl Generator<'_> {
         }
         Ok(facts)
     }
+}
+
+fn mendable(draft: &mut Draft) -> Option<&mut Sketch> {
+    draft.sketch().filter(|sketch| !sketch.symbols.is_empty() && sketch.area() > 0)
 }
 
 struct Mender<'m, 'g> {

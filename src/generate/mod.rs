@@ -53,6 +53,7 @@ pub(crate) struct Generator<'g> {
     monitor: &'g dyn Monitor,
     /// The `expect`s, parted at each `and`.
     promises: Vec<&'g Expr>,
+    route_searches: Vec<&'g Expr>,
     extents: Extents,
     stock: Stock,
     examples: Examples,
@@ -64,8 +65,10 @@ impl Generator<'_> {
     pub fn with<T>(puzzle: &Puzzle, monitor: &dyn Monitor, work: impl FnOnce(&Generator) -> Result<T>) -> Result<T> {
         let program = &rewrite(&puzzle.program);
         let (planner, promises) = (&Planner::new(program, true), promises::parts(program));
+        let route_searches = deepen::route_searches(program);
         let (extents, stock, examples, spent) = Default::default();
-        let mut generator = Generator { program, planner, monitor, promises, extents, stock, examples, spent };
+        let mut generator =
+            Generator { program, planner, monitor, promises, route_searches, extents, stock, examples, spent };
         generator.extents = Extents::of(&generator)?;
         generator.stock = Stock::of(&generator)?;
         generator.examples = Examples::of(&generator, &puzzle.file.tests);

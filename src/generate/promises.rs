@@ -5,7 +5,7 @@ use super::facts::Facts;
 use crate::builtin::{Comparison, Operator, SetOperation};
 use crate::diagnostic::{Result, unless_fatal};
 use crate::eval::{Evaluator, Scope};
-use crate::program::{Clause, Comprehension, Definition, Expr, ExprKind, Logic, Program, Store};
+use crate::program::{Clause, Comprehension, Expr, ExprKind, Logic, Program, Store};
 use crate::value::Value;
 
 /// The distance of a comparison with `none`, or of any other that gives no measure.
@@ -26,7 +26,7 @@ pub(super) fn parts(program: &Program) -> Vec<&Expr> {
 /// The formula that a name stands for, or else the expression itself.
 pub(super) fn unnamed<'p>(program: &'p Program, mut expr: &'p Expr) -> &'p Expr {
     while let ExprKind::Global(id) = expr.kind
-        && let Definition::Formula(formula) = &program[id].definition
+        && let Some(formula) = program[id].formula()
     {
         expr = formula;
     }

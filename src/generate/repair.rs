@@ -14,7 +14,7 @@ use super::sketch::Sketch;
 use super::{Generator, cannot_generate};
 use crate::board::Symbol;
 use crate::diagnostic::{Code, Diagnostic, Result, SourceId, unless_fatal};
-use crate::program::{Expr, Reading};
+use crate::program::Expr;
 use crate::solve::broken_promise;
 
 /// The distance of a promise that cannot be worked out.
@@ -156,8 +156,6 @@ impl<'g> Generator<'g> {
     /// Whether the reader would see these rows: it skips comments, and takes an unsized grid's size from its text.
     fn is_legible(&self, sketch: &Sketch) -> bool {
         let (format, blank) = (&self.program.format, Symbol::Char(' '));
-        let is_unsized =
-            format.readings().iter().any(|it| matches!(it, Reading::Grid { sizes, .. } if sizes.is_empty()));
         let rows =
             || sketch.board.rows(false).take_while(|_| !sketch.symbols.is_empty()).map(|row| &sketch.symbols[row]);
         let is_comment = |row: &[Symbol]| {
@@ -166,7 +164,7 @@ impl<'g> Generator<'g> {
         };
         let has_its_size =
             || rows().all(|row| row.iter().any(|it| *it != blank)) && rows().any(|row| row.last() != Some(&blank));
-        !rows().any(is_comment) && (!is_unsized || has_its_size())
+        !rows().any(is_comment) && (!self.extents.is_unsized || has_its_size())
     }
 
     fn unmet(&self, best: &Attempt, size: Size) -> Diagnostic {

@@ -21,6 +21,11 @@ impl Sketch {
         }
     }
 
+    /// Blank without a symbol.
+    pub fn filled(board: Board, symbol: Option<Symbol>) -> Self {
+        Self { board, symbols: symbol.map_or_else(Vec::new, |symbol| vec![symbol; board.frame()]) }
+    }
+
     pub fn sides(&self) -> [usize; 3] {
         self.board.sides.map(|side| side as usize)
     }
@@ -47,8 +52,7 @@ impl Sketch {
 
     /// This sketch on a board that is no larger. What is too much along each axis is cut out at its offset.
     pub fn cut(&self, board: Board, offsets: [usize; 3]) -> Self {
-        let mut cut =
-            Self { board, symbols: self.symbols.iter().take(1).flat_map(|&it| vec![it; board.frame()]).collect() };
+        let mut cut = Self::filled(board, self.symbols.first().copied());
         for cell in cut.cells() {
             let mut position = board.position(cell);
             for axis in 0..3 {

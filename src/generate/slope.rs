@@ -26,9 +26,8 @@ fn trail(sketch: &Sketch, length: usize, rng: &mut Rng) -> Vec<Cell> {
         trail.push(here);
         taken.insert(here.0);
         let ways_on = |cell: Cell| {
-            let ways = sketch.board.axes().iter().flat_map(|&axis| [axis, axis.opposite()]);
-            ways.filter_map(move |way| sketch.board.step(cell, way))
-                .filter(|&it| sketch.has(it) && !taken.contains(it.0))
+            let neighbours = sketch.board.ways().filter_map(move |way| sketch.board.step(cell, way));
+            neighbours.filter(|&it| sketch.has(it) && !taken.contains(it.0))
         };
         next = ways_on(here).min_by_key(|&cell| 4 * ways_on(cell).count() + rng.usize(..6));
     }

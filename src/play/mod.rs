@@ -9,7 +9,7 @@ pub(crate) use session::{Key, Session};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::eval::{Scope, updated};
-use crate::program::{Clause, Definition, Expr, ExprKind, GlobalId, Search, SearchKind};
+use crate::program::{Clause, Expr, ExprKind, GlobalId, Search, SearchKind};
 use crate::solve::Stage;
 use crate::step::Game;
 
@@ -53,13 +53,12 @@ impl<T> Finder<'_, '_, T> {
                 return (self.play)(self.stage, &game, scope).map(Some);
             }
             ExprKind::Search(search) => parts.extend(search.start.iter().chain(&search.goal)),
-            ExprKind::Global(id) if !self.followed.contains(id) && !scope.env.replaces(*id) => {
+            ExprKind::Global(id)
+                if !self.followed.contains(id)
+                    && let Some(formula) = scope.env.formula(program, *id) =>
+            {
                 self.followed.push(*id);
-                parts.extend(if let Definition::Formula(formula) = &program[*id].definition {
-                    Some(formula)
-                } else {
-                    None
-                });
+                parts.push(formula);
             }
             ExprKind::With(with) if program.reads(&with.value).is_closed() => {
                 let [before, value] = [&with.before, &with.value].map(|it| self.stage.evaluator.eval(it, scope));

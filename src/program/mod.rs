@@ -48,6 +48,13 @@ pub(crate) struct Global {
     pub reads: Reads,
 }
 
+impl Global {
+    /// `None` also for a `let` of a rule set, which means nothing without a state.
+    pub fn formula(&self) -> Option<&Expr> {
+        if let Definition::Formula(formula) = &self.definition { Some(formula) } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Definition {
     /// Named in the legend.

@@ -5,7 +5,7 @@
 
 use super::{fold, take};
 use crate::builtin::{Builtin, Fold, Operator};
-use crate::program::{Clause, Comprehension, Definition, Expr, ExprKind, LocalId, Pattern, Program, SearchKind};
+use crate::program::{Clause, Comprehension, Expr, ExprKind, LocalId, Pattern, Program, SearchKind};
 use crate::value::Type;
 
 pub(super) fn widen(program: &Program, expr: &mut Expr, locals: &mut u32) {
@@ -147,9 +147,7 @@ fn is_never_none(item: &Expr, region: Option<LocalId>) -> bool {
 
 fn lists_regions(program: &Program, list: &Expr) -> bool {
     match &list.kind {
-        ExprKind::Global(id) => {
-            matches!(&program[*id].definition, Definition::Formula(it) if lists_regions(program, it))
-        }
+        ExprKind::Global(id) => program[*id].formula().is_some_and(|it| lists_regions(program, it)),
         kind => matches!(kind, ExprKind::Search(search) if search.kind == SearchKind::Regions),
     }
 }

@@ -6,7 +6,7 @@ use crate::builtin::{Fold, Operator, SetOperation};
 use crate::diagnostic::Result;
 use crate::eval::{Scope, updated};
 use crate::picture::{Mark, Panel, Sheet};
-use crate::program::{Definition, Expr, ExprKind, GlobalId, Logic, Program, Search, With};
+use crate::program::{Expr, ExprKind, GlobalId, Logic, Program, Search, With};
 use crate::solve::Stage;
 use crate::value::{Layer, PlaceKind, Type, Value};
 
@@ -113,21 +113,13 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         self.changes.iter().map(|(words, _)| words.clone()).collect()
     }
 
-    /// What a name stands for, unless `with` has replaced it.
-    pub fn formula(&self, id: GlobalId, scope: &Scope) -> Option<&'a Expr> {
-        match &self.program()[id].definition {
-            Definition::Formula(formula) if !scope.env.replaces(id) => Some(formula),
-            _ => None,
-        }
-    }
-
     /// The expression itself, or the formula that it names.
     pub fn unnamed<'x>(&self, mut expr: &'x Expr, scope: &Scope) -> &'x Expr
     where
         'a: 'x,
     {
         while let ExprKind::Global(id) = expr.kind
-            && let Some(formula) = self.formula(id, scope)
+            && let Some(formula) = scope.env.formula(self.program(), id)
         {
             expr = formula;
         }
@@ -135,7 +127,9 @@ impl<'g, 'a> Gatherer<'g, 'a> {
     }
 
     fn global(&mut self, id: GlobalId, scope: &Scope) -> Result<Found> {
-        let (Some(formula), changes) = (self.formula(id, scope), self.change_words()) else { return Ok(None) };
+        let (Some(formula), changes) = (scope.env.formula(self.program(), id), self.change_words()) else {
+            return Ok(None);
+        };
         if let Some((.., found)) = self.followed.iter().find(|(known, under, _)| (*known, under) == (id, &changes)) {
             return Ok(*found);
         }
@@ -267,7 +261,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
         let program = self.program();
         for id in program.reads(query).globals.iter().map(GlobalId) {
             let name = Expr::new(ExprKind::Global(id), program[id].ty.clone(), query.span);
-            let holds_cells = name.ty.item() == Some(Type::Cell) && self.formula(id, scope).is_some();
+            let holds_cells = name.ty.item() == Some(Type::Cell) && scope.env.formula(program, id).is_some();
             if self.panels.is_empty() && holds_cells && self.stage.evaluator.may_have_needed(&name, scope) {
                 let places = self.value(&name, scope)?;
                 self.mark(None, &places, Mark::Chosen, &program[id].name, scope)?;

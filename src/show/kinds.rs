@@ -6,7 +6,7 @@ use crate::board::Bits;
 use crate::diagnostic::{Result, unless_fatal};
 use crate::eval::Scope;
 use crate::picture::Look;
-use crate::program::{Definition, Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
+use crate::program::{Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
 use crate::solve::Stage;
 use crate::step::{Game, State};
 use crate::value::{Carries, Grid, Layer, PlaceKind};
@@ -45,8 +45,7 @@ pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Game<'g>
     for id in triggers.filter_map(|(_, layer)| layer.named_global()) {
         // One that a search makes gets a panel of its own.
         let (global, is_new) = (&program[id], !globals.contains(&id));
-        let is_drawable =
-            matches!(global.definition, Definition::Formula(_)) && !global.reads.searches && global.ty.is_set();
+        let is_drawable = global.formula().is_some() && !global.reads.searches && global.ty.is_set();
         globals.extend((is_new && is_drawable).then_some(id));
     }
     let mut kinds = Vec::new();

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::diagnostic::{Code, Diagnostic, Result, Source};
-use crate::meter::Monitor;
+use crate::meter::{Monitor, ration_spent};
 use crate::program::Program;
 use crate::solve::{Listener, Options, solve};
 
@@ -112,6 +112,6 @@ impl Monitor for Ration<'_> {
     fn poll(&self) -> Result<()> {
         self.outer.poll()?;
         let has_more = self.polls.fetch_update(Relaxed, Relaxed, |polls| polls.checked_sub(1)).is_ok();
-        if has_more { Ok(()) } else { Err(Diagnostic::new(Code::TimeLimit, "this takes too long")) }
+        if has_more { Ok(()) } else { Err(ration_spent()) }
     }
 }

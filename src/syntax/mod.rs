@@ -50,16 +50,24 @@ pub(crate) fn parse_file(source: &Source) -> (Option<tree::File>, Vec<Diagnostic
 
 /// Parses the `name=value` of one `--set`.
 pub(crate) fn parse_setting(source: &Source, id: SourceId) -> Result<tree::Setting, Vec<Diagnostic>> {
-    let mut builder = Builder::new(source, id);
-    let setting = builder.parse(source, Rule::one_setting).map(|root| builder.setting(root.parts().pop()));
-    setting.filter(|_| builder.diagnostics.is_empty()).ok_or(builder.diagnostics)
+    parse_argument(source, id, Rule::one_setting, Builder::setting)
 }
 
 /// Parses one `--where`.
 pub(crate) fn parse_condition(source: &Source, id: SourceId) -> Result<tree::Expr, Vec<Diagnostic>> {
+    parse_argument(source, id, Rule::one_condition, Builder::expression)
+}
+
+/// Unlike a file, an argument is of no use in part.
+fn parse_argument<'t, T>(
+    source: &'t Source,
+    id: SourceId,
+    rule: Rule,
+    build: impl FnOnce(&mut Builder<'t>, Node<'t>) -> T,
+) -> Result<T, Vec<Diagnostic>> {
     let mut builder = Builder::new(source, id);
-    let condition = builder.parse(source, Rule::one_condition).map(|root| builder.expression(root.parts().pop()));
-    condition.filter(|_| builder.diagnostics.is_empty()).ok_or(builder.diagnostics)
+    let built = builder.parse(source, rule).map(|root| build(&mut builder, root.parts().pop()));
+    built.filter(|_| builder.diagnostics.is_empty()).ok_or(builder.diagnostics)
 }
 
 impl<'t> Builder<'t> {

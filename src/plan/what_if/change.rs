@@ -4,7 +4,7 @@ use crate::builtin::Operator;
 use crate::diagnostic::{Result, Span};
 use crate::eval::{Env, Evaluator, Scope};
 use crate::plan::{Planner, needs};
-use crate::program::{Definition, Expr, ExprKind, Search, SearchKind, Update, Walkers, With};
+use crate::program::{Expr, ExprKind, Search, SearchKind, Update, Walkers, With};
 use crate::step::Game;
 use crate::table::{StepTable, refusal, refuse, require};
 use crate::value::{Layer, PlaceKind};
@@ -33,11 +33,8 @@ impl<'c, 'p> Change<'c, 'p> {
         'c: 'e,
     {
         match expr.kind {
-            ExprKind::Global(id) if id != self.with.target && !self.env.replaces(id) => {
-                match &self.planner.program[id].definition {
-                    Definition::Formula(formula) => self.unfold(formula),
-                    _ => expr,
-                }
+            ExprKind::Global(id) if id != self.with.target => {
+                self.env.formula(self.planner.program, id).map_or(expr, |formula| self.unfold(formula))
             }
             _ => expr,
         }

@@ -41,7 +41,7 @@ pub(super) fn edge(context: &mut Context, arguments: &[Value]) -> Result<Value> 
 }
 
 pub(super) fn orthogonal(context: &Context) -> Value {
-    Value::set(context.grid.board.axes().iter().flat_map(|&axis| [axis.into(), axis.opposite().into()]).collect())
+    Value::set(context.grid.board.ways().map(Value::from).collect())
 }
 
 /// The directions within a level whose squared length is one of these.

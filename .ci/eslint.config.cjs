@@ -1,4 +1,4 @@
-const browser = ["document", "setInterval", "clearInterval", "matchMedia", "HTMLButtonElement"];
+const browser = ["setInterval", "clearInterval", "matchMedia", "HTMLButtonElement"];
 
 module.exports = [
   require("@eslint/js").configs.recommended,

@@ -11,14 +11,25 @@
 //!
 //! let solution = puzzle.solve("input", "..#\n#..\n");
 //! assert_eq!(solution.output, "3\n");
+//! assert_eq!(solution.answers[0].value, gridwright::Value::Int(3));
 //! assert!(solution.error.is_none());
 //! ```
+//!
+//! Start from a [`Puzzle`]. [`Puzzle::on`] gives a [`Run`] for one input, which takes [`Limits`] and can also find a
+//! [`Route`], draw a [`Picture`], start a [`Game`] and paint. Every mistake is a [`Report`].
+//!
+//! The default feature `cli` is the command. Without it, nothing here needs files, a terminal or threads, and the crate
+//! also runs on `wasm32-unknown-unknown`, through `wasm-bindgen`; there it reads only UTF-8, and not UTF-16.
+//! The feature `lsp` adds `LanguageServer`.
+//!
+//! In the examples, `maze` is the puzzle above, with its query named `steps`.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// The tools, flags, statistics and JSON are reached only through the command line.
+// Some flags, statistics and kinds of generated input are reached only through the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod api;
 mod base;
 #[cfg(feature = "cli")]
 mod cli;
@@ -32,9 +43,22 @@ mod search;
 mod solve;
 mod tools;
 
+pub use api::{Game, Limits, Move, Progress, Route, Run, Test, format};
 pub use base::diagnostic::Report;
+pub use base::diagnostic::place::{Label, Place};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use solve::Solution;
+pub use solve::answer::{Answer, Position, Value};
 pub use solve::puzzle::Puzzle;
+pub use solve::{Engine, Solution};
+pub use tools::generate::Size;
+#[cfg(feature = "lsp")]
+pub use tools::lsp::LanguageServer;
+pub use tools::paint::{Canvas, Swatch};
+pub use tools::picture::Picture;
+pub use tools::play::{Key, Outlook, View};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

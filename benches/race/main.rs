@@ -31,6 +31,9 @@ struct Bench {
     seed: u64,
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
+    /// Time nothing, and write the puzzle and the input of each row of `race` into this folder.
+    #[arg(long)]
+    save: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -48,6 +51,13 @@ fn main() -> ExitCode {
 impl Bench {
     /// `cargo test --all-targets` runs this too, on a build that is not worth timing.
     fn all(&self) -> Result<()> {
+        if let Some(folder) = &self.save {
+            return workloads::RACED.iter().try_for_each(|workload| {
+                let path = folder.join(workload.name);
+                std::fs::copy(library(workload.puzzle), path.with_extension("puzzle"))?;
+                std::fs::write(path.with_extension("in"), (workload.input)(&mut Rng::with_seed(self.seed)))
+            });
+        }
         [Self::races, Self::plans, Self::wordings, Self::scaling]
             .iter()
             .filter(|_| self.bench)

@@ -37,14 +37,14 @@ pub(crate) struct Effort {
 pub(crate) struct Meter<'a> {
     pub monitor: &'a dyn Monitor,
     until_poll: usize,
-    spent_before_poll: usize,
+    spent_before_poll: u64,
     /// The total at which work that can be done without is given up.
-    pub budget_ends: usize,
+    pub budget_ends: u64,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, until_poll: POLL_INTERVAL, spent_before_poll: 0, budget_ends: usize::MAX }
+        Self { monitor, until_poll: POLL_INTERVAL, spent_before_poll: 0, budget_ends: u64::MAX }
     }
 
     #[inline]
@@ -59,13 +59,13 @@ impl<'a> Meter<'a> {
     }
 
     #[inline]
-    pub fn spent(&self) -> usize {
-        self.spent_before_poll.saturating_add(POLL_INTERVAL - self.until_poll)
+    pub fn spent(&self) -> u64 {
+        self.spent_before_poll.saturating_add((POLL_INTERVAL - self.until_poll) as u64)
     }
 
     #[cold]
     fn poll(&mut self, units: usize) -> Result<()> {
-        self.spent_before_poll = self.spent().saturating_add(units);
+        self.spent_before_poll = self.spent().saturating_add(units as u64);
         self.until_poll = POLL_INTERVAL;
         self.monitor.poll()?;
         if self.spent() > self.budget_ends { Err(budget_spent()) } else { Ok(()) }

@@ -4,3 +4,6 @@ pub(crate) mod diagnostic;
 pub(crate) mod interner;
 pub(crate) mod meter;
 pub(crate) mod pool;
+pub(crate) mod random;
+pub(crate) mod watch;
+pub(crate) mod width;

@@ -7,9 +7,8 @@ use super::console::Console;
 use super::files::{name_of, puzzle_bytes};
 use super::puzzle_file::each_puzzle;
 use super::write::replace;
-use crate::base::diagnostic::{Failure, Original, Source, Sources, decoded};
-use crate::solve::puzzle::reports;
-use crate::tools::format::format;
+use crate::base::diagnostic::Failure;
+use crate::format;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -29,13 +28,11 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
 
 fn format_file(path: &Path, only_checks: bool, console: &Console) -> Status {
     let bytes = puzzle_bytes(path).map_err(|error| console.fail(error))?;
-    let source = Source::decode(name_of(path), bytes.clone());
-    let sources = Sources { puzzle: Some(&source), ..Sources::default() };
-    let original = Original::new(decoded(bytes.clone()).0);
-    let text = format(&source, &original).map_err(|errors| console.fail_with(&reports(errors, sources)))?;
+    let name = name_of(path);
+    let text = format(&name, bytes.clone()).map_err(|errors| console.fail_with(&errors))?;
     let written = match (text.as_bytes() == bytes, only_checks) {
         (false, true) => {
-            console.note(&format!("{} is not formatted", source.name));
+            console.note(&format!("{name} is not formatted"));
             return Err(Failure::Test);
         }
         (_, false) if path == Path::new("-") => console.print(&text),

@@ -12,7 +12,6 @@ use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use super::screen::unusable;
 use super::signals::Signals;
 use crate::base::diagnostic::Result;
-use crate::data::board::Direction;
 use crate::tools::play::Key;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);
@@ -108,10 +107,10 @@ fn meaning(key: KeyEvent) -> Option<Event> {
         KeyCode::Char('q') | KeyCode::Esc => return Some(Event::Quit),
         KeyCode::Char('n') | KeyCode::PageDown => return Some(Event::Level(1)),
         KeyCode::Char('p') | KeyCode::PageUp => return Some(Event::Level(-1)),
-        KeyCode::Up | KeyCode::Char('w') => Key::Arrow(Direction::NORTH),
-        KeyCode::Down | KeyCode::Char('s') => Key::Arrow(Direction::SOUTH),
-        KeyCode::Left | KeyCode::Char('a') => Key::Arrow(Direction::WEST),
-        KeyCode::Right | KeyCode::Char('d') => Key::Arrow(Direction::EAST),
+        KeyCode::Up | KeyCode::Char('w') => Key::Up,
+        KeyCode::Down | KeyCode::Char('s') => Key::Down,
+        KeyCode::Left | KeyCode::Char('a') => Key::Left,
+        KeyCode::Right | KeyCode::Char('d') => Key::Right,
         KeyCode::Char('0') => Key::MoreMoves,
         KeyCode::Char(digit @ '1'..='9') => Key::Number(digit as usize - '0' as usize),
         KeyCode::Tab => Key::NextWalker,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::console::Console;
-use super::puzzle_file::{Settings, query_named};
+use super::puzzle_file::Settings;
 use super::watch::Limits;
 use crate::Puzzle;
 use crate::base::diagnostic::{Failure, Report, Source, brief};
@@ -43,7 +43,7 @@ pub(super) struct Loaded {
 impl CaseArguments {
     pub fn load(&self, console: &Console) -> Result<Loaded, Failure> {
         let puzzle = self.settings.load(&self.file, &[], console)?;
-        let query = query_named(&puzzle, self.query.as_deref()).map_err(|error| console.fail(error))?;
+        let query = puzzle.query_named(self.query.as_deref()).map_err(|error| console.fail(error))?;
         let read =
             || self.limits.read_input_for(&puzzle, self.input.as_deref(), console).map_err(|error| console.fail(error));
         let may_use_test = self.input.is_none() && puzzle.program.format.needs_text();

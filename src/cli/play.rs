@@ -14,7 +14,7 @@ use crate::base::meter::{Monitor, budget_spent};
 use crate::base::pool::locked;
 use crate::solve::Subject;
 use crate::tools::picture::Terminal;
-use crate::tools::play::{Key, Session, replay, with_game};
+use crate::tools::play::{Key, Progress, Session, replay, with_game};
 use crate::tools::show::Narrator;
 
 const MAX_LOOK_AHEAD_TIME: Duration = Duration::from_secs(1);
@@ -66,11 +66,11 @@ fn play_levels(
         let next = subject.on_stage(|stage| {
             let warnings = stage.warnings();
             with_game(stage, query, &mut |stage, game, scope| {
-                let mut session = Session::new(stage, game, scope)?;
+                let mut session = Session::new(stage, game, scope, Progress::default())?;
                 session.is_in_pack = is_in_pack;
                 let (screen, keyboard) = match &mut devices {
                     Some(devices) => {
-                        session.message =
+                        session.progress.message =
                             warnings.iter().map(|warning| format!("Warning: {}.", warning.message)).collect();
                         devices
                     }
@@ -128,7 +128,8 @@ fn interact(
                 if subject.has_case(subject.case + step) {
                     return Ok(Some(subject.case + step));
                 }
-                session.message = vec![format!("This is the {} level.", if step > 0 { "last" } else { "first" })];
+                session.progress.message =
+                    vec![format!("This is the {} level.", if step > 0 { "last" } else { "first" })];
             }
             Event::Resize => screen.invalidate(),
             Event::Key(Key::Hint) => {

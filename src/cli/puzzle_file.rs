@@ -6,7 +6,7 @@ use super::Status;
 use super::console::Console;
 use super::files::{puzzles_in, read_puzzle};
 use super::watch::Limits;
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources, listed, nearest};
+use crate::base::diagnostic::{Failure, Report, Sources};
 use crate::solve::puzzle::{Amendments, Puzzle};
 use crate::solve::{Engine, Options};
 
@@ -19,13 +19,13 @@ pub(super) struct Settings {
 
 impl Settings {
     /// `promises` are the texts of `--where`.
-    pub fn compile(&self, path: &Path, promises: &[String]) -> std::result::Result<Puzzle, Vec<Report>> {
+    pub fn compile(&self, path: &Path, promises: &[String]) -> Result<Puzzle, Vec<Report>> {
         let source = read_puzzle(path).map_err(|error| vec![Report::new(error, Sources::default())])?;
-        Puzzle::compile_with(source, Amendments { settings: &self.settings, promises })
+        Puzzle::amended(source, Amendments { settings: &self.settings, promises })
     }
 
     /// Also shows the file's errors or its warnings.
-    pub fn load(&self, path: &Path, promises: &[String], console: &Console) -> std::result::Result<Puzzle, Failure> {
+    pub fn load(&self, path: &Path, promises: &[String], console: &Console) -> Result<Puzzle, Failure> {
         let puzzle = self.compile(path, promises).map_err(|errors| console.fail_with(&errors))?;
         console.show_all(puzzle.warnings()).map(|()| puzzle)
     }
@@ -74,19 +74,4 @@ impl RunArguments {
     pub fn options(&self) -> Options {
         Options { engine: self.engine, is_strict: self.strict, threads: self.jobs.threads(), ..Options::default() }
     }
-}
-
-pub(super) fn query_named(puzzle: &Puzzle, wanted: Option<&str>) -> Result<Option<usize>> {
-    let Some(wanted) = wanted else { return Ok(None) };
-    let queries = &puzzle.program.queries;
-    queries.iter().position(|query| query.name.as_deref() == Some(wanted)).map(Some).ok_or_else(|| {
-        let names = || queries.iter().filter_map(|query| query.name.as_deref());
-        let hint = match names().next() {
-            Some(_) => format!("the named queries are {}", listed(names().map(|name| format!("`{name}`")), "and")),
-            None => "give a query a name with `query name = …`".to_owned(),
-        };
-        Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`"))
-            .hint(hint)
-            .suggest(nearest(wanted, names()))
-    })
 }

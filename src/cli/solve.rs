@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Status;
 use super::console::Console;
-use super::puzzle_file::{RunArguments, query_named};
+use super::puzzle_file::RunArguments;
 use super::watch::{Watch, parse_seconds};
 use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources};
 use crate::base::pool::locked;
@@ -39,7 +39,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let Arguments { format, case, run, .. } = arguments;
     let puzzle = run.settings.load(&arguments.file, &[], console)?;
-    let query = query_named(&puzzle, arguments.query.as_deref()).map_err(|error| console.fail(error))?;
+    let query = puzzle.query_named(arguments.query.as_deref()).map_err(|error| console.fail(error))?;
     let input =
         run.limits.read_input_for(&puzzle, arguments.input.as_deref(), console).map_err(|error| console.fail(error))?;
     let limits_each_case = arguments.case_time_limit.is_some();
@@ -48,7 +48,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     watch.case_time_limit = arguments.case_time_limit;
     let mut printer = Printer { console, sources, failure: None };
     let result = solve(&puzzle.program, &input, options, &watch, &mut printer);
-    for line in watch.stats.iter().flat_map(|stats| locked(stats).lines(sources)) {
+    for line in watch.host.stats.iter().flat_map(|stats| locked(stats).lines(sources)) {
         console.note(&line);
     }
     match result {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use super::memory::{self, size};
-use crate::base::diagnostic::{Sources, Span, brief, plural};
+use super::memory;
+use crate::base::diagnostic::{Sources, Span, brief, byte_size, plural};
 use crate::base::meter::Effort;
 
 /// Reading the peak of memory takes far longer than a small search, and the peak rises little in this time.
@@ -53,10 +53,10 @@ impl Stats {
     pub fn lines(&self, sources: Sources) -> Vec<String> {
         let describe = |(&(span, plan), totals): (&(Span, &str), &Totals)| {
             let (place, text) = (sources.place(span), brief(sources.text(span)));
-            let (runs, states) = (plural(totals.runs, "run"), plural(totals.states as usize, "state"));
-            let (time, memory) = (totals.time.as_secs_f64() * 1000.0, size(totals.peak_memory));
+            let (runs, states) = (plural(totals.runs, "run"), plural(totals.states, "state"));
+            let (time, memory) = (totals.time.as_secs_f64() * 1000.0, byte_size(totals.peak_memory));
             format!("{place}: {text}\n  {plan}: {runs}, {states}, {time:.1} ms, {memory}")
         };
-        self.totals.iter().map(describe).chain([format!("peak memory: {}", size(memory::peak()))]).collect()
+        self.totals.iter().map(describe).chain([format!("peak memory: {}", byte_size(memory::peak()))]).collect()
     }
 }

@@ -97,9 +97,9 @@ impl Contestant for Runner<'_> {
         match progress {
             Progress::Passed(&Tally { runs, ref answers, .. }) => {
                 self.passed.store(runs, Relaxed);
-                let (passed, seconds) = (grouped(runs as usize), self.started.elapsed().as_secs());
+                let (passed, seconds) = (grouped(runs), self.started.elapsed().as_secs());
                 let line = match self.arguments.runs {
-                    Some(most) => format!("{passed} of {} runs passed", grouped(most as usize)),
+                    Some(most) => format!("{passed} of {} runs passed", grouped(most)),
                     None => format!("{passed} runs passed in {seconds} of {} s", TIME_TO_HUNT.as_secs()),
                 };
                 let line = format!("{line}, with {}", plural(answers.len(), "different answer"));
@@ -193,7 +193,7 @@ impl Runner<'_> {
                 format!(", and shrunk from {} characters to {length} in the time there was", grouped(*first_length))
             }
             (false, _) if found.is_too_slow => {
-                format!("; {} gave no wrong answer", plural(tally.runs as usize, "other input"))
+                format!("; {} gave no wrong answer", plural(tally.runs, "other input"))
             }
             (false, _) => String::new(),
         };

@@ -1,22 +1,20 @@
-//! The limits on time and memory, and the progress line.
+//! The flags that limit time and memory, and the progress line.
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::console::Console;
 use super::files::{bytes, name_of};
-use super::memory::{self, Usage, parse_size, size};
+use super::memory::{self, parse_size};
 use super::stats::Stats;
 use crate::Puzzle;
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, Span};
+use crate::base::diagnostic::{Result, Source, Span, byte_size};
 use crate::base::meter::{Effort, Monitor};
 use crate::base::pool::locked;
+use crate::base::watch::{self, Host, Limit, Usage};
 
-/// Asking the system for the memory in use takes some microseconds, and the first time far longer.
-const CHECK_INTERVAL: Duration = Duration::from_millis(5);
 const QUIET_TIME: Duration = Duration::from_secs(1);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct MemoryLimit {
@@ -49,7 +47,7 @@ impl Limits {
     pub fn read_bytes(self, path: &Path) -> Result<Vec<u8>> {
         let bytes = bytes(path, self.memory.bytes)?;
         if bytes.len() as u64 >= self.memory.bytes {
-            Err(self.out_of_memory().within("reading the input"))
+            Err(Limit::Memory(self.memory.bytes).reached::<Process>().within("reading the input"))
         } else {
             Ok(bytes)
         }
@@ -64,115 +62,55 @@ impl Limits {
         console.ask_for_input(path);
         self.read_input(path)
     }
-
-    fn out_of_memory(self) -> Diagnostic {
-        Diagnostic::new(Code::MemoryLimit, format!("the memory limit of {} is reached", size(self.memory.bytes)))
-            .hint("`--memory-limit` raises it")
-    }
 }
 
-/// Watches the run of one input.
-pub(super) struct Watch<'c> {
+pub(super) type Watch<'c> = watch::Watch<Process<'c>>;
+
+/// The whole process counts against the memory limit.
+pub(super) struct Process<'c> {
     console: &'c Console,
-    limits: Limits,
-    pub case_time_limit: Option<Duration>,
-    checks: Mutex<Checks>,
     pub stats: Option<Mutex<Stats>>,
-}
-
-struct Checks {
-    started: Instant,
-    /// As times since the start.
-    case_began: Duration,
-    next: Duration,
-    next_progress: Duration,
-    is_short_of_memory: bool,
-    /// A limit that is reached stays so, even if giving up on some part of the work frees memory.
-    reached: Option<Diagnostic>,
-}
-
-impl Checks {
-    fn new(next_progress: Duration) -> Self {
-        Self {
-            started: Instant::now(),
-            case_began: Duration::ZERO,
-            next: CHECK_INTERVAL,
-            next_progress,
-            is_short_of_memory: false,
-            reached: None,
-        }
-    }
 }
 
 impl<'c> Watch<'c> {
     pub fn new(console: &'c Console, limits: Limits, keeps_stats: bool) -> Self {
-        Self {
-            console,
-            limits,
-            case_time_limit: None,
-            checks: Mutex::new(Checks::new(QUIET_TIME)),
-            stats: keeps_stats.then(Mutex::default),
-        }
+        let process = Process { console, stats: keeps_stats.then(Mutex::default) };
+        Self::start(process, Some(limits.memory.bytes), limits.time_limit)
     }
 
-    /// Counts the time from now, and shows no progress from here on.
     pub fn restart_quietly(&self) {
-        self.console.clear_progress();
-        *locked(&self.checks) = Checks::new(Duration::MAX);
-    }
-
-    fn check_whole_time(&self, elapsed: Duration) -> Result<()> {
-        let Some(limit) = self.limits.time_limit.filter(|&limit| elapsed > limit) else { return Ok(()) };
-        let message = format!("the time limit of {} s is reached", limit.as_secs_f64());
-        Err(Diagnostic::new(Code::TimeLimit, message).hint("`--time-limit` raises it"))
-    }
-
-    fn check(&self, checks: &mut Checks, elapsed: Duration) -> Result<()> {
-        // So that Ctrl-C loses no answer.
-        self.console.flush()?;
-        self.console.require_reader()?;
-        let Usage { resident, is_short, exhausted } = memory::measure();
-        checks.is_short_of_memory = is_short || resident > self.limits.memory.bytes / 2;
-        if resident > self.limits.memory.bytes {
-            return Err(self.limits.out_of_memory());
-        }
-        exhausted.map_or(Ok(()), Err)?;
-        self.check_whole_time(elapsed)?;
-        if let Some(limit) = self.case_time_limit.filter(|&limit| elapsed > checks.case_began + limit) {
-            let message = format!("the time limit of {} s for each case is reached", limit.as_secs_f64());
-            return Err(Diagnostic::new(Code::TimeLimit, message).hint("`--case-time-limit` raises it"));
-        }
-        if elapsed >= checks.next_progress {
-            checks.next_progress = elapsed + PROGRESS_INTERVAL;
-            self.console.progress(&format!(
-                "working: {} s, {}; Ctrl-C keeps the answers so far ",
-                elapsed.as_secs(),
-                size(resident)
-            ));
-        }
-        Ok(())
+        self.host.console.clear_progress();
+        self.restart();
     }
 }
 
-impl Monitor for Watch<'_> {
-    fn poll(&self) -> Result<()> {
-        let mut checks = locked(&self.checks);
-        let elapsed = checks.started.elapsed();
-        if checks.reached.is_none() && elapsed >= checks.next {
-            checks.next = elapsed + CHECK_INTERVAL;
-            checks.reached = self.check(&mut checks, elapsed).err();
+impl Host for Process<'_> {
+    fn memory(&self) -> Usage {
+        memory::measure()
+    }
+
+    fn progress(&self, elapsed: Duration, bytes: u64) {
+        if elapsed >= QUIET_TIME {
+            let (seconds, size) = (elapsed.as_secs(), byte_size(bytes));
+            self.console.progress(&format!("working: {seconds} s, {size}; Ctrl-C keeps the answers so far "));
         }
-        checks.reached.clone().map_or(Ok(()), Err)
     }
 
-    fn is_short_of_memory(&self) -> bool {
-        locked(&self.checks).is_short_of_memory
+    fn hint(limit: Limit) -> Option<String> {
+        let flag = match limit {
+            Limit::Memory(_) => "--memory-limit",
+            Limit::Time(_) => "--time-limit",
+            Limit::CaseTime(_) => "--case-time-limit",
+        };
+        Some(format!("`{flag}` raises it"))
     }
+}
 
-    fn restart_case(&self) -> Result<()> {
-        let mut checks = locked(&self.checks);
-        (checks.case_began, checks.reached, checks.is_short_of_memory) = (checks.started.elapsed(), None, false);
-        self.check_whole_time(checks.case_began)
+impl Monitor for Process<'_> {
+    fn poll(&self) -> Result<()> {
+        // So that Ctrl-C loses no answer.
+        self.console.flush()?;
+        self.console.require_reader()
     }
 
     fn search_begins(&self) {
@@ -184,7 +122,7 @@ impl Monitor for Watch<'_> {
     }
 }
 
-impl Drop for Watch<'_> {
+impl Drop for Process<'_> {
     fn drop(&mut self) {
         self.console.clear_progress();
     }

@@ -1,5 +1,6 @@
 //! One case: its promises, and then its queries.
 
+use super::answer::{self, Answer};
 use super::{Options, OutputFormat};
 use crate::base::diagnostic::{Code, Diagnostic, Result, listed};
 use crate::base::meter::{Meter, Monitor, budget_spent};
@@ -14,6 +15,8 @@ use crate::runtime::input::Case;
 pub(super) enum Finding {
     /// Whole lines.
     Answer(String),
+    /// In place of the lines, if [`Options::is_typed`].
+    Typed(Answer),
     Warning(Diagnostic),
     /// It has ended this case alone.
     Limit(Diagnostic),
@@ -30,7 +33,7 @@ pub(super) struct Solver<'s> {
 
 impl Solver<'_> {
     /// Returns the work that it took.
-    pub fn case(&self, case: &Case, monitor: &dyn Monitor, tell: Tell) -> Result<usize> {
+    pub fn case(&self, case: &Case, monitor: &dyn Monitor, tell: Tell) -> Result<u64> {
         // A new attempt on a wider window finds again what has been told.
         let mut told = 0;
         on_wide_enough_board(self.program, case, monitor, &mut |case, monitor| {
@@ -49,7 +52,7 @@ impl Solver<'_> {
         })
     }
 
-    fn attempt(&self, case: &Case, monitor: &dyn Monitor, tell: Tell) -> Result<usize> {
+    fn attempt(&self, case: &Case, monitor: &dyn Monitor, tell: Tell) -> Result<u64> {
         let Case { number, grid, values, warnings, .. } = case;
         let is_own_limit = |error: &Diagnostic| self.options.limits_each_case && error.is_limit();
 
@@ -97,7 +100,8 @@ impl Solver<'_> {
                 evaluator.context.meter.spend(1 + bytes).map_err(|error| error.at(query.value.span))
             };
             if self.options.format == OutputFormat::Json {
-                let (ty, value) = (query.value.ty.to_string(), value.to_json(&query.value.ty, board, on_write)?);
+                let value = answer::Value::of(&value, &query.value.ty, board, on_write)?;
+                let (ty, value) = (query.value.ty.to_string(), value.into_json(board.shape.has_levels, on_write)?);
                 objects.push(serde_json::json!({ "name": query.name, "type": ty, "value": value }));
                 unanswered -= 1;
                 return Ok(());
@@ -105,8 +109,14 @@ impl Solver<'_> {
             let mut lines = String::new();
             value.write(&mut lines, board, on_write)?;
             lines += if value.is_collection() && value.len() == 0 { "" } else { "\n" };
+            let finding = if self.options.is_typed {
+                let value = answer::Value::of(&value, &query.value.ty, board, on_write)?;
+                Finding::Typed(Answer { case: case.number as u64, query: query.name.clone(), text: lines, value })
+            } else {
+                Finding::Answer(lines)
+            };
             unanswered -= 1;
-            tell(Finding::Answer(lines))
+            tell(finding)
         });
         let limit = result.as_ref().err().filter(|error| self.options.limits_each_case && error.is_limit());
         let limit = limit.map(|error| error.code.name());

@@ -1,5 +1,6 @@
 //! From an input's cases to their answers, in order.
 
+pub(crate) mod answer;
 mod case;
 pub(crate) mod puzzle;
 mod stage;
@@ -7,8 +8,8 @@ mod verdict;
 
 use std::borrow::Cow;
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Result, Source, Span, plural};
-use crate::base::meter::{Monitor, Unwatched};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Result, Source, Sources, Span, plural};
+use crate::base::meter::Monitor;
 use crate::base::pool::{Pool, with_deep_stack};
 use crate::compile::program::Program;
 use crate::compile::rewrite::rewrite_for_answers;
@@ -17,15 +18,23 @@ use crate::runtime::input::{Case, Reader};
 use crate::runtime::reference::Reference;
 use crate::search::plan::Planner;
 use crate::solve::puzzle::Puzzle;
+use answer::Answer;
 use case::{Finding, Solver};
 pub(crate) use case::{broken_promise, on_wide_enough_board};
 pub(crate) use stage::{Stage, Subject};
 pub(crate) use verdict::rejection;
 
 /// How searches are answered. All give the same answers.
+///
+/// ```
+/// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+/// let run = maze.on("input", "..#\n#..").engine(gridwright::Engine::Reference);
+/// assert_eq!(run.solve().output, "3\n");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Engine {
+#[non_exhaustive]
+pub enum Engine {
     /// The fastest plan that is proved to apply
     #[default]
     Auto,
@@ -58,6 +67,8 @@ pub(crate) struct Options {
     pub threads: Option<usize>,
     /// Whether each case has limits of its own: one that reaches a limit is marked, and the run goes on.
     pub limits_each_case: bool,
+    /// Whether the listener takes the values of the answers too.
+    pub is_typed: bool,
 }
 
 /// Takes the results as they are worked out.
@@ -65,16 +76,30 @@ pub(crate) trait Listener: Send {
     /// Whole lines.
     fn answer(&mut self, lines: &str) -> Result<()>;
 
+    /// See [`Options::is_typed`].
+    fn typed(&mut self, answer: Answer) -> Result<()> {
+        self.answer(&answer.text)
+    }
+
     /// Also an error that has ended only one case.
     fn warning(&mut self, warning: Diagnostic);
 }
 
 /// What [`Puzzle::solve`] found.
+///
+/// ```
+/// let puzzle = gridwright::Puzzle::compile("a.puzzle", "input { cases { n: int } }\nquery 12 / n").unwrap();
+/// let solution = puzzle.solve("input", "3 0 4");
+/// assert_eq!((solution.output.as_str(), solution.answers.len()), ("4\n", 1));
+/// assert_eq!(solution.error.unwrap().code(), "division-by-zero");
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Solution {
     /// The answers, as `gridwright solve` prints them. After an error, those that came before it.
     pub output: String,
+    /// The same answers as data, case by case.
+    pub answers: Vec<Answer>,
     /// What is odd about the input.
     pub warnings: Vec<Report>,
     /// What ended the run early, if anything did.
@@ -82,12 +107,6 @@ pub struct Solution {
 }
 
 impl Puzzle {
-    /// Answers every query for each case of an input, on the calling thread. `name` stands for the input in reports.
-    pub fn solve(&self, name: &str, input: impl Into<Vec<u8>>) -> Solution {
-        let options = Options { threads: Some(1), ..Options::default() };
-        self.collect(&self.program, &Source::decode(name, input.into()), options, &Unwatched)
-    }
-
     pub(crate) fn collect(
         &self,
         program: &Program,
@@ -95,25 +114,38 @@ impl Puzzle {
         options: Options,
         monitor: &dyn Monitor,
     ) -> Solution {
-        let mut collected = (String::new(), Vec::new());
-        let error = solve(program, input, options, monitor, &mut collected).err();
-        let report = |diagnostic: Diagnostic| Report::new(diagnostic, self.sources(Some(input)));
-        Solution {
-            output: collected.0,
-            warnings: collected.1.into_iter().map(report).collect(),
-            error: error.map(report),
-        }
+        let mut collector =
+            Collector { solution: Solution::default(), sources: self.sources(Some(input)), on_answer: &mut |_| {} };
+        let result = solve(program, input, options, monitor, &mut collector);
+        collector.finish(result)
     }
 }
 
-impl Listener for (String, Vec<Diagnostic>) {
+pub(crate) struct Collector<'c> {
+    pub solution: Solution,
+    pub sources: Sources<'c>,
+    pub on_answer: &'c mut (dyn FnMut(&Answer) + Send),
+}
+
+impl Collector<'_> {
+    pub fn finish(self, result: Result<()>) -> Solution {
+        Solution { error: result.err().map(|error| Report::new(error, self.sources)), ..self.solution }
+    }
+}
+
+impl Listener for Collector<'_> {
     fn answer(&mut self, lines: &str) -> Result<()> {
-        self.0.push_str(lines);
+        self.solution.output.push_str(lines);
         Ok(())
     }
 
+    fn typed(&mut self, answer: Answer) -> Result<()> {
+        (self.on_answer)(&answer);
+        self.answer(&answer.text).map(|()| self.solution.answers.push(answer))
+    }
+
     fn warning(&mut self, warning: Diagnostic) {
-        self.1.push(warning);
+        self.solution.warnings.push(Report::new(warning, self.sources));
     }
 }
 
@@ -138,7 +170,7 @@ pub(crate) fn solve(
         match options.case {
             Some(wanted) => solver.case(&find_case(&mut reader, wanted)?, monitor, &mut |it| output.take(it)).map(drop),
             None => {
-                all_cases(&solver, &mut reader, input.text.len(), monitor, &mut output)?;
+                all_cases(&solver, &mut reader, input.text.len() as u64, monitor, &mut output)?;
                 reader.finish()?.into_iter().try_for_each(|warning| output.take(Finding::Warning(warning)))
             }
         }
@@ -154,22 +186,22 @@ pub(crate) fn find_case(reader: &mut Reader, wanted: i64) -> Result<Case> {
         cases += 1;
     }
     let message = format!("there is no case {wanted}: the input has {}", plural(cases, "case"));
-    Err(Diagnostic::new(Code::Usage, message).hint("`--case` counts from 1"))
+    Err(Diagnostic::new(Code::Usage, message).hint("cases count from 1"))
 }
 
 /// One case after another, until the size of the input or the work so far shows that threads would repay starting them.
 fn all_cases(
     solver: &Solver,
     reader: &mut Reader,
-    input_bytes: usize,
+    input_bytes: u64,
     monitor: &dyn Monitor,
     output: &mut Output,
 ) -> Result<()> {
-    const WORK_WORTH_SHARING: usize = 1 << 16;
+    const WORK_WORTH_SHARING: u64 = 1 << 16;
     /// Handing out a smaller case takes as long as answering it.
-    const MIN_WORK_PER_CASE: usize = 256;
+    const MIN_WORK_PER_CASE: u64 = 256;
     let (mut work, mut cases) = (0, 0);
-    let is_worth_sharing = |work: usize, cases: usize| {
+    let is_worth_sharing = |work: u64, cases: u64| {
         solver.program.format.cases.is_some()
             && !solver.options.limits_each_case
             && work.saturating_add(input_bytes) >= WORK_WORTH_SHARING
@@ -206,6 +238,7 @@ impl Output<'_> {
     fn take(&mut self, finding: Finding) -> Result<()> {
         match finding {
             Finding::Answer(lines) => return self.listener.answer(&lines),
+            Finding::Typed(answer) => return self.listener.typed(answer),
             Finding::Limit(error) => self.listener.warning(error),
             Finding::Warning(warning) if self.is_strict => return Err(warning.into_error()),
             Finding::Warning(warning) => {

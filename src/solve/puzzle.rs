@@ -1,12 +1,18 @@
 //! A puzzle file, from its text to a program that is ready to run.
 
-use crate::base::diagnostic::{Diagnostic, Report, Source, SourceId, Sources};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Source, SourceId, Sources, listed, nearest};
 use crate::base::pool::with_deep_stack;
 use crate::compile::check::check;
 use crate::compile::program::Program;
 use crate::compile::syntax::{self, tree};
 
-/// A puzzle file that has been checked and found sound.
+/// A puzzle file that has been checked and found sound. Threads may share one.
+///
+/// ```
+/// let puzzle = gridwright::Puzzle::compile("twice.puzzle", "input { n: int }\nquery 2 * n").unwrap();
+/// assert!(puzzle.warnings().is_empty());
+/// assert_eq!(puzzle.solve("input", "21").output, "42\n");
+/// ```
 #[derive(Debug)]
 pub struct Puzzle {
     source: Source,
@@ -18,7 +24,7 @@ pub struct Puzzle {
     warnings: Vec<Report>,
 }
 
-/// What the command line adds to a puzzle file.
+/// What a caller adds to a puzzle file.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Amendments<'a> {
     /// Each is a `name=value` that overrides a `let`.
@@ -34,7 +40,24 @@ impl Puzzle {
     ///
     /// Every independent mistake in the file, in source order.
     pub fn compile(name: &str, text: impl Into<Vec<u8>>) -> Result<Self, Vec<Report>> {
-        Self::compile_with(Source::decode(name, text.into()), Amendments::default())
+        Self::amended(Source::decode(name, text.into()), Amendments::default())
+    }
+
+    /// As [`Self::compile`], with settings that override top-level `let`s, each as `--set` takes it. Reports name a
+    /// setting's text `--set`.
+    ///
+    /// ```
+    /// let text = "let factor = 2\ninput { n: int }\nquery factor * n";
+    /// let puzzle = gridwright::Puzzle::compile_with("times.puzzle", text, &["factor = 3"]).unwrap();
+    /// assert_eq!(puzzle.solve("input", "5").output, "15\n");
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Every independent mistake in the file and in the settings.
+    pub fn compile_with(name: &str, text: impl Into<Vec<u8>>, settings: &[&str]) -> Result<Self, Vec<Report>> {
+        let settings: Vec<String> = settings.iter().map(|&setting| setting.to_owned()).collect();
+        Self::amended(Source::decode(name, text.into()), Amendments { settings: &settings, promises: &[] })
     }
 
     /// What runs, but surely does not mean what it says.
@@ -42,7 +65,7 @@ impl Puzzle {
         &self.warnings
     }
 
-    pub(crate) fn compile_with(source: Source, amendments: Amendments) -> Result<Self, Vec<Report>> {
+    pub(crate) fn amended(source: Source, amendments: Amendments) -> Result<Self, Vec<Report>> {
         with_deep_stack(|| {
             let (mut file, mut diagnostics) = syntax::parse_file(&source);
             let (mut flags, mut settings) = (Vec::new(), Vec::new());
@@ -87,7 +110,7 @@ impl Puzzle {
     pub(crate) fn program_of(&self, text: String) -> Option<Program> {
         let settings: Vec<String> = self.flags[..self.settings.len()].iter().map(|flag| flag.text.clone()).collect();
         let amendments = Amendments { settings: &settings, promises: &[] };
-        Self::compile_with(Source::decode("", text.into()), amendments).ok().map(|puzzle| puzzle.program)
+        Self::amended(Source::decode("", text.into()), amendments).ok().map(|puzzle| puzzle.program)
     }
 
     /// The name and the input of each test that another program could run: it cannot know a test's own settings.
@@ -99,6 +122,22 @@ impl Puzzle {
     /// The first test that has an input.
     pub(crate) fn first_example(&self) -> Option<&tree::Test> {
         self.file.tests.iter().find(|test| test.input.is_some())
+    }
+
+    /// The place of a query in the file.
+    pub(crate) fn query_named(&self, wanted: Option<&str>) -> Result<Option<usize>, Diagnostic> {
+        let Some(wanted) = wanted else { return Ok(None) };
+        let queries = &self.program.queries;
+        queries.iter().position(|query| query.name.as_deref() == Some(wanted)).map(Some).ok_or_else(|| {
+            let names = || queries.iter().filter_map(|query| query.name.as_deref());
+            let hint = match names().next() {
+                Some(_) => format!("the named queries are {}", listed(names().map(|name| format!("`{name}`")), "and")),
+                None => "give a query a name with `query name = …`".to_owned(),
+            };
+            Diagnostic::new(Code::Usage, format!("the puzzle has no query named `{wanted}`"))
+                .hint(hint)
+                .suggest(nearest(wanted, names()))
+        })
     }
 
     pub(crate) fn sources<'s>(&'s self, input: Option<&'s Source>) -> Sources<'s> {

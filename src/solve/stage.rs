@@ -15,7 +15,7 @@ use crate::runtime::step::Problem;
 use crate::search::plan::{Observer, Planner};
 
 /// A promise may need a search that the tool itself does not, so it gets about a second.
-const WORK_PER_PROMISE: usize = 30_000_000;
+const WORK_PER_PROMISE: u64 = 30_000_000;
 
 /// Which case of which input.
 #[derive(Clone, Copy)]
@@ -71,13 +71,10 @@ impl Subject<'_> {
         observer: Option<&dyn Observer>,
         mut work: impl FnMut(&mut Stage) -> Result<T>,
     ) -> Result<T> {
-        let mut case =
-            find_case(&mut Reader::new(program, self.input, &Planner::new(program, true), self.monitor), self.case)?;
-        if program.shape.is_endless {
-            case = self.with_room_for_answers(program, &case)?;
-        }
+        let mut case = self.case_for(program)?;
         loop {
-            match self.stage_for(program, &case, observer, &mut work) {
+            let env = Env::new(program, case.values.iter().cloned());
+            match self.stage_for(program, (&case, &env), observer, &mut work) {
                 Err(error) if error.code == budget_spent().code && case.grid.board.has_missed() => {
                     self.monitor.poll()?
                 }
@@ -87,19 +84,27 @@ impl Subject<'_> {
         }
     }
 
-    fn stage_for<T>(
+    /// `program` is this subject's, rewritten.
+    pub fn case_for(self, program: &Program) -> Result<Case> {
+        let case =
+            find_case(&mut Reader::new(program, self.input, &Planner::new(program, true), self.monitor), self.case)?;
+        if program.shape.is_endless { self.with_room_for_answers(program, &case) } else { Ok(case) }
+    }
+
+    /// The environment keeps the case's formulas from one call to the next.
+    pub fn stage_for<T>(
         self,
         program: &Program,
-        case: &Case,
+        (case, env): (&Case, &Env),
         observer: Option<&dyn Observer>,
         work: impl FnOnce(&mut Stage) -> Result<T>,
     ) -> Result<T> {
         let mut planner = Planner::new(program, true);
         planner.observer = observer;
         let (case_name, has_title) = (case.name(), case.title.is_some());
-        let (env, meter) = (Env::new(program, case.values.iter().cloned()), Meter::new(self.monitor));
+        let meter = Meter::new(self.monitor);
         let evaluator = Evaluator::new(program, Context { grid: &case.grid, case: case.number, meter }, &planner);
-        let (scope, sources, from_reading) = (Scope::of(&env), self.sources, &case.warnings);
+        let (scope, sources, from_reading) = (Scope::of(env), self.sources, &case.warnings);
         work(&mut Stage { evaluator, planner: &planner, scope, sources, case_name, has_title, from_reading })
     }
 }

@@ -3,11 +3,16 @@
 pub(crate) mod explain;
 pub(crate) mod format;
 pub(crate) mod generate;
-#[cfg(feature = "cli")]
+#[cfg(feature = "lsp")]
 pub(crate) mod lsp;
+#[cfg(feature = "cli")]
 pub(crate) mod package;
+pub(crate) mod paint;
 pub(crate) mod picture;
 pub(crate) mod play;
 pub(crate) mod show;
+#[cfg(feature = "cli")]
 pub(crate) mod stress;
+pub(crate) mod test;
+#[cfg(feature = "cli")]
 pub(crate) mod validate;

@@ -6,15 +6,26 @@ use crate::base::diagnostic::{Code, Diagnostic, Result, Source, SourceId, Span, 
 use crate::base::meter::Monitor;
 use crate::compile::program::{Field, FieldKind, Program, Reading};
 use crate::solve::puzzle::Puzzle;
-use crate::solve::{Options, solve};
+use crate::solve::{Listener, Options, solve};
 use crate::tools::generate::Generator;
+
+/// Without queries there are no answers, and each warning is an error.
+struct Unheard;
+
+impl Listener for Unheard {
+    fn answer(&mut self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn warning(&mut self, _: Diagnostic) {}
+}
 
 /// `input` has been decoded from `bytes`.
 pub(crate) fn validate(puzzle: &Puzzle, bytes: &[u8], input: &Source, monitor: &dyn Monitor) -> Result<()> {
     check_bytes(bytes, &input.text)?;
     let without_queries = Program { queries: Vec::new(), ..puzzle.program.clone() };
     let options = Options { is_strict: true, ..Options::default() };
-    solve(&without_queries, input, options, monitor, &mut (String::new(), Vec::new()))?;
+    solve(&without_queries, input, options, monitor, &mut Unheard)?;
     match Generator::with(puzzle, monitor, |generator| generator.laid_out(&input.text))? {
         Some(exact) => compare(&puzzle.program, &input.text, &exact),
         None => compare(&puzzle.program, &input.text, &(input.text.trim().to_owned() + "\n")),

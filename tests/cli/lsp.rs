@@ -205,7 +205,7 @@ fn hover_and_definition_work_in_a_file_with_mistakes() {
 fn completion_offers_what_is_in_scope() {
     let mut editor =
         Editor::open(&KEYS.replace("-> block", "-> require ke").replace("from outside)", "from outside) + top_left."));
-    assert!(["keys", "key", "owned", "next", "count", "slide"].iter().all(|name| editor.offers("require ke^", name)));
+    assert!(["keys", "key", "owned", "next", "count"].iter().all(|name| editor.offers("require ke^", name)));
     assert!(editor.offers("count(^document", "document") && !editor.offers("count(^document", "keys"));
     assert!(editor.offers("top_left.^", "row") && !editor.offers("top_left.^", "wall"));
     assert!(!editor.offers("// Ke^ys", "keys"));
@@ -220,6 +220,38 @@ fn completion_goes_by_what_stands_before() {
     assert!(editor.offers("max(wh^", "which"));
     let mut editor = Editor::open("rules horse { move knight }\nquery reachable from top_left using h");
     assert!(editor.offers("using h^", "horse") && !editor.offers("using h^", "here"));
+}
+
+#[test]
+fn completion_offers_only_what_fits() {
+    let offered = |rest: &str| {
+        let text = format!("legend {{ '#' = wall }}\nlet n = 1\n{rest}");
+        let items = Editor::open(&text.replace('^', "")).at("completion", &text);
+        Vec::from_iter(items.as_array().unwrap().iter().map(|item| item["label"].as_str().unwrap().to_owned()))
+            .join(" ")
+    };
+    for (text, expected) in [
+        ("^", "accept answer board expect input legend let query rules test"),
+        ("let ^", ""),
+        ("input { a: ^ }", "cell char grid int line lines list real set word"),
+        ("input { cases { grid n ^ } }", "by"),
+        ("test \"a\" {\n  ^\n}", "accepts input output rejects"),
+        ("test \"a\" with ^", "n"),
+        (
+            "rules { var v = 0; wall -> ^ }",
+            "arrive block choose cost dir for halt if jump label let n put remove require slide v wait wall while",
+        ),
+        ("rules { wall -> {\n  if n in {1, 2} { jump ^", "to"),
+        ("rules { wall -> put ^ }", "n wall"),
+        ("query shortest from wall ^", "and following in of or otherwise to until using with"),
+        ("query if n > 1\n  ^", "otherwise then with"),
+    ] {
+        assert_eq!(offered(text), expected, "{text}");
+    }
+    let has = |text: &str, word: &str| offered(text).split(' ').any(|it| it == word);
+    assert!(["wall", "n", "count", "shortest", "not", "true"].iter().all(|word| has("query 1 + (^", word)));
+    assert!(["block", "rules", "next", "then", "grid"].iter().all(|word| !has("query 1 + (^", word)));
+    assert!(["move", "var", "step", "wall", "next"].iter().all(|word| has("rules {\n  ^\n}", word)));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods)]
 
+mod api;
 mod cases;
 mod colour;
 mod commands;

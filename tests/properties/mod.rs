@@ -1,6 +1,6 @@
 //! Seeded property tests, which generate rule sets as well as boards.
 //!
-//! They are compiled into the library's own tests, since picking an engine is not a part of its public interface.
+//! They are compiled into the library's own tests, since they look at plans and at work, which its public interface hides.
 
 #![allow(clippy::disallowed_methods)]
 

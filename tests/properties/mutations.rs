@@ -153,13 +153,13 @@ fn the_language_server_answers_on_any_text() {
     use lsp_server::{Notification, Request};
     use serde_json::json;
 
-    let (library, mut server) = (library(), crate::tools::lsp::Server::default());
+    let (library, mut server) = (library(), crate::tools::lsp::LanguageServer::default());
     for mut rng in seeds(400) {
         let original = &library[rng.usize(..library.len())];
         let text = String::from_utf8_lossy(&damage(&mut rng, original)).into_owned();
         let opened =
             Notification::new("textDocument/didOpen".into(), json!({ "textDocument": { "uri": "p", "text": text } }));
-        let has_reports = server.notified(&opened).unwrap().params["diagnostics"] != json!([]);
+        let has_reports = json!(server.reply(opened.into()))["params"]["diagnostics"] != json!([]);
         assert_eq!(
             has_reports,
             !Puzzle::compile("p", text.as_str()).is_ok_and(|it| it.warnings().is_empty()),
@@ -168,7 +168,7 @@ fn the_language_server_answers_on_any_text() {
         for method in ["hover", "hover", "hover", "definition", "completion", "codeAction", "formatting"] {
             let at = json!({ "line": rng.usize(..=text.lines().count()), "character": rng.usize(..30) });
             let params = json!({ "textDocument": { "uri": "p" }, "position": at, "range": { "start": at, "end": at }, "context": { "diagnostics": [] }, "options": { "tabSize": 2, "insertSpaces": true } });
-            let response = server.answer(Request::new(1.into(), format!("textDocument/{method}"), params));
+            let response = server.reply(Request::new(1.into(), format!("textDocument/{method}"), params).into());
             let response = serde_json::to_value(response).unwrap();
             assert!(
                 response.get("error").is_none() || method == "formatting" && has_reports,

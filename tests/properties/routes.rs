@@ -18,7 +18,7 @@ use crate::runtime::reference::{Reference, least_cost_from};
 use crate::runtime::step::{Position, Problem, Route};
 use crate::search::plan::{Factor, Observer, Planner};
 use crate::solve::{Subject, find_case};
-use crate::tools::picture::{Terminal, html, svg};
+use crate::tools::picture::Terminal;
 use crate::tools::play::replay;
 use crate::tools::show::{Narrator, show};
 
@@ -166,7 +166,7 @@ fn check_picture(rng: &mut Rng, puzzle: &Puzzle, input: &Source) {
             let width = rng.usize(12..60);
             let text = Terminal { in_colour: false, width: Some(width) }.draw(&picture);
             assert!(text.lines().all(|line| line.chars().count() <= width + 8), "{text}");
-            assert!([text, svg(&picture), html(&picture)].iter().all(|form| form.contains(" =")));
+            assert!([text, picture.svg(), picture.html()].iter().all(|form| form.contains(" =")));
         }
         Ok((_, Err(error))) | Err(error) => assert_ne!(error.code.name(), "internal"),
     }

@@ -115,6 +115,7 @@ codes! {
         CannotGenerate = "cannot-generate",
         MemoryLimit = "memory-limit",
         TimeLimit = "time-limit",
+        Cancelled = "cancelled",
     }
 }
 
@@ -122,9 +123,9 @@ codes! {
 mod tests {
     #[test]
     fn every_code_has_an_example_in_the_docs() {
-        // `explain` gives only the reason of a refusal, and no input is known to cause an internal fault.
-        for code in super::Code::ALL.iter().filter(|code| ![super::Code::NoPlan, super::Code::Internal].contains(code))
-        {
+        // `explain` gives only the reason of a refusal, no input is known to cause an internal fault, and no command cancels.
+        let unseen = [super::Code::NoPlan, super::Code::Internal, super::Code::Cancelled];
+        for code in super::Code::ALL.iter().filter(|code| !unseen.contains(code)) {
             assert!(include_str!("../../../docs/reports.md").contains(&format!("[{}]", code.name())), "{code:?}");
         }
     }

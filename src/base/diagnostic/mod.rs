@@ -3,6 +3,7 @@
 mod code;
 mod excerpt;
 mod original;
+pub(crate) mod place;
 mod report;
 mod source;
 mod wording;
@@ -12,7 +13,7 @@ use excerpt::Position;
 pub(crate) use original::Original;
 pub use report::Report;
 pub(crate) use source::{Source, SourceId, Sources, Span, decoded};
-pub(crate) use wording::{brief, grouped, listed, nearest, plural, printable};
+pub(crate) use wording::{brief, byte_size, grouped, listed, nearest, plural, printable};
 
 /// The error is boxed so that a `Result` of a value stays two words wide.
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
@@ -109,7 +110,7 @@ impl Diagnostic {
 
     /// Whether it is the whole run that has reached a limit, and not just one piece of work.
     pub fn ends_run(&self) -> bool {
-        matches!(self.code, Code::MemoryLimit | Code::TimeLimit | Code::File)
+        matches!(self.code, Code::MemoryLimit | Code::TimeLimit | Code::Cancelled | Code::File)
     }
 }
 

@@ -5,34 +5,39 @@ use std::fmt;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode};
 use serde_json::json;
 
-use super::excerpt::{Excerpt, Position};
-use super::{Diagnostic, Failure, SourceId, Sources, printable};
+use super::excerpt::Excerpt;
+use super::place::{Label, Place};
+use super::{Diagnostic, Failure, SourceId, Sources, Span, printable};
 
 const WIDTH: usize = 100;
 
 /// An error or a warning about a puzzle file or an input. Printing it shows the lines that it is about.
+///
+/// ```
+/// let errors = gridwright::Puzzle::compile("a.puzzle", "let width = 3\nquery widht").unwrap_err();
+/// let report = &errors[0];
+/// assert!(report.is_error());
+/// assert_eq!((report.code(), report.position()), ("unknown-name", Some((2, 7))));
+/// assert!(report.message().contains("`widht`"));
+/// assert_eq!(report.labels()[0].place.end, (2, 12));
+/// assert_eq!(report.hint(), Some("did you mean `width`?"));
+/// assert_eq!(report.fix().unwrap().text, "width");
+/// assert!(report.to_string().contains("query widht"));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Report {
     diagnostic: Diagnostic,
-    place: Option<Box<Place>>,
+    labels: Vec<Label>,
+    fix: Option<Box<Label>>,
     excerpt: Box<Excerpt>,
-}
-
-#[derive(Clone, Debug)]
-struct Place {
-    file: String,
-    start: Position,
-    end: Position,
 }
 
 impl Report {
     pub(crate) fn new(diagnostic: Diagnostic, sources: Sources) -> Self {
-        let place = diagnostic.span().and_then(|span| {
-            let source = sources.get(span.source)?;
-            let position = |offset: usize| Position::of(&source.text, offset.min(source.text.trim_end().len()));
-            Some(Box::new(Place { file: source.name.clone(), start: position(span.start), end: position(span.end) }))
-        });
-        Self { excerpt: Box::new(Excerpt::new(&diagnostic.labels, sources)), place, diagnostic }
+        let label = |span: Span, text: &str| Some(Label { place: Place::of(span, sources)?, text: text.to_owned() });
+        let labels = diagnostic.labels.iter().filter_map(|it| label(it.span, &it.text)).collect();
+        let fix = diagnostic.fix.as_ref().and_then(|(span, text)| label(*span, text)).map(Box::new);
+        Self { excerpt: Box::new(Excerpt::new(&diagnostic.labels, sources)), labels, fix, diagnostic }
     }
 
     /// The stable name of this kind of report, such as `unknown-name`.
@@ -52,7 +57,22 @@ impl Report {
 
     /// The line and the column that the report points at, counted from 1.
     pub fn position(&self) -> Option<(usize, usize)> {
-        self.place.as_ref().map(|place| (place.start.line, place.start.column))
+        self.labels.first().map(|label| label.place.start)
+    }
+
+    /// The places that it is about. The first is the one that it points at.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// What to do about it.
+    pub fn hint(&self) -> Option<&str> {
+        self.diagnostic.hint.as_deref()
+    }
+
+    /// A place, which may be empty, and what to write there instead.
+    pub fn fix(&self) -> Option<&Label> {
+        self.fix.as_deref()
     }
 
     pub(crate) fn failure(&self) -> Failure {
@@ -74,15 +94,15 @@ impl Report {
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        let place = self.place.as_ref();
+        let place = self.labels.first().map(|label| &label.place);
         json!({
             "code": self.code(),
             "severity": self.severity(),
             "message": self.message(),
             "file": place.map(|place| &place.file),
-            "line": place.map(|place| place.start.line),
-            "column": place.map(|place| place.start.column),
-            "end": place.map(|place| json!({ "line": place.end.line, "column": place.end.column })),
+            "line": place.map(|place| place.start.0),
+            "column": place.map(|place| place.start.1),
+            "end": place.map(|place| json!({ "line": place.end.0, "column": place.end.1 })),
             "hint": self.diagnostic.hint,
         })
     }

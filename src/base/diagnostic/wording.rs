@@ -46,17 +46,24 @@ pub(crate) fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>, conjunct
 }
 
 /// "1000", "41,000".
-pub(crate) fn grouped(count: usize) -> String {
+pub(crate) fn grouped(count: impl ToString) -> String {
     let mut digits = count.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3).filter(|_| count >= 10_000) {
+    let is_long = digits.len() > 4;
+    for at in (1..digits.len()).rev().skip(2).step_by(3).filter(|_| is_long) {
         digits.insert(at, ',');
     }
     digits
 }
 
 /// "1 row", "2 rows", "41,000 rows".
-pub(crate) fn plural(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+pub(crate) fn plural(count: impl ToString, noun: &str) -> String {
+    let count = grouped(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// "12 KiB", "1.5 GiB".
+pub(crate) fn byte_size(bytes: u64) -> String {
+    bytesize::ByteSize::b(bytes).to_string().replace(".0 ", " ")
 }
 
 /// The start of a user's text, short enough to quote in a message.

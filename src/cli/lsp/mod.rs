@@ -2,12 +2,12 @@
 
 mod transport;
 
-use lsp_server::{Connection, ErrorCode, Message, Response};
+use lsp_server::{Connection, Message, Request};
 
 use super::Status;
 use super::console::Console;
 use crate::base::diagnostic::{Code, Diagnostic, Failure};
-use crate::tools::lsp::Server;
+use crate::tools::lsp::LanguageServer;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -29,29 +29,13 @@ pub(super) fn run(console: &Console) -> Status {
 /// Returns whether the editor asked for `shutdown`. The library's `initialize_finish` and `handle_shutdown` are not
 /// used, because they give up on any message but the one that they expect.
 fn serve(connection: Connection) -> bool {
-    let Ok((id, _)) = connection.initialize_start() else { return false };
-    let (mut server, mut is_shut_down) = (Server::default(), false);
-    // The transport takes replies for as long as the connection lives.
-    let send = |reply: Message| _ = connection.sender.send(reply);
-    let refuse = |id, reason: &str| send(Response::new_err(id, ErrorCode::InvalidRequest as i32, reason.into()).into());
-    send(Response::new_ok(id, Server::introduction()).into());
-    for message in &connection.receiver {
-        match message {
-            Message::Request(request) if is_shut_down => refuse(request.id, "the server is shut down"),
-            Message::Request(request) if request.method == "initialize" => {
-                refuse(request.id, "the server is initialized already");
-            }
-            Message::Request(request) if request.method == "shutdown" => {
-                is_shut_down = true;
-                send(Response::new_ok(request.id, ()).into());
-            }
-            Message::Request(request) => send(server.answer(request).into()),
-            Message::Notification(notification) if notification.method == "exit" => break,
-            Message::Notification(notification) => {
-                server.notified(&notification).into_iter().for_each(|diagnostics| send(diagnostics.into()));
-            }
-            Message::Response(_) => {}
-        }
+    let Ok((id, params)) = connection.initialize_start() else { return false };
+    let mut server = LanguageServer::default();
+    let is_exit = |message: &Message| matches!(message, Message::Notification(it) if it.method == "exit");
+    let first = Request::new(id, "initialize".into(), params).into();
+    for message in [first].into_iter().chain(&connection.receiver).take_while(|message| !is_exit(message)) {
+        // The transport takes replies for as long as the connection lives.
+        server.reply(message).into_iter().for_each(|reply| _ = connection.sender.send(reply));
     }
-    is_shut_down
+    server.is_shut_down
 }

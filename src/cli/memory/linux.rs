@@ -7,10 +7,11 @@ use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 use procfs::FromRead;
 use procfs::process::{Process, StatM};
 
+use super::cgroup;
 use super::gauge::Gauge;
-use super::{Usage, cgroup, size};
-use crate::base::diagnostic::{Code, Diagnostic, Failure};
+use crate::base::diagnostic::{Code, Diagnostic, Failure, byte_size};
 use crate::base::pool::locked;
+use crate::base::watch::Usage;
 
 /// Finding the cgroup's limit takes several files, which a run that stays this small need not read.
 const MAX_BYTES_WITHOUT_CGROUP: u64 = 12 << 20;
@@ -41,9 +42,11 @@ pub fn measure() -> Usage {
         let needed = gauge.needed(used);
         usage.is_short |= needed > gauge.limit / 2;
         if needed > gauge.limit {
-            let message = format!("the memory limit of {}, set by {setter}, is reached", size(gauge.limit));
-            let hint =
-                format!("{} is in use, and the next growth may not fit; `--memory-limit` cannot raise it", size(used));
+            let message = format!("the memory limit of {}, set by {setter}, is reached", byte_size(gauge.limit));
+            let hint = format!(
+                "{} is in use, and the next growth may not fit; `--memory-limit` cannot raise it",
+                byte_size(used)
+            );
             usage.exhausted = Some(Diagnostic::new(Code::MemoryLimit, message).hint(hint));
         }
     }

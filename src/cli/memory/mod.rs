@@ -14,26 +14,10 @@ use bytesize::ByteSize;
 pub(super) use system::exit_on_failed_allocation;
 pub(super) use system::{measure, peak};
 
-use crate::base::diagnostic::Diagnostic;
-
-#[derive(Default)]
-pub(super) struct Usage {
-    pub resident: u64,
-    /// Whether half of some limit of the system is needed.
-    pub is_short: bool,
-    /// The report, if going on could break a limit of the system.
-    pub exhausted: Option<Diagnostic>,
-}
-
 /// Units are binary however they are spelled, as in a judge's limits; to `bytesize`, `512M` is decimal.
 pub(super) fn parse_size(text: &str) -> Result<u64, String> {
     let text = text.trim().trim_end_matches(['b', 'B']).trim_end_matches(['i', 'I']);
     let size = format!("{text}{}", if text.ends_with(char::is_alphabetic) { "iB" } else { "" }).parse::<ByteSize>();
     let bytes = size.ok().map(|size| size.as_u64()).filter(|&bytes| bytes > 0);
     bytes.ok_or_else(|| "expected a size such as 512M or 2G".into())
-}
-
-/// "12 KiB", "1.5 GiB".
-pub(super) fn size(bytes: u64) -> String {
-    ByteSize::b(bytes).to_string().replace(".0 ", " ")
 }

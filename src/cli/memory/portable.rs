@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::Usage;
+use crate::base::watch::Usage;
 
 static PEAK: AtomicU64 = AtomicU64::new(0);
 

@@ -4,6 +4,7 @@ use super::cost::decoded;
 use super::names::Meaning;
 use super::{Checker, is_error};
 use crate::base::diagnostic::{Code, Diagnostic, Span, listed, nearest};
+use crate::base::width::clamped;
 use crate::compile::program::{Expr, ExprKind, Logic, Update, With};
 use crate::compile::syntax::tree::{self, ExprKind as Written, Name};
 use crate::data::builtin::{Coordinate, Operator};
@@ -169,7 +170,7 @@ impl<'t> Checker<'t> {
                 let (ty, index) = (owner.ty.item().unwrap_or(Type::Error), self.as_type(index, &Type::Int));
                 Expr::operator(Operator::Index, vec![owner, index], ty, span)
             }
-            (Type::Tuple(parts), &ExprKind::Const(Value::Int(at @ 0..))) if (at as usize) < parts.len() => {
+            (Type::Tuple(parts), &ExprKind::Const(Value::Int(at @ 0..))) if clamped(at) < parts.len() => {
                 let ty = parts[at as usize].clone();
                 Expr::operator(Operator::Item(at as usize), vec![owner], ty, span)
             }

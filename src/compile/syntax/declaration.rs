@@ -179,8 +179,8 @@ impl<'t> Builder<'t> {
     }
 
     pub(super) fn setting(&mut self, node: Node) -> Setting {
-        let mut parts = node.parts();
-        Setting { name: parts.pop().name(), value: self.expression(parts.pop_last()) }
+        let (span, mut parts) = (node.span(), node.parts());
+        Setting { name: parts.pop().name(), value: self.expression(parts.pop_last()), span }
     }
 }
 

@@ -1,6 +1,7 @@
 //! From text to a tree with spans, by `grammar/puzzle.pest`. A statement that does not parse is reported and left out.
 
 mod declaration;
+pub(crate) mod expectation;
 mod expression;
 mod hints;
 mod literal;

@@ -25,6 +25,34 @@ pub(crate) fn is_prose(text: &str, offset: usize) -> bool {
     quotes.last().is_some_and(|&it| it != '{') || text[..offset].matches("\"\"\"").count() % 2 == 1
 }
 
+/// Where the brackets are that are still open at the end of a text, the outermost first.
+pub(super) fn open_brackets(text: &str) -> Vec<usize> {
+    let (mut open, mut at) = (Vec::<usize>::new(), 0);
+    while let Some(c) = text[at..].chars().next() {
+        let (rest, innermost) = (&text[at..], open.last().map(|&it| text.as_bytes()[it]));
+        let past =
+            |skipped: usize, end: &str| rest[skipped..].find(end).map_or(rest.len(), |it| skipped + it + end.len());
+        let chars = |count: usize| rest.char_indices().nth(count).map_or(rest.len(), |(it, _)| it);
+        let mut length = c.len_utf8();
+        match (innermost, c) {
+            (Some(b'"'), '\\') => length = chars(2),
+            (Some(b'"'), '{') if rest.starts_with("{{") => length = 2,
+            (Some(b'"'), '"' | '\n') | (Some(b'('), ')') | (Some(b'['), ']') => _ = open.pop(),
+            (_, '{') => open.push(at),
+            (Some(b'"'), _) => {}
+            (_, '"') if rest.starts_with("\"\"\"") => length = past(3, "\"\"\""),
+            (_, '/') if rest.starts_with("//") => length = past(0, "\n"),
+            (_, '\'') => length = chars(if rest[1..].starts_with('\\') { 4 } else { 3 }),
+            (_, '(' | '[' | '"') => open.push(at),
+            // It also ends what was left open inside its block.
+            (_, '}') => open.truncate(open.iter().rposition(|&it| text[it..].starts_with('{')).unwrap_or(0)),
+            _ => {}
+        }
+        at += length;
+    }
+    open
+}
+
 /// Where the comment starts in the rest of the line from an offset.
 pub(crate) fn comment_after(text: &str, offset: usize) -> Option<usize> {
     /// Each is a pass over the text.

@@ -80,6 +80,7 @@ pub(crate) struct Test {
 pub(crate) struct Setting {
     pub name: Name,
     pub value: Expr,
+    pub span: Span,
 }
 
 #[derive(Debug)]

@@ -204,7 +204,7 @@ impl Board {
     /// The cell at a level, row and column, which may be in the outside.
     #[inline]
     pub fn cell(&self, position: [i64; 3]) -> Option<Cell> {
-        let has = |axis: usize| (position[axis].wrapping_sub(self.first[axis]) as u64) < self.extent[axis].into();
+        let has = |axis: usize| (position[axis].wrapping_sub(self.first[axis]) as u64) < u64::from(self.extent[axis]);
         if (0..3).all(has) {
             return Some(self.index(position));
         }

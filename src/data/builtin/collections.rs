@@ -2,6 +2,7 @@
 
 use super::{Arithmetic, Context, overflow};
 use crate::base::diagnostic::Result;
+use crate::base::width::clamped;
 use crate::data::value::{Layer, List, Sequence, Value, unordered_none};
 
 /// Stores items one by one, so that a limit can stop a list that would never fit.
@@ -66,7 +67,7 @@ pub(super) fn slice(context: &mut Context, items: &Value, (first, last): (i64, i
         Value::List(list) => store(context, indexes.map(|index| list.get(index))).map(Value::list),
         Value::Text(text) => {
             context.meter.spend(text.len() / 8)?;
-            Ok(Value::text(text.chars().take(indexes.end as usize).skip(indexes.start as usize).collect::<String>()))
+            Ok(Value::text(text.chars().take(indexes.end as usize).skip(clamped(indexes.start)).collect::<String>()))
         }
         _ => Ok(Value::None),
     }

@@ -6,6 +6,7 @@ use super::collections::{combine, slice, sort_by_key, store, with_key};
 use super::numbers::fixed;
 use super::{Arithmetic, Context, overflow};
 use crate::base::diagnostic::Result;
+use crate::base::width::clamped;
 use crate::data::value::{CostUnit, Layer, List, PlaceKind, Places, RouteField, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,7 +189,7 @@ impl Operator {
             (Self::Range, &Value::Int(first), &Value::Int(last)) => List::range(first, last).into(),
             (Self::Index, Value::List(list), &Value::Int(index @ 0..)) => list.get(index as u64),
             (Self::Index, Value::Text(text), &Value::Int(index @ 0..)) => {
-                text.char_at(index as usize).map(Value::text).into()
+                text.char_at(clamped(index)).map(Value::text).into()
             }
             (Self::WithKey, Value::List(pairs), key) => with_key(pairs, key),
             (Self::Part, ..) if b.is_none() => Value::None,

@@ -3,7 +3,6 @@
 mod cost;
 mod cycle;
 mod grid;
-mod json;
 mod labelling;
 mod layer;
 mod list;
@@ -25,6 +24,7 @@ pub(crate) use labelling::{Labelling, RegionUnion};
 pub(crate) use layer::{Layer, LayerValues};
 pub(crate) use list::{IntRecords, List, Sequence};
 pub(crate) use places::Places;
+pub(crate) use print::OnWrite;
 pub(crate) use read_log::ReadLog;
 pub(crate) use types::{Carries, PlaceKind, RouteField, SearchId, Type};
 

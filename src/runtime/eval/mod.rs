@@ -22,6 +22,7 @@ pub(crate) use what_if::{FirstRun, Known, Shortcut, updated};
 
 use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
 use crate::base::pool::Pool;
+use crate::base::width::clamped;
 use crate::compile::program::{
     Definition, Expr, ExprKind, FunctionId, GlobalId, LocalId, Logic, Pattern, Program, SearchKind, SlotId, StepName,
 };
@@ -142,7 +143,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Does some work, or gives it up after about this many units.
-    pub fn within_budget<T>(&mut self, units: usize, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+    pub fn within_budget<T>(&mut self, units: u64, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         let outer = self.context.meter.budget_ends;
         let end = outer.min(self.context.meter.spent().saturating_add(units));
         self.context.meter.budget_ends = end;
@@ -157,7 +158,7 @@ impl<'a> Evaluator<'a> {
     /// Does work that the answer may not need, and so may have no end. Gives up after some hundred passes over the board.
     pub fn speculate<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         let outer = std::mem::replace(&mut self.recursion.is_speculating, true);
-        let result = self.within_budget((1 << 20) + 512 * self.context.grid.board.frame(), work);
+        let result = self.within_budget((1 << 20) + 512 * self.context.grid.board.frame() as u64, work);
         self.recursion.is_speculating = outer;
         result
     }
@@ -277,7 +278,7 @@ impl<'a> Evaluator<'a> {
             [list, Expr { kind: ExprKind::Const(Value::Int(index @ 0..)), .. }]
                 if operator == Operator::Index
                     && self.takes_short_cuts
-                    && let Some(states) = self.early_states(list, (*index as usize).saturating_add(1), scope)? =>
+                    && let Some(states) = self.early_states(list, clamped(*index).saturating_add(1), scope)? =>
             {
                 operator.binary(&mut self.context, &states, &Value::Int(*index))
             }

@@ -3,6 +3,7 @@
 use super::{Evaluator, Scope};
 use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::width::clamped;
 use crate::compile::program::Expr;
 use crate::data::board::Confined;
 use crate::data::builtin::Context;
@@ -35,7 +36,7 @@ impl Evaluator<'_> {
                 inner.set_local(local, self.local(local).translated(own, &grid.board));
             }
             let result = work(&mut inner, &Scope::of(&env));
-            self.context.meter.spend(inner.context.meter.spent() + program.globals.len())?;
+            self.context.meter.spend(clamped(inner.context.meter.spent() + program.globals.len() as u64))?;
             if !grid.board.has_missed() {
                 return result
                     .map(|value| if body.ty.has_places() { value.translated(&grid.board, own) } else { value });

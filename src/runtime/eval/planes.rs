@@ -273,7 +273,7 @@ impl Evaluator<'_> {
             let bits = layer.bits();
             steps.into_iter().for_each(|by| add(&board.cells_before(&bits, by)));
         }
-        self.context.meter.spend(at_least.len().pow(2) * board.frame() / 2048).ok()?;
+        self.context.meter.spend(at_least.len().pow(2).saturating_mul(board.frame()) / 2048).ok()?;
         Some(at_least)
     }
 

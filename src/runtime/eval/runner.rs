@@ -92,7 +92,7 @@ impl<'b> Runner<'b> {
             return Ok(true);
         }
         self.left = self.left.saturating_sub(1);
-        let work = (evaluator.context.meter.spent() - before) as u64;
+        let work = evaluator.context.meter.spent() - before;
         if self.left.saturating_mul(work) > MIN_WORK {
             let left = std::mem::take(&mut self.left);
             let Body { names, source, clauses, item } = self.body;

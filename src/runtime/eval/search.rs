@@ -27,7 +27,7 @@ pub(crate) trait Searcher: Sync {
     }
 
     /// Works out the body of a `with` as things are, within a budget.
-    fn first_run(&self, _: &mut Evaluator, _: &With, _: &Scope, _budget: usize) -> Result<Option<FirstRun>> {
+    fn first_run(&self, _: &mut Evaluator, _: &With, _: &Scope, _budget: u64) -> Result<Option<FirstRun>> {
         Ok(None)
     }
 

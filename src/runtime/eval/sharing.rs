@@ -10,15 +10,15 @@ use crate::data::builtin::Context;
 use crate::data::value::{Items, Value};
 
 /// In the meter's units: a job is worth far more than handing it out, and a loop is shared once it has done one.
-const WORK_PER_JOB: usize = 1 << 15;
+const WORK_PER_JOB: u64 = 1 << 15;
 /// A member that takes less is mostly fetching and folding, which one thread has to do.
-const MIN_WORK_PER_MEMBER: usize = 4;
+const MIN_WORK_PER_MEMBER: u64 = 4;
 const ITEMS_PER_FIND: usize = 1 << 10;
 
 /// How fast a loop has gone so far.
 pub(super) struct Pace {
-    began: usize,
-    next_look: usize,
+    began: u64,
+    next_look: u64,
     /// Those that have been run, and how many of them came before `began`.
     pub members: usize,
     uncounted: usize,
@@ -38,15 +38,15 @@ impl Pace {
     }
 
     #[cold]
-    fn look(&mut self, spent: usize, source: &Value) -> Option<usize> {
+    fn look(&mut self, spent: u64, source: &Value) -> Option<usize> {
         self.next_look = spent.saturating_add(WORK_PER_JOB);
         // The first of many members often pays for what they all share.
         if self.members == 1 && source.len() > ITEMS_PER_FIND as u64 {
             (self.began, self.uncounted) = (spent, 1);
             return None;
         }
-        let per_member = (spent - self.began) / (self.members - self.uncounted);
-        let per_job = WORK_PER_JOB.div_ceil(per_member.max(1));
+        let per_member = (spent - self.began) / (self.members - self.uncounted) as u64;
+        let per_job = WORK_PER_JOB.div_ceil(per_member.max(1)) as usize;
         (per_member >= MIN_WORK_PER_MEMBER && source.len() >= (self.members + 2 * per_job) as u64).then_some(per_job)
     }
 }

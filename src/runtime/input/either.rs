@@ -11,6 +11,7 @@ impl Reader<'_> {
         let (fields, values, unplaced, warnings) =
             (self.record_fields.len(), self.read.values.len(), self.read.unplaced.len(), self.warnings.len());
         let laid_out = self.layout.as_ref().map_or((0, 0), |layout| (layout.readings.len(), layout.grids.len()));
+        let written = self.written.as_ref().map_or(0, Vec::len);
         for alternative in alternatives {
             let Err(error) = self.readings(alternative) else {
                 self.fill_in(stores, fields, values);
@@ -24,6 +25,7 @@ impl Reader<'_> {
             self.read.values.truncate(values);
             self.read.unplaced.truncate(unplaced);
             self.warnings.truncate(warnings);
+            self.written.iter_mut().for_each(|grids| grids.truncate(written));
             if let Some(layout) = &mut self.layout {
                 layout.readings.truncate(laid_out.0);
                 layout.grids.truncate(laid_out.1);

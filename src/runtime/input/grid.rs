@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Reader;
 use super::alphabet::Alphabet;
 use super::cursor::span;
 use super::rows::Row;
 use super::things::{self, Disagreement};
+use super::{MAX_WRITTEN_CELLS, Reader, WrittenGrid, WrittenRow};
 use crate::base::diagnostic::{Code, Diagnostic, Result, Span, plural};
 use crate::compile::program::{Expr, Legend};
 use crate::data::board::{Board, Cell, MAX_CELLS, Symbol, SymbolIds, Symbols};
@@ -19,6 +19,8 @@ pub(super) struct Filling<'l> {
     pub alphabet: Alphabet<'l>,
     /// Where in the text each row starts, to find a cell again for a warning.
     pub row_starts: Vec<usize>,
+    /// Empty unless the reader keeps them, which rules out the fast paths.
+    pub written: Vec<WrittenRow>,
     pub declared: Span,
 }
 
@@ -54,7 +56,7 @@ impl<'a> Reader<'a> {
         }
         let is_json = !is_blank && self.is_json_grid(self.cursor) && (has_text || self.is_named);
         let swapped = sides.filter(|_| has_text && !is_json).and_then(|sides| self.swapped_sides(sides, declared));
-        let filling = match sides {
+        let mut filling = match sides {
             _ if is_json => self.as_json(declared, |reader| reader.json_grid(sides, declared))?,
             Some(sides) if !has_text => self.filling(self.board(sides, declared)?, declared),
             _ if let Some(encoding) = self.run_length_in_use() => self.run_length_grid(encoding, sides, declared)?,
@@ -63,6 +65,9 @@ impl<'a> Reader<'a> {
         self.meter.spend(filling.board.frame() / 8)?;
         if let Some(layout) = self.layout.as_mut().filter(|_| !is_json) {
             layout.grids.push((filling.row_starts.clone(), filling.board.sides[1] as usize));
+        }
+        if let Some(grids) = self.written.as_mut().filter(|_| has_text) {
+            grids.push(WrittenGrid { rows: std::mem::take(&mut filling.written), sides: filling.board.sides, is_json });
         }
         Ok((filling, swapped))
     }
@@ -124,7 +129,10 @@ impl<'a> Reader<'a> {
 
     pub(super) fn filling(&self, board: Board, declared: Span) -> Filling<'a> {
         let alphabet = Alphabet::new(&self.program.legend);
-        Filling { ids: SymbolIds::blank(&board), board, alphabet, row_starts: Vec::new(), declared }
+        let [levels, rows, cols] = board.sides.map(|side| side as usize);
+        let is_kept = self.written.is_some() && levels * rows * cols.max(1) <= MAX_WRITTEN_CELLS;
+        let written = vec![WrittenRow::default(); if is_kept { levels * rows } else { 0 }];
+        Filling { ids: SymbolIds::blank(&board), board, alphabet, row_starts: Vec::new(), written, declared }
     }
 
     /// A grid from rows that have been taken apart already. `place` is that of them all.
@@ -152,6 +160,7 @@ impl<'a> Reader<'a> {
                 return Err(row.wrong_length(symbols.len(), "symbol", *at, declared));
             }
             filling.row_starts.push(at.start);
+            filling.written.get_mut(index).into_iter().for_each(|row| row.whole = Some(*at));
             let padded = symbols.iter().copied().chain(std::iter::repeat((Symbol::Char(' '), at.end)));
             for (column, (symbol, start)) in padded.take(row.cells.len()).enumerate() {
                 row.store(&mut filling, column, symbol, span(start, start + 1))?;

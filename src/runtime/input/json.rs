@@ -33,7 +33,9 @@ impl<'a> Reader<'a> {
 
     pub(super) fn json_grid(&mut self, sides: Option<[u64; 3]>, declared: Span) -> Result<Filling<'a>> {
         let before = self.cursor;
-        if let Some(filling) = self.json_grid_of_numbers(sides, declared) {
+        if self.written.is_none()
+            && let Some(filling) = self.json_grid_of_numbers(sides, declared)
+        {
             return Ok(filling);
         }
         self.cursor = before;

@@ -15,6 +15,7 @@ mod rows;
 mod run_length;
 mod things;
 mod title;
+mod written;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ pub(crate) use computed::{grid_of_rows, thing_values};
 use cursor::{Cursor, span};
 pub(crate) use grid::grid_of;
 pub(crate) use layout::{JsonStyle, Layout};
+pub(crate) use written::{MAX_WRITTEN_CELLS, WrittenGrid, WrittenRow};
 
 /// All that one case's answers can depend on.
 pub(crate) struct Case {
@@ -98,6 +100,8 @@ pub(crate) struct Reader<'a> {
     titles_follow: Option<bool>,
     /// Kept only if it is set before reading.
     pub layout: Option<Layout>,
+    /// The same.
+    pub written: Option<Vec<WrittenGrid>>,
 }
 
 /// What has been read so far.
@@ -139,6 +143,7 @@ impl<'a> Reader<'a> {
             places_cells_late: program.places_cells_late(),
             titles_follow: None,
             layout: None,
+            written: None,
         }
     }
 
@@ -237,9 +242,9 @@ impl<'a> Reader<'a> {
     fn with_missing_cases(&self, error: Diagnostic, case_start: usize, count: Option<i64>) -> Diagnostic {
         let count =
             count.filter(|_| error.code == Code::InputEnded && self.cursor.text[case_start..].trim().is_empty());
-        error.maybe_hint(count.map(|count| {
-            format!("the input announces {}, and holds {}", plural(count as usize, "case"), self.number - 1)
-        }))
+        error.maybe_hint(
+            count.map(|count| format!("the input announces {}, and holds {}", plural(count, "case"), self.number - 1)),
+        )
     }
 
     /// Reads what follows the cases, and returns the warnings that belong to no case.

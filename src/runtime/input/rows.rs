@@ -9,6 +9,7 @@ use super::cursor::{Cursor, MINUS_SIGNS, NotAnInt, is_blank, span};
 use super::field::{MISSING_COUNT, TITLE};
 use super::grid::{Filling, ListedRow};
 use crate::base::diagnostic::{Code, Diagnostic, Result, Span, plural};
+use crate::base::width::clamped;
 use crate::data::board::{Board, Symbol, SymbolIds};
 
 impl<'a> Reader<'a> {
@@ -48,7 +49,7 @@ impl<'a> Reader<'a> {
             if !cursor.is_at_line_start() {
                 return false;
             }
-            let numbers = cursor.line().split_ascii_whitespace().take(rows as usize + 1).count();
+            let numbers = cursor.line().split_ascii_whitespace().take(clamped(rows).saturating_add(1)).count();
             cursor.next_line();
             numbers as u64 == rows
         };
@@ -56,9 +57,8 @@ impl<'a> Reader<'a> {
             .then_some(())?;
         let mut first = self.cursor;
         first.skip_space();
-        let [found, wanted] = [(cols, rows), (rows, cols)].map(|(lines, numbers)| {
-            format!("{} of {}", plural(lines as usize, "row"), plural(numbers as usize, "number"))
-        });
+        let [found, wanted] = [(cols, rows), (rows, cols)]
+            .map(|(lines, numbers)| format!("{} of {}", plural(lines, "row"), plural(numbers, "number")));
         let error = Diagnostic::new(Code::RowLength, format!("the grid has {found}, expected {wanted}"));
         let error = error.at(span(first.at, first.at + first.line().len())).label(declared, "while reading this");
         Some(error.hint("are the height and the width swapped?"))
@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
         filling.row_starts.push(first.at);
         let mut column = 0;
         while column < row.cells.len() {
-            if row.is_stored {
+            if row.is_stored && filling.written.is_empty() {
                 column += copy_known_numbers(filling, &mut self.cursor, row.cells.start + column..row.cells.end);
             }
             if column == row.cells.len() || !is_sized && self.cursor.is_at_line_end() {
@@ -260,7 +260,7 @@ impl<'a> Reader<'a> {
         let is_one_short =
             error.code != Code::InputEnded && widths().take_while(|&it| it == cols).count() as u64 + 1 == rows;
         let cause = if rows != cols && widths().take_while(|&width| width == rows).count() as u64 >= cols {
-            format!("the text has {} of {rows}: are the height and the width swapped?", plural(cols as usize, "row"))
+            format!("the text has {} of {rows}: are the height and the width swapped?", plural(cols, "row"))
         } else if is_packed {
             "the digits stand side by side; to read them one by one, quote the legend's symbols, as in `'0'`".to_owned()
         } else if self.number <= 1 && self.counts_cases() && self.first_line_has_several_numbers() {
@@ -295,6 +295,7 @@ impl Row {
         let id = filling.alphabet.id(symbol).ok_or_else(|| filling.alphabet.unknown(symbol, Some(at)))?;
         if self.is_stored && column < self.cells.len() {
             filling.ids.set(self.cells.start + column, id);
+            filling.written.get_mut(self.index).into_iter().for_each(|row| row.cells.push((symbol, at)));
         }
         Ok(())
     }
@@ -313,7 +314,7 @@ impl Row {
 /// The fast path for a row of ASCII symbols with nothing between them. Returns whether it was one.
 fn copy_known_bytes(filling: &mut Filling, line: &[u8], cells: Range<usize>) -> bool {
     let SymbolIds::Narrow(ids) = &mut filling.ids else { return false };
-    if line.len() != cells.len() {
+    if line.len() != cells.len() || !filling.written.is_empty() {
         return false;
     }
     let ids = &mut ids[cells];

@@ -55,7 +55,7 @@ impl Calculation {
             // These would give a `none` with another sign.
             Self::Divide | Self::Remainder | Self::Real(_) if a == NONE || b == NONE => return None,
             _ if a == NONE || b == NONE => NONE,
-            Self::Divide | Self::Remainder if (a | b) as u64 <= u32::MAX.into() && b != 0 => {
+            Self::Divide | Self::Remainder if (a | b) as u64 <= u64::from(u32::MAX) && b != 0 => {
                 let (a, b) = (a as u32, b as u32);
                 if matches!(self, Self::Divide) { a / b } else { a % b }.into()
             }

@@ -10,6 +10,7 @@ use super::code::{Boxed, Buffer, Callout, Code, Collection, Op, Operand, REGISTE
 use super::scalar::{Kind, NONE, Texts, encode};
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::width::clamped;
 use crate::compile::program::{FunctionId, SlotId, StepName};
 use crate::data::board::{Bits, Cell};
 use crate::data::value::{Layer, PlaceKind, Value};
@@ -211,7 +212,7 @@ impl Storage {
                     regs[to] = if width == 1 { length } else { length / usize::from(width) } as i64 + i64::from(plus);
                 }
                 Op::Load(to, buffer, row, width, column) => {
-                    let index = (regs[row] as usize).saturating_mul(width.into()).saturating_add(column.into());
+                    let index = clamped(regs[row]).saturating_mul(width.into()).saturating_add(column.into());
                     regs[to] = self.buffers[usize::from(buffer.0)].get(index).copied().unwrap_or(NONE);
                 }
                 Op::JumpInState(a, layer, when, label) => {
@@ -277,7 +278,7 @@ impl Storage {
                 }
                 Op::Intern(to, item) => {
                     let value = self.boxed(&code.items[item as usize]);
-                    host.evaluator.context.meter.spend(4 + value.len() as usize)?;
+                    host.evaluator.context.meter.spend(clamped(value.len()).saturating_add(4))?;
                     self.registers[to] = self.work.layout.compounds.id(value).into();
                 }
                 Op::JumpUnlessFirstWalker(label) => jump_if!(!work.is_first_walker, label),
@@ -362,7 +363,7 @@ impl Storage {
                     Op::Item(to, from, index) => boxes[boxed(to)] = item(&boxes[boxed(from)], regs[index]),
                     Op::ScalarItem(to, from, index) => {
                         regs[to] = match &boxes[boxed(from)] {
-                            Value::Text(text) => text.char_at(regs[index] as usize).map_or(NONE, |c| c as i64),
+                            Value::Text(text) => text.char_at(clamped(regs[index])).map_or(NONE, |c| c as i64),
 
                             items => texts.encode(&item(items, regs[index]))?,
                         };
@@ -481,8 +482,8 @@ fn none_of(op: Op, a: i64, b: i64) -> Option<i64> {
 #[inline(always)]
 fn stored(collection: &Value, index: i64) -> Option<&Value> {
     match collection {
-        Value::List(list) => list.stored()?.get(index as usize),
-        Value::Set(items) | Value::Tuple(items) => items.get(index as usize),
+        Value::List(list) => list.stored()?.get(clamped(index)),
+        Value::Set(items) | Value::Tuple(items) => items.get(clamped(index)),
         _ => None,
     }
 }
@@ -495,7 +496,7 @@ fn computed_part(list: &Value, index: i64, part: usize, texts: &mut Texts) -> Op
 fn item(collection: &Value, index: i64) -> Value {
     match collection.unclipped() {
         Value::List(list) if index >= 0 && index != NONE => list.get(index as u64),
-        Value::Set(items) | Value::Tuple(items) => items.get(index as usize).cloned().into(),
+        Value::Set(items) | Value::Tuple(items) => items.get(clamped(index)).cloned().into(),
         _ => Value::None,
     }
 }

@@ -53,6 +53,12 @@ impl Position {
 }
 
 impl Turn<'_> {
+    /// Without the actions that ran, so that it can outlive the rules.
+    pub fn without_account(self) -> Turn<'static> {
+        let Self { walker, line, label, heading, after, .. } = self;
+        Turn { walker, line, label, heading, account: Account::default(), after }
+    }
+
     pub fn landing(&self) -> Option<Cell> {
         self.after.cell_of(self.walker)
     }

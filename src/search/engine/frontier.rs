@@ -69,11 +69,11 @@ impl<S: Copy> Frontier<S> for BfsQueue<S> {
         let (Some(room), mut added) =
             (self.later.slots.get_mut(self.later.length..self.later.length + states.len()), 0)
         else {
-            for (is_wanted, state) in states {
+            // Not a second `for`: a build for size inlines `next` only where it has one caller.
+            return states.for_each(|(is_wanted, state)| {
                 self.later.slots.push(state);
                 self.later.push_if(is_wanted, state);
-            }
-            return;
+            });
         };
         for (is_wanted, state) in states {
             room[added] = state;

@@ -85,15 +85,31 @@ impl<V, F> Search<V, F> {
         V: Visited<S>,
         F: Frontier<S>,
     {
+        while self.expand_some(space)? == Flow::GoOn {}
+        Ok(())
+    }
+
+    /// A browser optimises a function while it runs, but only later calls gain. So there it returns now and then.
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn expand_some<S: Copy>(&mut self, space: &mut impl Space<S>) -> Result<Flow>
+    where
+        V: Visited<S>,
+        F: Frontier<S>,
+    {
+        const STATES_PER_CALL: u64 = 1024;
         while let Some((state, cost)) = self.frontier.pop() {
             if self.visited.settle(state, cost) {
                 self.states += 1;
                 if space.expand(state, cost, self)? == Flow::Stop {
                     break;
                 }
+                if cfg!(target_family = "wasm") && self.states.is_multiple_of(STATES_PER_CALL) {
+                    return Ok(Flow::GoOn);
+                }
             }
         }
-        Ok(())
+        Ok(Flow::Stop)
     }
 }
 

@@ -144,8 +144,8 @@ impl Ladders {
         let ints = (0..problem.ranges.len()).filter(|&slot| problem.ranges[slot].is_some());
         let ladders = ints.flat_map(|slot| [true, false].map(|more_is_better| Self::new(table, slot, more_is_better)));
         let ranks = ladders.flatten().min_by_key(|it| it.ladders).ok_or_else(|| none_better(problem))?;
-        let entries = ranks.ladders * problem.board.frame();
-        require(2 * entries <= MAX_RANK_BYTES, "the other variables take too many values", None)?;
+        let entries = ranks.ladders.saturating_mul(problem.board.frame());
+        require(entries <= MAX_RANK_BYTES / 2, "the other variables take too many values", None)?;
         Ok(Self { best: vec![0; entries], ..ranks })
     }
 

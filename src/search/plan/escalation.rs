@@ -118,7 +118,7 @@ impl Watch<'_, '_> {
 
     fn try_informed(&mut self, space: &mut StateSpace) -> Result<()> {
         let (due, problem) = (std::mem::replace(&mut self.informed_due, u64::MAX), space.problem);
-        let budget = usize::try_from(due.saturating_mul(UNITS_PER_STATE)).unwrap_or(usize::MAX);
+        let budget = due.saturating_mul(UNITS_PER_STATE);
         match space.evaluator.within_budget(budget, |evaluator| Task::ground(evaluator, problem)) {
             Ok(Some(task)) => self.upgrade = Some(Upgrade::Inform(Box::new(task), due)),
             Ok(None) => self.informed_due = due.saturating_mul(GROWTH),

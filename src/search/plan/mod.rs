@@ -216,9 +216,8 @@ impl<'p> Planner<'p> {
         let planning_cost = &self.planning_costs[problem.search.rules.index()];
         let budget = planning_cost.load(Ordering::Relaxed);
         let answer = match budget >= DEAR_PLANNING && self.observer.is_none() {
-            true => {
-                evaluator.within_budget(budget, |evaluator| general::answer(evaluator, problem, Default::default()))?
-            }
+            true => evaluator
+                .within_budget(budget as u64, |evaluator| general::answer(evaluator, problem, Default::default()))?,
             false => None,
         };
         if answer.is_none() {
@@ -324,7 +323,7 @@ impl Searcher for Planner<'_> {
         evaluator: &mut Evaluator,
         with: &With,
         scope: &Scope,
-        budget: usize,
+        budget: u64,
     ) -> Result<Option<FirstRun>> {
         if !self.program.reads(&with.body).searches {
             return Ok(None);

@@ -10,7 +10,7 @@ use crate::search::plan::{Factor, Observer};
 use crate::solve::{Stage, Subject};
 
 /// A plan is chosen before it runs, so a search that would never end can be explained all the same.
-const WORK_PER_FORMULA: usize = 25_000_000;
+const WORK_PER_FORMULA: u64 = 25_000_000;
 
 #[derive(Default)]
 pub(super) struct Notes(Mutex<BTreeMap<Span, Note>>);

@@ -12,6 +12,7 @@ use super::mend::distinction;
 use super::sampler::Sampler;
 use super::sketch::Sketch;
 use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::base::width::clamped;
 use crate::compile::program::{Expr, Field, FieldKind, Reading, Store};
 use crate::data::board::{Board, Shape};
 use crate::data::value::Value;
@@ -235,7 +236,7 @@ impl Binder<'_, '_> {
     fn list(&mut self, field: &Field, count: Option<&Expr>, record: &[Reading], item: &mut Item) -> Result<Value> {
         let distinctions = self.generator.distinctions(field.store, count);
         let count = match (count, &*item) {
-            (Some(count), _) => self.generator.size(&self.facts, count)? as usize,
+            (Some(count), _) => clamped(self.generator.size(&self.facts, count)?),
             (None, Item::List(records)) => records.len(),
             (None, _) => {
                 let limits = self.generator.extents.limited(Quantity::Length(field.store), (1, i64::MAX));
@@ -246,7 +247,7 @@ impl Binder<'_, '_> {
         let first = self.cut.records.min(count).min(records.len());
         records.drain(first..first + records.len().saturating_sub(count));
         records.resize(count, Part::default());
-        self.generator.spend(20 * count)?;
+        self.generator.spend((count as u64).saturating_mul(20))?;
         let (mut values, outer) = (Vec::new(), self.facts.values.len());
         let generator = self.generator;
         let promises = generator.promises_about_each(field.store);
@@ -375,7 +376,7 @@ impl Binder<'_, '_> {
         let is_small = |board: &Board| board.frame() as u64 <= MAX_CELLS;
         let board =
             Board::new(shape, sides).filter(is_small).ok_or_else(|| misfit("the board is too large", declared))?;
-        generator.spend(8 * board.frame())?;
+        generator.spend(8 * board.frame() as u64)?;
         Ok(match std::mem::replace(item, Item::Open) {
             Item::Grid(sketch) | Item::Rows(sketch) if sketch.board == board => sketch,
             Item::Grid(sketch) | Item::Rows(sketch)

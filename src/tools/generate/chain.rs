@@ -1,12 +1,11 @@
 //! One corridor with the legend's things along it in turn: a key, its door, the next key, its door, and so on. Chance
 //! would never draw a long chain in which each link needs the one before.
 
-use fastrand::Rng;
-
 use super::Generator;
 use super::figure::Figure;
 use super::sketch::Sketch;
 use super::stock::{Line, Role};
+use crate::base::random::Rng;
 use crate::data::board::{Board, Symbol};
 
 /// `None` if the legend has no walls or nothing to link, or the board has no room.

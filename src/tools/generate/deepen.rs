@@ -2,7 +2,6 @@
 
 use std::hash::BuildHasher;
 
-use fastrand::Rng;
 use foldhash::fast::FixedState;
 
 use super::draft::Draft;
@@ -12,12 +11,13 @@ use super::repair::{Attempt, Order};
 use super::sampler::Sampler;
 use super::{Aim, Generator, Rarity};
 use crate::base::diagnostic::{Code, Diagnostic, Result, unless_fatal};
+use crate::base::random::Rng;
 use crate::compile::program::{Expr, ExprKind, Program, Query, Reads, SearchKind};
 use crate::data::value::{Type, Value};
 
-const WORK_PER_TRY: usize = 30_000;
+const WORK_PER_TRY: u64 = 30_000;
 /// A large board gets the work for a few tries, if it is the first.
-const WORK_PER_CELL: usize = 200;
+const WORK_PER_CELL: u64 = 200;
 /// A case that kills its mutant is changed this often more, so that it differs from its parent.
 const TRIES_AFTER_A_KILL: usize = 25;
 
@@ -91,7 +91,7 @@ pub(super) struct Ambition<'a> {
     /// How many more cases to draw, of which the deepest is kept.
     pub rivals: usize,
     tries: usize,
-    effort: usize,
+    effort: u64,
     /// Gives each answer its weight, so that one case has many rooms and the next a large one.
     taste: u64,
 }
@@ -108,7 +108,7 @@ impl<'a> Ambition<'a> {
             (Objective::Differ(_), _) => (6, 120, 0),
         };
         let rivals = if size == Size::Max { 0 } else { rivals };
-        Self { objective, rivals, tries, effort: (WORK_PER_TRY * tries).min(effort / 12), taste }
+        Self { objective, rivals, tries, effort: (WORK_PER_TRY * tries as u64).min(effort / 12), taste }
     }
 
     /// Whether no rival could do better.
@@ -200,10 +200,10 @@ impl<'g> Generator<'g> {
     ) -> Result<(Attempt<'g>, Appraisal)> {
         let (mut tries, is_first, begun, mut reads) =
             (ambition.tries, best.facts.number == 1, self.spent(), Reads::default());
-        let effort = ambition.effort + if is_first { WORK_PER_CELL * best.facts.grid.board.frame() } else { 0 };
+        let effort = ambition.effort + if is_first { WORK_PER_CELL * best.facts.grid.board.frame() as u64 } else { 0 };
         self.program.queries.iter().for_each(|query| reads.add(&self.program.reads(&query.value)));
         // A try takes several passes over the board.
-        let least_work = 16 * best.facts.grid.board.frame();
+        let least_work = 16 * best.facts.grid.board.frame() as u64;
         while tries > 0 && self.spent() - begun + least_work < effort {
             tries = if appraisal.depth == KILLED { tries.min(TRIES_AFTER_A_KILL) } else { tries } - 1;
             let mut draft = best.draft.clone();

@@ -1,9 +1,9 @@
 //! Draws records without replacement. Drawing again until one is new would never fill a whole board.
 
-use fastrand::Rng;
 use hashbrown::HashMap;
 
 use super::draft::{Item, Part};
+use crate::base::random::Rng;
 
 /// The values that one reading of a record can have.
 #[derive(Clone, Copy)]

@@ -1,10 +1,9 @@
 //! How large things are: which fields size what, and the limits that promises put on them.
 
-use fastrand::Rng;
-
 use super::repair::Order;
 use super::{Cases, Generator, Outline, Sides};
 use crate::base::diagnostic::Result;
+use crate::base::random::Rng;
 use crate::compile::program::{Expr, ExprKind, Field, FieldKind, Reading, Store};
 use crate::data::builtin::{Comparison, Id, Operator};
 
@@ -19,11 +18,22 @@ const MAX_LEVELS: i64 = 3;
 /// After these, `--size max` tries smaller sizes.
 pub(super) const ATTEMPTS_AT_THE_LIMITS: usize = 6;
 
+/// How large a generated input is.
+///
+/// ```
+/// # use gridwright::{Limits, Size};
+/// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../../docs/examples/maze.puzzle")).unwrap();
+/// let input = maze.generate(1, Size::AtMost(3), &Limits::new()).unwrap();
+/// assert!(input.lines().count() <= 3);
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Size {
+#[non_exhaustive]
+pub enum Size {
     /// Small, unless the promises need more.
     Modest,
+    /// No side of the board and no count is larger, as far as the problem's limits allow.
     AtMost(u32),
+    /// At the problem's limits.
     Max,
 }
 

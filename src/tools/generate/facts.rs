@@ -16,9 +16,9 @@ use crate::runtime::input::{Case, grid_of, grid_of_rows, thing_values};
 use crate::solve::on_wide_enough_board;
 
 /// The work that any one evaluation gets, and what each cell adds to that.
-const RATION: (usize, usize) = (4_000_000, 300);
+const RATION: (u64, u64) = (4_000_000, 300);
 /// What setting one up is counted as.
-const WORK_PER_EVALUATION: usize = 400;
+const WORK_PER_EVALUATION: u64 = 400;
 
 /// What formulas can know about a draft.
 #[derive(Clone)]
@@ -98,9 +98,11 @@ impl Generator<'_> {
                 evaluator.set_local(*local, value.clone());
             }
         }
-        self.spend(if case.grid.board.shape.is_endless { case.grid.board.frame() / 64 } else { 0 })?;
-        let (env, ration) =
-            (Env::new(self.program, case.values.iter().cloned()), RATION.0 + RATION.1 * facts.grid.board.frame());
+        self.spend(if case.grid.board.shape.is_endless { case.grid.board.frame() as u64 / 64 } else { 0 })?;
+        let (env, ration) = (
+            Env::new(self.program, case.values.iter().cloned()),
+            RATION.0 + RATION.1 * facts.grid.board.frame() as u64,
+        );
         let result = evaluator.within_budget(ration, |evaluator| work(evaluator, &Scope::of(&env)));
         self.spend(WORK_PER_EVALUATION + evaluator.context.meter.spent())?;
         result?.ok_or_else(|| Diagnostic::new(Code::CannotGenerate, "it takes too long to work out"))
@@ -120,7 +122,7 @@ impl Generator<'_> {
         Ok(())
     }
 
-    pub(super) fn spend(&self, work: usize) -> Result<()> {
+    pub(super) fn spend(&self, work: u64) -> Result<()> {
         self.spent.store(self.spent().saturating_add(work), Relaxed);
         self.monitor.poll()
     }

@@ -1,14 +1,13 @@
 //! Lines of one cell's width: a track, or loops. Where a promise says what each cell has round it, neither chance nor
 //! small changes would draw more than a scrap. Which figures suit a puzzle is found by trying them on its promises.
 
-use fastrand::Rng;
-
 use super::Generator;
 use super::facts::Facts;
 use super::promises::each_of;
 use super::sampler::Sampler;
 use super::terrain::Spot;
 use crate::base::diagnostic::{Result, unless_fatal};
+use crate::base::random::Rng;
 use crate::compile::program::{Clause, Expr};
 use crate::data::board::Board;
 use crate::data::value::{PlaceKind, Value};

@@ -1,7 +1,6 @@
 //! Builds a grid to the promises whose form says how: so many of a thing, a thing on certain places, or none on them.
 //! What is done for one such promise keeps the others where it can.
 
-use fastrand::Rng;
 use hashbrown::HashSet;
 
 use super::Generator;
@@ -12,6 +11,8 @@ use super::promises::{range_of, unnamed};
 use super::sketch::Sketch;
 use super::stock::Role;
 use crate::base::diagnostic::{Result, unless_fatal};
+use crate::base::random::Rng;
+use crate::base::width::clamped;
 use crate::compile::program::{Clause, EdgeClaim, Expr, ExprKind, Legend, Logic, Program};
 use crate::data::board::{Bits, Cell, Edge, Symbol};
 use crate::data::builtin::{Comparison, Id, Operator, SetOperation};
@@ -276,7 +277,7 @@ impl Mender<'_, '_> {
                 let (kind, count) = (members.kind(), members.len() as i64);
                 let mut kept: Vec<u32> = members.places().iter().collect();
                 if count > most && least <= most {
-                    let wanted = if is_generous { most } else { self.rng.i64(least..=most) } as usize;
+                    let wanted = clamped(if is_generous { most } else { self.rng.i64(least..=most) });
                     self.rng.shuffle(&mut kept);
                     let is_bound = |place: u32| {
                         let may_leave = |symbol: Symbol| self.suits(Cell(place), symbol, &makeup, false, self.bans);
@@ -285,7 +286,7 @@ impl Mender<'_, '_> {
                     kept.sort_by_cached_key(|&place| !self.pinned.contains(place) && !is_bound(place));
                     kept.drain(wanted..).for_each(|place| _ = self.put(kind, place, &makeup, false));
                 } else if count < least {
-                    self.add(&members, &makeup, (least - count) as usize, &mut kept);
+                    self.add(&members, &makeup, clamped(least - count), &mut kept);
                 }
                 if kind == PlaceKind::Cell && kept.len() as i64 <= least {
                     kept.into_iter().for_each(|cell| _ = self.pinned.insert(cell));

@@ -31,17 +31,16 @@ mod terrain;
 mod ties;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use fastrand::Rng;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use deepen::{Depth, KILLED, Signature};
-pub(crate) use extents::Size;
+pub use extents::Size;
 pub(crate) use mutant::Mutant;
 pub(crate) use recipe::{Aim, Cases, Look, Outline, Rarity, Recipe, Sides};
 
 use crate::base::diagnostic::{Code, Diagnostic, Result, Source, SourceId};
 use crate::base::meter::Monitor;
+use crate::base::random::Rng;
 use crate::compile::program::{Expr, Program};
 use crate::compile::rewrite::rewrite;
 use crate::runtime::input::Reader;
@@ -59,8 +58,8 @@ use stock::ValuePool;
 use ties::Arrivals;
 
 /// The work that one case may take, beyond what its size needs: a few seconds, and a tenth of that.
-pub(crate) const FULL_EFFORT: usize = 150_000_000;
-pub(crate) const SLIGHT_EFFORT: usize = FULL_EFFORT / 10;
+pub(crate) const FULL_EFFORT: u64 = 150_000_000;
+pub(crate) const SLIGHT_EFFORT: u64 = FULL_EFFORT / 10;
 
 pub(crate) struct Generator<'g> {
     program: &'g Program,
@@ -76,7 +75,7 @@ pub(crate) struct Generator<'g> {
     /// What boards are drawn as, if ordinary ones would not do.
     figures: Vec<Figure>,
     /// All the work so far.
-    spent: AtomicUsize,
+    spent: AtomicU64,
 }
 
 #[derive(Default)]
@@ -89,7 +88,7 @@ pub(crate) struct Generated {
     /// The most rows and the most columns of a case.
     pub sides: [u32; 2],
     /// What making it took, in units of the meter.
-    pub work: usize,
+    pub work: u64,
 }
 
 impl Generated {
@@ -146,11 +145,11 @@ impl Generator<'_> {
             stock: self.stock.clone(),
             examples: self.examples.clone(),
             figures: self.figures.clone(),
-            spent: AtomicUsize::new(0),
+            spent: AtomicU64::new(0),
         }
     }
 
-    fn spent(&self) -> usize {
+    fn spent(&self) -> u64 {
         self.spent.load(Relaxed)
     }
 

@@ -1,11 +1,10 @@
 //! One random change to a draft, aimed at what a broken promise reads.
 
-use fastrand::Rng;
-
 use super::Generator;
 use super::draft::{Draft, Item};
 use super::sketch::Sketch;
 use super::stock::Line;
+use crate::base::random::Rng;
 use crate::compile::program::{Field, FieldKind, Reading, Reads, Store};
 use crate::data::board::{Cell, Symbol};
 

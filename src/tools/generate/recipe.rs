@@ -14,11 +14,11 @@ pub(crate) struct Recipe<'r> {
     /// A valid input to change, in place of drawing one.
     pub parent: Option<&'r str>,
     /// The work that keeping the promises of one case may take.
-    pub effort: usize,
+    pub effort: u64,
 }
 
 impl Recipe<'_> {
-    pub fn usual(seed: u64, size: Size, effort: usize) -> Self {
+    pub fn usual(seed: u64, size: Size, effort: u64) -> Self {
         Self { seed, size, outline: Outline::default(), look: Look::Varied, aim: Aim::Varied, parent: None, effort }
     }
 }

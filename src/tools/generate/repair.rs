@@ -1,8 +1,6 @@
 //! One case that keeps every promise: draws it, keeps each change that brings it no further from them, and draws it
 //! anew when that stops helping.
 
-use fastrand::Rng;
-
 use super::bind::Cut;
 use super::deepen::{Ambition, Appraisal, Objective};
 use super::draft::{Draft, Part};
@@ -13,6 +11,7 @@ use super::sampler::Sampler;
 use super::sketch::Sketch;
 use super::{Generator, Look, Outline, cannot_generate};
 use crate::base::diagnostic::{Code, Diagnostic, Result, SourceId, unless_fatal};
+use crate::base::random::Rng;
 use crate::compile::program::Expr;
 use crate::data::board::Symbol;
 use crate::data::builtin::Id;
@@ -23,12 +22,12 @@ const UNKNOWN: u64 = 1 << 20;
 /// The same for one that has not been tried.
 const UNTRIED: u64 = 1 << 40;
 /// A large board gets enough work for about this many looks at it.
-const WORK_PER_CELL: usize = 1500;
-const WORK_FOR_RIVALS: usize = 1_000_000;
+const WORK_PER_CELL: u64 = 1500;
+const WORK_FOR_RIVALS: u64 = 1_000_000;
 /// A `--where` about a search gets this many times the usual work, since each try at it runs that search.
-const EFFORT_FOR_WISHES: usize = 6;
+const EFFORT_FOR_WISHES: u64 = 6;
 /// Where the promises cannot be kept at the limits: how many smaller cases to pick the largest from, and with what work.
-const RIVALS_IN_SIZE: (usize, usize) = (40, 50_000_000);
+const RIVALS_IN_SIZE: (usize, u64) = (40, 50_000_000);
 /// How many cases are passed over because their answers would take long.
 const MAX_SLOW_CASES: usize = 4;
 
@@ -42,7 +41,7 @@ pub(super) struct Order<'o> {
     pub outline: Outline,
     pub look: Look,
     pub objective: Objective<'o>,
-    pub effort: usize,
+    pub effort: u64,
     /// Puts the legend's values in the order in which they are used; 0 for ascending. The cases of an input share it,
     /// so that what a program has kept from one can show in the next.
     pub shuffle: u64,
@@ -68,7 +67,7 @@ impl<'g> Generator<'g> {
         for nth in 0.. {
             let is_short_of_limits = order.size == Size::Max && nth > ATTEMPTS_AT_THE_LIMITS;
             let (rivals, work) = if is_short_of_limits { RIVALS_IN_SIZE } else { (ambition.rivals, WORK_FOR_RIVALS) };
-            if sound.len() > rivals || self.spent() > first_sound.map_or(begun + allowed, |at: usize| at + work) {
+            if sound.len() > rivals || self.spent() > first_sound.map_or(begun + allowed, |at: u64| at + work) {
                 break;
             }
             let mut sampler =
@@ -77,7 +76,7 @@ impl<'g> Generator<'g> {
             let drawn =
                 self.assess(Draft { header: order.header.clone(), case: Part::default() }, order.number, &mut sampler);
             let repaired = drawn.and_then(|first| {
-                allowed = allowed.max(order.effort + WORK_PER_CELL * first.facts.grid.board.frame());
+                allowed = allowed.max(order.effort + WORK_PER_CELL * first.facts.grid.board.frame() as u64);
                 let is_needed = sound.is_empty() && sampler.look == Look::Varied;
                 self.climb(first, &mut sampler, if is_needed { allowed / 3 } else { WORK_FOR_RIVALS / 3 })
             });
@@ -126,7 +125,7 @@ impl<'g> Generator<'g> {
         }
     }
 
-    fn climb(&self, mut best: Attempt<'g>, sampler: &mut Sampler, effort: usize) -> Result<Attempt<'g>> {
+    fn climb(&self, mut best: Attempt<'g>, sampler: &mut Sampler, effort: u64) -> Result<Attempt<'g>> {
         let (area, mut last_gain, mut tries) = (best.facts.bulk(), self.spent(), 0);
         let (begun, patience) = (self.spent(), (10 * area).clamp(40, 600));
         while best.score > 0
@@ -212,8 +211,8 @@ impl<'g> Generator<'g> {
         let nearest = self.evaluating(&best.facts, |evaluator, scope| Ok(broken_promise(evaluator, promise, scope)));
         let found = nearest.ok().and_then(|it| it.labels.first().map(|label| format!("at best, {}", label.text)));
         let hint = match size {
-            Size::AtMost(_) => "is `--size` too small for it? Otherwise loosen it, or try another `--seed`",
-            _ => "does it contradict the limits or another promise? Otherwise try another `--seed` or `--size`",
+            Size::AtMost(_) => "is the size too small for it? Otherwise loosen it, or try another seed",
+            _ => "does it contradict the limits or another promise? Otherwise try another seed or size",
         };
         let error =
             Diagnostic::new(Code::CannotGenerate, "found no input that keeps this promise along with the others");

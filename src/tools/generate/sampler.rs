@@ -1,7 +1,5 @@
 //! Draws the values of one attempt at a case, all in one style.
 
-use fastrand::Rng;
-
 use super::deepen::Objective;
 use super::draft::{Part, set_symbols};
 use super::extents::{Extent, Scale, Size};
@@ -12,6 +10,7 @@ use super::slope;
 use super::stock::{Line, Role};
 use super::terrain::{Spot, Style, Terrain};
 use super::{Generator, Look, Outline, chain};
+use crate::base::random::Rng;
 use crate::compile::program::{Field, FieldKind, Legend};
 use crate::data::board::{Bits, Board, Cell, Symbol};
 use crate::data::value::PlaceKind;

@@ -3,7 +3,6 @@
 //! Each change is made to the data and not to the text, and then bound and mended, so that sizes, limits and plain
 //! promises stay right. Whether the rest do is for the test to say.
 
-use fastrand::Rng;
 use hashbrown::HashSet;
 
 use super::Generator;
@@ -11,6 +10,7 @@ use super::draft::{Draft, Item, Part};
 use super::edits::Edit;
 use super::layout::Writer;
 use crate::base::diagnostic::{Result, Source, unless_fatal};
+use crate::base::random::Rng;
 use crate::compile::program::Reading;
 use crate::data::board::Symbol;
 use crate::runtime::input::Reader;

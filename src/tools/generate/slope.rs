@@ -1,8 +1,7 @@
 //! A winding trail whose values rise a step at a time. Where moves compare neighbours, chance would never draw a route.
 
-use fastrand::Rng;
-
 use super::sketch::Sketch;
+use crate::base::random::Rng;
 use crate::data::board::{Bits, Cell, Symbol};
 
 /// Fewer values than this line up by chance.

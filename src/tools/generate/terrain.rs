@@ -1,8 +1,7 @@
 //! Where the walls are: the styles of a board, before any symbol is chosen.
 
-use fastrand::Rng;
-
 use super::Look;
+use crate::base::random::Rng;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Spot {

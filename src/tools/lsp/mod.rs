@@ -6,7 +6,7 @@ mod glossary;
 mod names;
 
 use hashbrown::HashMap;
-use lsp_server::{ErrorCode, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
     CodeActionKind, CodeActionOptions, CompletionOptions, DiagnosticSeverity, InitializeResult, NumberOrString, OneOf,
     PositionEncodingKind, Range, ServerCapabilities, ServerInfo, TextDocumentContentChangeEvent, TextDocumentSyncKind,
@@ -16,21 +16,67 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::diagnostic::{Diagnostic, Label};
+use crate::base::pool::with_deep_stack;
 use crate::tools::format::format;
 use document::Document;
 
 /// Fails if the parameters lack what the answer needs.
 type Answer = serde_json::Result<Value>;
 
+/// The language server of `gridwright lsp`, for an editor that has no pipes to run it over.
+///
+/// ```
+/// let mut server = gridwright::LanguageServer::default();
+/// let opened = r#"{"jsonrpc": "2.0", "method": "textDocument/didOpen",
+///     "params": {"textDocument": {"uri": "a.puzzle", "text": "query nothing"}}}"#;
+/// assert!(server.handle(opened).unwrap().contains("unknown-name"));
+/// ```
 #[derive(Default)]
-pub(crate) struct Server {
+pub struct LanguageServer {
+    is_initialized: bool,
+    pub(crate) is_shut_down: bool,
     /// By URI. That stays a text, and what holds one is built as JSON, because `lsp_types::Uri` refuses the brackets and
     /// letters that some editors leave unescaped.
     documents: HashMap<String, Document>,
 }
 
-impl Server {
-    pub fn introduction() -> InitializeResult {
+impl LanguageServer {
+    /// Takes one JSON-RPC message of the Language Server Protocol, without a header. Gives the response to a request, or
+    /// the diagnostics of a document that has changed. Documents may be opened without `initialize`.
+    pub fn handle(&mut self, message: &str) -> Option<String> {
+        let reply = match serde_json::from_str(message) {
+            Ok(message) => json!(with_deep_stack(|| self.reply(message))?),
+            Err(error) => {
+                json!({ "id": null, "error": { "code": ErrorCode::ParseError as i32, "message": error.to_string() } })
+            }
+        };
+        let fields = reply.as_object()?.clone().into_iter().chain([("jsonrpc".to_owned(), json!("2.0"))]);
+        Some(fields.collect::<Value>().to_string())
+    }
+
+    pub(crate) fn reply(&mut self, message: Message) -> Option<Message> {
+        let request = match message {
+            Message::Request(request) => request,
+            Message::Notification(notification) => return self.notified(&notification).map(Message::from),
+            Message::Response(_) => return None,
+        };
+        let refuse = |id, reason: &str| Response::new_err(id, ErrorCode::InvalidRequest as i32, reason.into());
+        Some(Message::from(match request.method.as_str() {
+            _ if self.is_shut_down => refuse(request.id, "the server is shut down"),
+            "initialize" if self.is_initialized => refuse(request.id, "the server is initialized already"),
+            "initialize" => {
+                self.is_initialized = true;
+                Response::new_ok(request.id, Self::introduction())
+            }
+            "shutdown" => {
+                self.is_shut_down = true;
+                Response::new_ok(request.id, ())
+            }
+            _ => self.answer(request),
+        }))
+    }
+
+    fn introduction() -> InitializeResult {
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
             change: Some(TextDocumentSyncKind::FULL),
@@ -54,7 +100,7 @@ impl Server {
     }
 
     /// Gives the document's diagnostics, if it has changed.
-    pub fn notified(&mut self, Notification { method, params }: &Notification) -> Option<Notification> {
+    fn notified(&mut self, Notification { method, params }: &Notification) -> Option<Notification> {
         let (about, uri) = (&params["textDocument"], params["textDocument"]["uri"].as_str()?);
         let text = match method.as_str() {
             "textDocument/didOpen" => Some(about["text"].as_str()?.to_owned()),
@@ -81,7 +127,7 @@ impl Server {
         Some(Notification::new("textDocument/publishDiagnostics".into(), params))
     }
 
-    pub fn answer(&self, Request { id, method, params }: Request) -> Response {
+    fn answer(&self, Request { id, method, params }: Request) -> Response {
         let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
         let answer: fn(&str, &Document, &Value) -> Answer = match method.as_str() {
             "textDocument/hover" => |_, it, params| Ok(json!(names::hover(it, cursor(it, params)?))),

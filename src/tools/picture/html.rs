@@ -32,7 +32,7 @@ pub(crate) fn html(picture: &Picture) -> String {
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
          <title>{title}</title>\n<style>\nbody {{ font-family: {FONT}; }}\n{}</style>\n</head>\n<body>\n<h1>{title}</h1>\n\
-         {sections}<script>\n{}</script>\n</body>\n</html>\n",
+         {sections}<script type=\"module\">\n{}animate(document);\n</script>\n</body>\n</html>\n",
         include_str!("page.css"),
         include_str!("page.js"),
         title = escaped(&picture.title),

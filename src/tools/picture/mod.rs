@@ -13,10 +13,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-pub(crate) use html::html;
-pub(crate) use palette::{HEAT_BANDS, REGION_COLOURS, REGION_LETTERS};
+pub(crate) use palette::{Colour, HEAT_BANDS, REGION_COLOURS, REGION_LETTERS};
 pub(crate) use sheet::{Sheet, Side};
-pub(crate) use svg::svg;
 pub(crate) use terminal::{Terminal, wrap};
 
 use crate::base::diagnostic::Result;
@@ -24,9 +22,43 @@ use crate::base::interner::Interner;
 use crate::data::board::{Cell, Direction, Edge};
 use crate::data::value::{Layer, PlaceKind};
 
-pub(crate) struct Picture {
-    pub title: String,
-    pub panels: Vec<Panel>,
+/// A board with the evidence for its answers, or with a game on it. The look is for people, and may change.
+///
+/// ```
+/// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../../docs/examples/maze.puzzle")).unwrap();
+/// let picture = maze.on("input", "..#\n#..").show()?;
+/// assert!(picture.text().contains("A cheapest route has 3 moves: RDR"));
+/// assert!(picture.svg().starts_with("<svg"));
+/// assert!(picture.html().starts_with("<!DOCTYPE html>"));
+/// # Ok::<(), gridwright::Report>(())
+/// ```
+#[derive(Clone)]
+pub struct Picture {
+    pub(crate) title: String,
+    pub(crate) panels: Vec<Panel>,
+}
+
+impl Picture {
+    /// Plain lines of text.
+    pub fn text(&self) -> String {
+        Terminal { in_colour: false, width: None }.draw(self)
+    }
+
+    /// A figure.
+    pub fn svg(&self) -> String {
+        svg::svg(self)
+    }
+
+    /// One page that needs no other file, and steps through a route or a simulation. Each drawing is a `section`.
+    pub fn html(&self) -> String {
+        html::html(self)
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Picture").field("title", &self.title).finish_non_exhaustive()
+    }
 }
 
 /// One drawing of the board.
@@ -228,7 +260,7 @@ impl Panel {
     }
 
     /// Of an endless board, keeps the rectangle around all that there is to see.
-    pub fn cropped(mut self) -> Result<Self> {
+    pub fn cropped(self) -> Result<Self> {
         let board = self.sheet.board.clone();
         if !board.shape.is_endless {
             return Ok(self);
@@ -240,12 +272,17 @@ impl Panel {
         let walked = self.walks.iter().flat_map(|walk| walk.strokes.iter().map(|it| it.to).chain(walk.start));
         let beside_walls = self.walls.keys().filter_map(|side| self.sheet.cell_at(side.x, side.y));
         let sheet = self.sheet.around(standing.chain(changed).chain(walked).chain(beside_walls))?;
+        Ok(self.on(sheet))
+    }
+
+    /// The same drawing, cut to a part of its sheet.
+    pub fn on(mut self, sheet: Sheet) -> Self {
         let moved = |side: Side| sheet.side_from(&self.sheet, side);
         self.walls = self.walls.iter().filter_map(|(side, wall)| Some((moved(*side)?, *wall))).collect();
         for frame in &mut self.film {
             frame.walls = frame.walls.iter().filter_map(|(side, wall)| Some((moved(*side)?, *wall))).collect();
         }
-        Ok(Self { sheet, ..self })
+        Self { sheet, ..self }
     }
 
     /// Each square that is drawn, in reading order.

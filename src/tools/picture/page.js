@@ -1,5 +1,3 @@
-"use strict";
-
 /** @typedef {[id: string, attribute: string, value: string]} Setting */
 /** @typedef {{caption: string, cost: string, variables: string, rules: string, settings: Setting[]}} Move */
 
@@ -7,9 +5,10 @@
  * Makes a section's controls step through its film. Gives what each control does, by name.
  * @param {Element} section
  * @param {Move[]} film
+ * @param {Document | ShadowRoot} root
  * @returns {Record<string, () => void>}
  */
-function stepper(section, film) {
+function stepper(section, film, root) {
   const slider = /** @type {HTMLInputElement} */ (section.querySelector("input"));
   const playButton = /** @type {HTMLElement} */ (section.querySelector('[data-go="play"]'));
   const last = film.length - 1;
@@ -21,7 +20,7 @@ function stepper(section, film) {
   const apply = (settings) =>
     settings
       .map(([id, attribute, value]) => {
-        const element = /** @type {Element} */ (document.getElementById(id));
+        const element = /** @type {Element} */ (root.getElementById(id));
         const before = element.getAttribute(attribute) ?? value;
         element.setAttribute(attribute, value);
         return /** @type {Setting} */ ([id, attribute, before]);
@@ -51,7 +50,7 @@ function stepper(section, film) {
     if (now() === last) show(0);
     const tick = () => {
       show(now() + 1);
-      if (now() === last) pause();
+      if (now() === last || !section.isConnected) pause();
     };
     timer = setInterval(tick, Math.max(20, Math.min(350, 20000 / film.length)));
     playButton.textContent = "Pause";
@@ -82,20 +81,28 @@ function stepper(section, film) {
 
 /** @type {Record<string, string>} */
 const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "on", End: "last" };
-/** The keys work the film that was touched last. @type {Record<string, () => void> | undefined} */
-let active;
-for (const section of document.querySelectorAll("section")) {
-  const film = section.querySelector("script")?.textContent;
-  if (!film) continue;
-  const controls = stepper(section, JSON.parse(film));
-  active ??= controls;
-  if (section.classList.contains("simulation") && !matchMedia("(prefers-reduced-motion)").matches) controls.play();
-  for (const event of ["pointerdown", "focusin"]) section.addEventListener(event, () => (active = controls));
+
+/**
+ * Brings the films in a page, or in a part of one, to life.
+ * @param {Document | ShadowRoot} root
+ */
+export function animate(root) {
+  /** The keys work the film that was touched last. @type {Record<string, () => void> | undefined} */
+  let active;
+  for (const section of root.querySelectorAll("section")) {
+    const film = section.querySelector("script")?.textContent;
+    if (!film) continue;
+    const controls = stepper(section, JSON.parse(film), root);
+    active ??= controls;
+    if (section.classList.contains("simulation") && !matchMedia("(prefers-reduced-motion)").matches) controls.play();
+    for (const event of ["pointerdown", "focusin"]) section.addEventListener(event, () => (active = controls));
+  }
+  root.addEventListener("keydown", (event) => {
+    const { key, altKey, ctrlKey, metaKey } = /** @type {KeyboardEvent} */ (event);
+    const control = active?.[KEYS[key]];
+    const pressesButton = key === " " && event.target instanceof HTMLButtonElement;
+    if (!control || pressesButton || altKey || ctrlKey || metaKey) return;
+    event.preventDefault();
+    control();
+  });
 }
-document.addEventListener("keydown", (event) => {
-  const control = active?.[KEYS[event.key]];
-  const pressesButton = event.key === " " && event.target instanceof HTMLButtonElement;
-  if (!control || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  control();
-});

@@ -16,7 +16,7 @@ const REGIONS: [u32; 8] = [0x99DDFF, 0xEEDD88, 0xFFAABB, 0x44BB99, 0xEE8866, 0x7
 const HEAT: [u32; 7] = [0xFFFFCC, 0xEDF8B1, 0xC7E9B4, 0x7FCDBB, 0x41B6C4, 0x1D91C0, 0x225EA8];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Colour(u32);
+pub(crate) struct Colour(u32);
 
 impl Colour {
     pub const INK: Self = Self(0x1F2430);

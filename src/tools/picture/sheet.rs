@@ -61,6 +61,17 @@ impl Sheet {
         Ok(Self::of_ranges(self.board.clone(), ranges))
     }
 
+    /// At most `side` rows and columns around a cell. Levels stay whole.
+    pub fn window(&self, centre: Option<Cell>, side: usize) -> Self {
+        let middle = centre.map_or([0; 3], |cell| self.board.position(cell));
+        let ranges = [0, 1, 2].map(|axis| {
+            let (whole, side) = (self.range(axis), side.clamp(1, MAX_CELLS.isqrt()) as i64);
+            let first = (middle[axis] - side / 2).min(whole.end - side).max(whole.start);
+            if self.board.shape.has_levels { whole } else { first..whole.end.min(first + side) }
+        });
+        Self::of_ranges(self.board.clone(), ranges)
+    }
+
     fn of_ranges(board: Board, ranges: [Range<i64>; 3]) -> Self {
         let (first, sides) = (ranges.clone().map(|it| it.start), ranges.map(|it| (it.end - it.start) as usize));
         let gap = usize::from(board.shape.has_levels);
@@ -82,7 +93,8 @@ impl Sheet {
 
     /// The positions that get a number and lines: all but those of `board outside`.
     pub fn ruled(&self, axis: usize) -> Range<i64> {
-        if self.board.shape.is_endless { self.range(axis) } else { 0..self.board.sides[axis].into() }
+        let Range { start, end } = self.range(axis);
+        if self.board.shape.is_endless { start..end } else { start.max(0)..end.min(self.board.sides[axis].into()) }
     }
 
     /// The number of characters of the longest of those numbers.
@@ -91,14 +103,13 @@ impl Sheet {
         start.to_string().len().max((end - 1).max(start).to_string().len())
     }
 
-    /// Where a side of another part of the same board lies in this one.
+    /// Where a side of another part of the same levels lies in this one.
     pub fn side_from(&self, other: &Self, side: Side) -> Option<Side> {
-        let (x, y) = self.spot(other.cell_at(side.x, side.y).filter(|&cell| self.has(cell))?);
-        Some(Side { x, y, ..side })
-    }
-
-    fn has(&self, cell: Cell) -> bool {
-        (0..3).all(|axis| self.range(axis).contains(&self.board.position(cell)[axis]))
+        let moved = |at: usize, axis: usize| usize::try_from(at as i64 + other.first[axis] - self.first[axis]).ok();
+        let (x, y) = (moved(side.x, 2)?, moved(side.y, 1)?);
+        let is_inside =
+            x < self.width + usize::from(side.is_upright) && y < self.height + usize::from(!side.is_upright);
+        is_inside.then_some(Side { x, y, ..side })
     }
 
     fn gap(&self) -> usize {
@@ -152,8 +163,8 @@ impl Sheet {
 }
 
 fn check_size(sides: impl IntoIterator<Item = i64>, limit: usize) -> Result<()> {
-    let cells = sides.into_iter().map(|side| side.max(1) as usize).product::<usize>();
-    if cells <= limit {
+    let cells = sides.into_iter().map(|side| side.max(1) as u64).product::<u64>();
+    if cells <= limit as u64 {
         return Ok(());
     }
     let message = format!("the board has {} cells, too many to draw: the limit is {}", grouped(cells), grouped(limit));

@@ -3,9 +3,12 @@
 mod replay;
 mod screen;
 mod session;
+mod view;
 
 pub(crate) use replay::replay;
-pub(crate) use session::{Key, Session};
+pub use session::Key;
+pub(crate) use session::{Progress, Session};
+pub use view::{Outlook, View};
 
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::compile::program::{Clause, Expr, ExprKind, GlobalId, Search, SearchKind};

@@ -1,9 +1,9 @@
 //! One game in progress: what each key does to it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::no_start;
-use crate::base::diagnostic::{Code, Result, plural};
+use crate::base::diagnostic::{Code, Result, Span, plural};
 use crate::data::board::Direction;
 use crate::runtime::eval::Scope;
 use crate::runtime::step::{Position, Problem, Prospects, Route, Turn};
@@ -12,32 +12,89 @@ use crate::tools::picture::{Frame, Sheet};
 use crate::tools::show::{Narrator, Scene};
 
 /// Looking ahead after each move must not hold up the next; a hint may take some seconds.
-const WORK_AFTER_MOVE: usize = 6_000_000;
-const WORK_FOR_HINT: usize = 100_000_000;
+const WORK_AFTER_MOVE: u64 = 6_000_000;
+const WORK_FOR_HINT: u64 = 100_000_000;
 /// As many as there are digit keys.
 pub(super) const MOVES_PER_PAGE: usize = 9;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Key {
-    Arrow(Direction),
-    /// From 1.
+/// What a player can do.
+///
+/// ```
+/// # use gridwright::Key;
+/// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../../docs/examples/maze.puzzle")).unwrap();
+/// let mut game = maze.on("input", "..#\n#..").play()?;
+/// for key in [Key::Right, Key::Down, Key::Undo] {
+///     game.press(key)?;
+/// }
+/// assert_eq!(game.view().moves, 1);
+/// # Ok::<(), gridwright::Report>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Key {
+    /// The move that goes straight up, however far. Where there are several, they become the choices.
+    Up,
+    /// The same, down.
+    Down,
+    /// The same, to the left.
+    Left,
+    /// The same, to the right.
+    Right,
+    /// One of [`View::choices`](crate::View::choices), counted from 1.
     Number(usize),
+    /// Turns to the next page of choices.
     MoreMoves,
+    /// Picks another walker, or before the first move another start.
     NextWalker,
+    /// The same, the other way round.
     PreviousWalker,
+    /// Takes back a move.
     Undo,
+    /// Takes back all moves.
     Restart,
+    /// Searches for a best route for some seconds, and names its next move in the message.
     Hint,
 }
 
+impl Key {
+    fn arrow(self) -> Option<Direction> {
+        match self {
+            Self::Up => Some(Direction::NORTH),
+            Self::Down => Some(Direction::SOUTH),
+            Self::Left => Some(Direction::WEST),
+            Self::Right => Some(Direction::EAST),
+            _ => None,
+        }
+    }
+}
+
 /// What is known about reaching the goal from a position.
-#[derive(Clone)]
-pub(super) enum Outlook<'g> {
+#[derive(Clone, Default)]
+pub(super) enum Knowledge {
+    #[default]
     Unknown,
     Won,
     Lost,
-    /// A best route, and how many of its moves have been made.
-    Winnable(Rc<Route<'g>>, usize),
+    /// The turns of a best route, and how many of them have been made.
+    Winnable(Arc<[Turn<'static>]>, usize),
+}
+
+/// All of a game that outlasts its stage.
+#[derive(Clone, Default)]
+pub(crate) struct Progress {
+    /// Which of the starts is picked.
+    start: usize,
+    pub(super) turns: Vec<Turn<'static>>,
+    /// One for the start, and one after each turn.
+    knowledge: Vec<Knowledge>,
+    pub(super) walker: usize,
+    /// Where an arrow has led to several moves, the list holds only those.
+    narrowed: Option<Direction>,
+    pub(super) page: usize,
+    /// About the last key.
+    pub message: Vec<String>,
+    /// The action that refused the last key.
+    pub(super) blocked_by: Option<Span>,
 }
 
 pub(crate) struct Session<'s, 'a: 'g, 'g> {
@@ -46,63 +103,40 @@ pub(crate) struct Session<'s, 'a: 'g, 'g> {
     pub(super) scene: Scene<'g>,
     /// By mover.
     pub(super) glyphs: Vec<String>,
-    /// The starts that there are to pick from, and the one that is picked.
-    pub(super) starts: (Vec<Position>, usize),
-    pub(super) turns: Vec<Turn<'g>>,
-    /// One for the start, and one after each turn.
-    outlooks: Vec<Outlook<'g>>,
-    pub(super) walker: usize,
-    pub(super) prospects: Prospects<'g>,
-    /// Where an arrow has led to several moves, the list holds only those.
-    pub(super) narrowed: Option<Direction>,
-    pub(super) page: usize,
-    /// About the last key.
-    pub message: Vec<String>,
+    pub(super) starts: Vec<Position>,
+    prospects: Prospects<'g>,
+    pub progress: Progress,
     /// Whether the input has other cases to go on to.
     pub is_in_pack: bool,
 }
 
 impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
-    pub fn new(stage: &'s mut Stage<'a>, game: &'g Problem<'g>, scope: &Scope) -> Result<Self> {
+    /// Goes on from some progress in the same game, or from none.
+    pub fn new(stage: &'s mut Stage<'a>, game: &'g Problem<'g>, scope: &Scope, mut progress: Progress) -> Result<Self> {
         let (sheet, narrator) = (Sheet::new(game.board.clone())?, Narrator { game, sources: stage.sources });
         let starts: Vec<Position> = game.starts().map(Position::new).collect();
         let (mut scene, mut frame) = (Scene::new(stage, sheet, scope, Some(game))?, Frame::default());
         let glyphs = scene.mover_glyphs(narrator, starts.first().ok_or_else(|| no_start(game))?, &mut frame);
         scene.panel.apply(&frame);
-        let (turns, outlooks, prospects, message) =
-            (Vec::new(), vec![Outlook::Unknown], Prospects::default(), Vec::new());
-        let (starts, walker, narrowed, page) = ((starts, 0), 0, None, 0);
-        let mut session = Self {
-            stage,
-            narrator,
-            scene,
-            glyphs,
-            starts,
-            turns,
-            outlooks,
-            walker,
-            prospects,
-            narrowed,
-            page,
-            message,
-            is_in_pack: false,
-        };
+        progress.knowledge.resize(progress.turns.len() + 1, Knowledge::Unknown);
+        let prospects = Prospects::default();
+        let mut session = Self { stage, narrator, scene, glyphs, starts, prospects, progress, is_in_pack: false };
         session.refresh().map(|()| session)
     }
 
     pub(super) fn position(&self) -> &Position {
-        self.turns.last().map_or(&self.starts.0[self.starts.1], |turn| &turn.after)
+        self.progress.turns.last().map_or(&self.starts[self.progress.start], |turn| &turn.after)
     }
 
-    pub(super) fn outlook(&self) -> &Outlook<'g> {
-        &self.outlooks[self.turns.len()]
+    pub(super) fn knowledge(&self) -> &Knowledge {
+        &self.progress.knowledge[self.progress.turns.len()]
     }
 
     /// The moves that no arrow makes by itself, or those that the last arrow left to pick from.
     pub(super) fn listed(&self) -> Vec<&Turn<'g>> {
         let has_own_arrow =
             |turn: &Turn| arrow_of(turn.heading).is_some_and(|arrow| self.moves_for(arrow).count() == 1);
-        match self.narrowed {
+        match self.progress.narrowed {
             Some(arrow) => self.moves_for(arrow).collect(),
             // Without a walker, a direction may well stand for something else.
             None => self.prospects.turns.iter().filter(|it| it.landing().is_none() || !has_own_arrow(it)).collect(),
@@ -114,55 +148,72 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     }
 
     pub fn press(&mut self, key: Key) -> Result<()> {
-        self.message.clear();
+        (self.progress.message, self.progress.blocked_by) = (Vec::new(), None);
         let (listed, walkers) = (self.listed(), self.position().walkers.len().max(1));
         match key {
-            Key::Arrow(arrow) => match self.moves_for(arrow).collect::<Vec<_>>().as_slice() {
-                [] => self.explain_refusal(arrow),
-                &[turn] => return self.make(turn.clone()),
-                _ => {
-                    (self.narrowed, self.page, self.message) =
-                        (Some(arrow), 0, vec!["Pick one of these by its number.".into()])
+            Key::Up | Key::Down | Key::Left | Key::Right => return key.arrow().map_or(Ok(()), |arrow| self.go(arrow)),
+            Key::Number(number) => {
+                let first = self.progress.page * MOVES_PER_PAGE;
+                match (1..=MOVES_PER_PAGE).contains(&number).then(|| listed.get(first + number - 1)).flatten() {
+                    Some(&turn) => return self.make(turn.clone()),
+                    None => self.progress.message = vec![format!("There is no move {number} in the list.")],
                 }
-            },
-            Key::Number(number) => match listed.get(self.page * MOVES_PER_PAGE + number - 1) {
-                Some(&turn) => return self.make(turn.clone()),
-                None => self.message = vec![format!("There is no move {number} in the list.")],
-            },
-            Key::MoreMoves => self.page = (self.page + 1) % listed.len().div_ceil(MOVES_PER_PAGE).max(1),
+            }
+            Key::MoreMoves => {
+                self.progress.page = (self.progress.page + 1) % listed.len().div_ceil(MOVES_PER_PAGE).max(1)
+            }
             Key::NextWalker | Key::PreviousWalker => {
                 let turned =
                     |at: usize, count: usize| (at + if key == Key::NextWalker { 1 } else { count - 1 }) % count;
-                if self.turns.is_empty() && self.starts.0.len() > 1 {
-                    (self.starts.1, self.outlooks) =
-                        (turned(self.starts.1, self.starts.0.len()), vec![Outlook::Unknown]);
+                if self.progress.turns.is_empty() && self.starts.len() > 1 {
+                    (self.progress.start, self.progress.knowledge) =
+                        (turned(self.progress.start, self.starts.len()), vec![Knowledge::Unknown]);
                 }
-                self.walker = turned(self.walker, walkers);
-                return self.refresh();
+                self.progress.walker = turned(self.progress.walker, walkers);
+                return self.moved();
             }
-            Key::Undo | Key::Restart if self.turns.is_empty() => self.message = vec!["This is the start.".into()],
+            Key::Undo | Key::Restart if self.progress.turns.is_empty() => {
+                self.progress.message = vec!["This is the start.".into()]
+            }
             Key::Undo | Key::Restart => {
-                let kept = if key == Key::Undo { self.turns.len() - 1 } else { 0 };
-                self.walker = self.turns[kept].walker;
-                self.turns.truncate(kept);
-                self.outlooks.truncate(kept + 1);
-                return self.refresh();
+                let kept = if key == Key::Undo { self.progress.turns.len() - 1 } else { 0 };
+                self.progress.walker = self.progress.turns[kept].walker;
+                self.progress.turns.truncate(kept);
+                self.progress.knowledge.truncate(kept + 1);
+                return self.moved();
             }
             Key::Hint => return self.hint(),
         }
         Ok(())
     }
 
-    fn make(&mut self, turn: Turn<'g>) -> Result<()> {
-        self.outlooks.push(match self.outlook() {
-            Outlook::Lost => Outlook::Lost,
-            Outlook::Winnable(route, made) if route.turns[*made].after == turn.after => {
-                Outlook::Winnable(route.clone(), made + 1)
+    fn go(&mut self, arrow: Direction) -> Result<()> {
+        match self.moves_for(arrow).collect::<Vec<_>>().as_slice() {
+            [] => self.explain_refusal(arrow),
+            &[turn] => return self.make(turn.clone()),
+            _ => {
+                (self.progress.narrowed, self.progress.page) = (Some(arrow), 0);
+                self.progress.message = vec!["Pick one of these by its number.".into()];
             }
-            _ => Outlook::Unknown,
+        }
+        Ok(())
+    }
+
+    fn make(&mut self, turn: Turn<'g>) -> Result<()> {
+        self.progress.knowledge.push(match self.knowledge() {
+            Knowledge::Lost => Knowledge::Lost,
+            Knowledge::Winnable(route, made) if route[*made].after == turn.after => {
+                Knowledge::Winnable(route.clone(), made + 1)
+            }
+            _ => Knowledge::Unknown,
         });
-        self.message = self.narrator.rules_fired(&turn);
-        self.turns.push(turn);
+        self.progress.message = self.narrator.rules_fired(&turn);
+        self.progress.turns.push(turn.without_account());
+        self.moved()
+    }
+
+    fn moved(&mut self) -> Result<()> {
+        (self.progress.narrowed, self.progress.page) = (None, 0);
         self.refresh()
     }
 
@@ -171,9 +222,8 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         let (game, position, mut frame) = (self.narrator.game, self.position().clone(), Frame::default());
         self.scene.change_to(&mut self.stage.evaluator, game, &position.state, &mut frame)?;
         self.scene.panel.apply(&frame);
-        (self.narrowed, self.page) = (None, 0);
         let is_won = game.search.has_goal() && game.is_goal(&mut self.stage.evaluator, &position.state)?;
-        self.prospects = match game.prospects(&mut self.stage.evaluator, &position, self.walker) {
+        self.prospects = match game.prospects(&mut self.stage.evaluator, &position, self.progress.walker) {
             // The rules need not make sense beyond the goal.
             Err(error) if is_won && !error.ends_run() => Prospects::default(),
             prospects => prospects?,
@@ -186,7 +236,7 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         }
         self.prospects.turns = turns;
         if is_won {
-            self.outlooks[self.turns.len()] = Outlook::Won;
+            self.progress.knowledge[self.progress.turns.len()] = Knowledge::Won;
         }
         Ok(())
     }
@@ -197,17 +247,19 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     }
 
     /// A limit ends only the search, and the game goes on. Returns the limit that was reached.
-    fn solve(&mut self, work: usize) -> Result<Option<Code>> {
+    fn solve(&mut self, work: u64) -> Result<Option<Code>> {
         let (game, planner, position) = (self.narrator.game, self.stage.planner, self.position().clone());
-        if game.search.has_goal() && matches!(self.outlook(), Outlook::Unknown) {
-            self.outlooks[self.turns.len()] =
+        if game.search.has_goal() && matches!(self.knowledge(), Knowledge::Unknown) {
+            self.progress.knowledge[self.progress.turns.len()] =
                 match self.stage.evaluator.within_budget(work, |it| planner.route_from(it, game, &position)) {
                     // What lies beyond the window of an endless board has not been searched.
-                    Ok(Some(None)) if game.board.has_missed() => Outlook::Unknown,
-                    Ok(Some(Some(route))) => Outlook::Winnable(route.into(), 0),
-                    Ok(Some(None)) => Outlook::Lost,
-                    Ok(None) => Outlook::Unknown,
-                    Err(error) if error.is_limit() => return Ok(Some(error.code)),
+                    Ok(Some(None)) if game.board.has_missed() => Knowledge::Unknown,
+                    Ok(Some(Some(route))) => {
+                        Knowledge::Winnable(route.turns.into_iter().map(Turn::without_account).collect(), 0)
+                    }
+                    Ok(Some(None)) => Knowledge::Lost,
+                    Ok(None) => Knowledge::Unknown,
+                    Err(error) if error.is_limit() && error.code != Code::Cancelled => return Ok(Some(error.code)),
                     Err(error) => return Err(error),
                 };
         }
@@ -216,36 +268,38 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
 
     fn hint(&mut self) -> Result<()> {
         let limit = self.solve(WORK_FOR_HINT)?;
-        let hint = match self.outlook().clone() {
+        let hint = match self.knowledge().clone() {
             _ if !self.narrator.game.search.has_goal() => "There is no goal, so there is no hint.".into(),
-            Outlook::Unknown if limit == Some(Code::MemoryLimit) => {
+            Knowledge::Unknown if limit == Some(Code::MemoryLimit) => {
                 "There is no hint: the search for a route would take too much memory.".into()
             }
-            Outlook::Unknown => "There is no hint: the search for a route would take too long.".into(),
-            Outlook::Won | Outlook::Lost => "There is no move to hint at.".into(),
-            Outlook::Winnable(route, made) => {
-                let next = &route.turns[made];
-                self.walker = next.walker;
-                self.refresh()?;
+            Knowledge::Unknown => "There is no hint: the search for a route would take too long.".into(),
+            Knowledge::Won | Knowledge::Lost => "There is no move to hint at.".into(),
+            Knowledge::Winnable(route, made) => {
+                let next = &route[made];
+                self.progress.walker = next.walker;
+                self.moved()?;
                 let number =
                     self.listed().iter().position(|turn| turn.after == next.after && turn.heading == next.heading);
-                self.page = number.unwrap_or(0) / MOVES_PER_PAGE;
+                self.progress.page = number.unwrap_or(0) / MOVES_PER_PAGE;
                 let key = number
                     .map_or_else(|| arrow_name(next.heading).to_owned(), |it| (it % MOVES_PER_PAGE + 1).to_string());
-                let (label, left) = (self.narrator.label(&next.label), plural(route.turns.len() - made, "move"));
+                let (label, left) = (self.narrator.label(&next.label), plural(route.len() - made, "move"));
                 format!(
                     "Hint: press {key} for `{label}`. A best route has {left} to go, and ends at a cost of {}.",
-                    self.narrator.cost(route.end().total)
+                    self.narrator.cost(route[route.len() - 1].after.total)
                 )
             }
         };
-        self.message = vec![hint];
+        self.progress.message = vec![hint];
         Ok(())
     }
 
     fn explain_refusal(&mut self, arrow: Direction) {
         let narrator = self.narrator;
-        self.message = match self.prospects.refusals.iter().find(|refusal| arrow_of(refusal.heading) == Some(arrow)) {
+        let refusal = self.prospects.refusals.iter().find(|refusal| arrow_of(refusal.heading) == Some(arrow));
+        self.progress.blocked_by = refusal.map(|refusal| refusal.action);
+        self.progress.message = match refusal {
             Some(refusal) => vec![
                 format!("The move {} {}:", arrow_name(arrow), narrator.reason(refusal)),
                 format!(
@@ -259,15 +313,18 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     }
 
     pub fn has_begun(&self) -> bool {
-        !self.turns.is_empty()
+        !self.progress.turns.is_empty()
     }
 
     /// What was played, for when the screen is gone.
     pub fn summary(&self) -> String {
-        let route = Route { start: self.starts.0[self.starts.1].clone(), turns: self.turns.clone() };
-        let outcome = if matches!(self.outlook(), Outlook::Won) { "Reached the goal in" } else { "Stopped after" };
-        let moves =
-            if self.turns.is_empty() { ".".to_owned() } else { format!(": {}", self.narrator.moves(&self.turns)) };
+        let route = Route { start: self.starts[self.progress.start].clone(), turns: self.progress.turns.clone() };
+        let outcome = if matches!(self.knowledge(), Knowledge::Won) { "Reached the goal in" } else { "Stopped after" };
+        let moves = if self.progress.turns.is_empty() {
+            ".".to_owned()
+        } else {
+            format!(": {}", self.narrator.moves(&self.progress.turns))
+        };
         let level = if self.is_in_pack { format!("{}: ", self.stage.case_name) } else { String::new() };
         format!("{level}{outcome} {}{moves}\n", self.narrator.length(&route))
     }

@@ -14,7 +14,7 @@ use crate::tools::picture::{Frame, Panel, Sample, Sheet, Stroke, Walk};
 
 const MAX_STEPS: u64 = 1000;
 /// About a second.
-const WORK: usize = 50_000_000;
+const WORK: u64 = 50_000_000;
 /// Keeps a page to some megabytes.
 const MAX_TILE_CHANGES: usize = 100_000;
 
@@ -130,7 +130,7 @@ pub(super) fn of_repeat(
     let steps = plural(drawn.saturating_sub(1), "step");
     let note = match asked.filter(|_| !is_whole || drawn < items.len()) {
         Some((index, item)) => {
-            let caption = index.map_or("the end".to_owned(), |index| format!("step {}", grouped(index as usize)));
+            let caption = index.map_or("the end".to_owned(), |index| format!("step {}", grouped(index)));
             add(caption.clone(), &item, false);
             format!("This is {caption}. The animation leaps there after {steps}.")
         }

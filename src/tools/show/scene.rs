@@ -88,6 +88,10 @@ impl<'g> Scene<'g> {
         Tile { glyph, look }
     }
 
+    pub fn look_of(&self, symbol: Symbol) -> Look {
+        self.tile(Some(symbol), &self.legend.things_of(symbol)).look
+    }
+
     fn ground_glyph(&self) -> String {
         let ground = self.kinds.iter().find(|kind| kind.look == Look::Ground).and_then(|it| it.layer.cells().next());
         let symbol = ground.and_then(|cell| self.grid.symbol(cell)).filter(|&it| self.legend.things_of(it).len() == 1);

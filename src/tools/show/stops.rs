@@ -17,8 +17,8 @@ use crate::runtime::step::{Cause, Position, Problem, Refusal, Route, State, Turn
 use crate::solve::Stage;
 
 /// Some tenths of a second each.
-const WORK_FOR_REACH: usize = 8_000_000;
-const WORK_FOR_STOPS: usize = 15_000_000;
+const WORK_FOR_REACH: u64 = 8_000_000;
+const WORK_FOR_STOPS: u64 = 15_000_000;
 /// States that bring nothing new, beyond one for each cell.
 const SPARE_STATES: usize = 50_000;
 

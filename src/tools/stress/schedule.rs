@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use fastrand::Rng;
 use hashbrown::HashMap;
 
 use super::Sample;
+use crate::base::random::Rng;
 use crate::tools::generate::{
     Aim, Cases, Depth, KILLED, Look, Mutant, Outline, Rarity, Recipe, SLIGHT_EFFORT, Sides, Signature, Size,
 };
@@ -17,7 +17,7 @@ use crate::tools::generate::{
 const FIRST_BATCH: usize = 12;
 const BATCH: usize = 32;
 /// Some hundredths of a second. Where most new inputs take more, varying old ones gets through more.
-const DEAR_WORK: usize = 2_000_000;
+const DEAR_WORK: u64 = 2_000_000;
 /// The sides of small inputs, unless the promises need more. One side of a narrow input may be twice as long.
 const LARGEST_SMALL: u32 = 14;
 /// Large enough to pass a guessed bound such as 100 steps or 1,000 calls, and small enough for a slow program.

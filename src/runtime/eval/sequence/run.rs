@@ -81,7 +81,7 @@ impl<'g> Running<'g> {
         };
         let message = format!(
             "after {} of this `run`, two moves are open: {} and {}",
-            plural(self.steps as usize, "step"),
+            plural(self.steps, "step"),
             describe(moves[0]),
             describe(moves[1])
         );

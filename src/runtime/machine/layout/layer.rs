@@ -6,6 +6,7 @@
 use super::palette::Palette;
 use super::trie::Trie;
 use super::{Allocator, Field, FieldWidth, bits_for};
+use crate::base::width::clamped;
 use crate::compile::program::{SearchKind, SlotId};
 use crate::data::board::Bits;
 use crate::data::value::{Grid, Layer, PlaceKind, Value};
@@ -79,12 +80,12 @@ impl LayerField {
         };
         let upper_bound = only_shrinks.then_some(initial);
         let possible = upper_bound.clone().or_else(|| (kind == PlaceKind::Cell).then(|| grid.whole()));
-        let possible = possible.filter(|layer| layer.len() * bits <= 64 * MAX_WORDS_IN_ROW);
+        let possible = possible.filter(|layer| layer.len().saturating_mul(bits) <= 64 * MAX_WORDS_IN_ROW);
         let places: Option<Vec<u32>> = possible.map(|layer| layer.places().iter().collect());
         let mut numbers = vec![0; places.as_ref().and_then(|it| it.last()).map_or(0, |&last| last as usize + 1)];
         (1..).zip(places.iter().flatten()).for_each(|(number, &place)| numbers[place as usize] = number);
         let per_cell = if kind == PlaceKind::Edge { grid.board.edges_per_cell() as usize } else { 1 };
-        let total = bits * places.as_ref().map_or(grid.board.frame() * per_cell, Vec::len);
+        let total = bits.saturating_mul(places.as_ref().map_or(grid.board.frame() * per_cell, Vec::len));
         let words = total.div_ceil(64).max(1);
         // A `run` has one state, which it changes in place.
         let is_run = problem.search.kind == SearchKind::Run;
@@ -144,7 +145,7 @@ impl LayerField {
     /// 0 where the layer lacks the place.
     #[inline(always)]
     pub fn code(&self, row: &[u64], place: i64) -> u64 {
-        match self.bit_in_row.get(place as usize) {
+        match self.bit_in_row.get(clamped(place)) {
             Some(&at) => row.get(usize::from(at) / 64).map_or(0, |word| word >> (at % 64) & self.code_mask),
             None if (place as u64) < self.bits_by_place => {
                 row[self.field.word + place as usize / 64] >> (place % 64) & 1
@@ -316,12 +317,12 @@ impl LayerField {
             while rest != 0 {
                 let shift = rest.trailing_zeros() >> self.log_bits << self.log_bits;
                 let code = rest >> shift & self.code_mask;
-                if let Some(new @ 0) = renamed.get_mut(code as usize) {
+                if let Some(new @ 0) = renamed.get_mut(clamped(code)) {
                     let class = usize::from(relabelling.first[code as usize]);
                     *new = unused[class];
                     unused[class] = relabelling.next[usize::from(*new)];
                 }
-                canonical |= renamed.get(code as usize).map_or(code, |&new| new.into()) << shift;
+                canonical |= renamed.get(clamped(code)).map_or(code, |&new| new.into()) << shift;
                 rest ^= code << shift;
             }
             field.set(row, canonical);

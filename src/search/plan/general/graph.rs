@@ -50,7 +50,7 @@ impl Indexes {
         let end =
             |part: fn(&Packed) -> u32| states.iter().map(|(state, _)| part(state) as usize + 1).max().unwrap_or(0);
         let (cells, valuations) = (end(|it| it.cell), end(|it| it.valuation));
-        if cells * valuations > MAX_SLOTS_PER_STATE * states.len() {
+        if cells.saturating_mul(valuations) > MAX_SLOTS_PER_STATE * states.len() {
             return Self::Hashed(states.iter().map(|(state, _)| *state).zip(0..).collect());
         }
         let mut slots = vec![0; cells * valuations];

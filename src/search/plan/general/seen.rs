@@ -12,7 +12,7 @@ pub(super) struct SeenStates {
     most_flat_words: usize,
     /// The number of valuations at which to look how full the flat array is.
     next_census: usize,
-    hashed: HashMap<usize, u64>,
+    hashed: HashMap<u64, u64>,
 }
 
 impl SeenStates {
@@ -30,23 +30,25 @@ impl SeenStates {
 
     #[inline(always)]
     fn word(&mut self, state: Packed) -> (&mut u64, usize) {
-        let index = state.valuation as usize * self.cells + state.cell as usize;
-        (if index / 64 < self.flat.len() { &mut self.flat[index / 64] } else { self.rare_word(index / 64) }, index % 64)
+        let index = u64::from(state.valuation) * self.cells as u64 + u64::from(state.cell);
+        let (word, bit) = (index / 64, (index % 64) as usize);
+        (if word < self.flat.len() as u64 { &mut self.flat[word as usize] } else { self.rare_word(word) }, bit)
     }
 
     #[inline(never)]
-    fn rare_word(&mut self, index: usize) -> &mut u64 {
+    fn rare_word(&mut self, index: u64) -> &mut u64 {
         // Where nearly every state has a valuation of its own, a plane for each is mostly waste.
-        let valuations = self.flat.len() * 64 / self.cells;
+        let valuations = self.flat.len().saturating_mul(64) / self.cells;
         if self.cells > 1 && valuations >= self.next_census {
             self.next_census = 4 * valuations;
             if self.flat.iter().map(|word| word.count_ones() as usize).sum::<usize>() < self.flat.len() / 16 {
                 self.most_flat_words = self.flat.len();
             }
         }
-        if index >= self.most_flat_words {
+        if index >= self.most_flat_words as u64 {
             return self.hashed.entry(index).or_insert(0);
         }
+        let index = index as usize;
         self.flat.resize((index + 1 + self.cells / 64).min(self.most_flat_words), 0);
         &mut self.flat[index]
     }

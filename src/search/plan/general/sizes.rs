@@ -28,7 +28,7 @@ impl General<'_, '_> {
             Walkers::Each => Some(format!("{}: {cells} each", plural(problem.start.len(), "walker"))),
         };
         let factors = listed(walkers.into_iter().chain(slots), "and");
-        let reached = plural(self.effort.states as usize, "state");
+        let reached = plural(self.effort.states, "state");
         let hint =
             format!("these multiply its states so far: {factors}\n{}", error.hint.as_deref().unwrap_or_default());
         error.label(problem.span, format!("this search had reached {reached}")).hint(hint)

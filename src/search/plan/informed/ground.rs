@@ -59,7 +59,7 @@ impl Task {
         require_fixed_moves(evaluator.program, rules)?;
         let is_on_cells = rules.layers().all(|(slot, _)| rules.slot(slot).ty.place_kind() == Some(PlaceKind::Cell));
         require(is_on_cells, "a changing layer is made of edges", None)?;
-        require(frame * rules.layers().count() <= MAX_PLACES, "the board is too large", None)?;
+        require(frame.saturating_mul(rules.layers().count()) <= MAX_PLACES, "the board is too large", None)?;
         let reads_walkers = problem.search.until.iter().any(|it| evaluator.program.reads(it).step(StepName::Walkers));
         let layout = Layout::new(problem, evaluator.context.grid, rules.walkers, reads_walkers, FieldWidth::Medium);
         require(layout.walkers_in_row() == 0, "the walker carries a value", None)?;

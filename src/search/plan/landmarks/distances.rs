@@ -69,11 +69,11 @@ impl DistanceCache {
 
         starts.iter().try_for_each(|start| distances.landmark(Cell(start.cell)).map(drop))?;
         let (mut drawn, mut cells, mut ways) = (0, 0, 0);
-        let affordable = 64 * space.grid.board.frame() + (1 << 22);
+        let affordable = 64 * space.grid.board.frame() as u64 + (1 << 22);
         while drawn < distances.landmarks.items.len() {
             let (page, _) = distances.page(space, drawn as u32)?;
             (drawn, cells, ways) = (drawn + 1, cells + page.cells, ways + page.ways.len());
-            let is_quick = cells / drawn * distances.landmarks.items.len() <= affordable;
+            let is_quick = (cells / drawn) as u64 * distances.landmarks.items.len() as u64 <= affordable;
             require(is_quick && ways <= plain + MAX_STEPS_WITH_STATE, TOO_MANY, None)?;
         }
         Ok(distances)

@@ -145,7 +145,7 @@ impl<'t> Table<'t> {
             hops::search(self, &mut Search::new(OnOffer(seen), BucketQueue::default()), meter)
         } else if !waits
             && self.valuations() == 1
-            && open().all(|(_, it)| (it.timing.cost as u64).saturating_mul(frame as u64) < u32::MAX.into())
+            && open().all(|(_, it)| (it.timing.cost as u64).saturating_mul(frame as u64) < u64::from(u32::MAX))
         {
             hops::search(self, &mut Search::new(CellCosts(Costs::new(frame)), BucketQueue::default()), meter)
         } else {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::width::clamped;
 use crate::compile::program::{Expr, ExprKind, With};
 use crate::data::builtin::Context;
 use crate::data::value::{Places, ReadLog, Type, Value};
@@ -21,7 +22,7 @@ pub(in crate::search::plan) fn first_run(
     evaluator: &mut Evaluator,
     with: &With,
     scope: &Scope,
-    budget: usize,
+    budget: u64,
 ) -> Result<FirstRun> {
     const WHOLE: &str = "the changed layer is counted, gone over or changed by rules";
     let (program, Context { grid, case, meter }) = (evaluator.program, &evaluator.context);
@@ -41,7 +42,7 @@ pub(in crate::search::plan) fn first_run(
     let traced = layer.restricted_to(Places::Traced(Arc::new(layer.places().clone()), log.clone()));
     let env = scope.env.with(program, with.target, traced.into());
     let result = tracer.within_budget(budget, |tracer| tracer.eval(&with.body, &Scope::of(&env)))?;
-    evaluator.context.meter.spend(tracer.context.meter.spent())?;
+    evaluator.context.meter.spend(clamped(tracer.context.meter.spent()))?;
     let result = result.ok_or_else(|| refusal("the first run takes too long without plans", None))?;
     require(!matches!(result.unclipped(), Value::Layer(layer) if layer.places().is_traced()), WHOLE, None)?;
     Ok(FirstRun { result, read: log.finish().ok_or_else(|| refusal(WHOLE, None))? })

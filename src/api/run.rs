@@ -1,0 +1,219 @@
+//! A puzzle with one input.
+
+use super::{Game, Limits, Route};
+use crate::base::diagnostic::{self, Report, Source, unless_fatal};
+use crate::base::pool::with_deep_stack;
+use crate::runtime::input::Reader;
+use crate::search::plan::Planner;
+use crate::solve::answer::Answer;
+use crate::solve::puzzle::Puzzle;
+use crate::solve::{Collector, Engine, Options, Solution, Subject, solve};
+use crate::tools::explain::{Example, explain};
+use crate::tools::paint::{Canvas, canvas, paint};
+use crate::tools::picture::Picture;
+use crate::tools::play::{replay, with_game};
+use crate::tools::show::{Narrator, show};
+
+/// A puzzle with one input, from [`Puzzle::on`]. Some methods set it up, and the others do work.
+///
+/// Solving takes every case unless one is picked. All other work takes one case, by default the first, and fails with
+/// a [`Report`] on a mistake in the input, a fault while solving, or a limit.
+///
+/// ```
+/// let text = "input { cases { a, b: int } }\nquery sum = a + b\nquery product = a * b";
+/// let puzzle = gridwright::Puzzle::compile("a.puzzle", text).unwrap();
+/// let run = puzzle.on("input", "1 2\n3 4").case(2).query("product").threads(2).strict(true);
+/// assert_eq!(run.solve().output, "12\n");
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Run<'p> {
+    puzzle: &'p Puzzle,
+    input: Source,
+    limits: Limits,
+    options: Options,
+    query: Option<String>,
+}
+
+impl<'p> Run<'p> {
+    pub(super) fn new(puzzle: &'p Puzzle, input: Source) -> Self {
+        let options = Options { threads: Some(1), is_typed: true, ..Options::default() };
+        Self { puzzle, input, limits: Limits::new(), options, query: None }
+    }
+
+    /// Says when to stop. There are no limits by default.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Takes only this case, counted from 1.
+    pub fn case(mut self, number: u64) -> Self {
+        self.options.case = Some(number.try_into().unwrap_or(i64::MAX));
+        self
+    }
+
+    /// Takes only the query with this name.
+    pub fn query(self, name: &str) -> Self {
+        Self { query: Some(name.to_owned()), ..self }
+    }
+
+    /// Solves on at most this many threads, or for 0 on one a core. The default is the calling thread alone.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.options.threads = (count > 0).then_some(count);
+        self
+    }
+
+    /// Picks how searches are answered in solving.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.options.engine = engine;
+        self
+    }
+
+    /// Makes every warning about the input an error in solving.
+    pub fn strict(mut self, is_strict: bool) -> Self {
+        self.options.is_strict = is_strict;
+        self
+    }
+
+    /// Answers the queries.
+    pub fn solve(&self) -> Solution {
+        self.solve_each(|_| {})
+    }
+
+    /// As [`Self::solve`], and hands over each answer as soon as it is known.
+    ///
+    /// ```
+    /// let puzzle = gridwright::Puzzle::compile("a.puzzle", "input { cases { n: int } }\nquery n * n").unwrap();
+    /// let mut seen = Vec::new();
+    /// puzzle.on("input", "2 3").solve_each(|answer| seen.push(answer.text.clone()));
+    /// assert_eq!(seen, ["4\n", "9\n"]);
+    /// ```
+    pub fn solve_each(&self, mut take: impl FnMut(&Answer) + Send) -> Solution {
+        let Self { puzzle, input, limits, .. } = self;
+        let sources = puzzle.sources(Some(input));
+        let mut collector = Collector { solution: Solution::default(), sources, on_answer: &mut take };
+        let result = puzzle.query_named(self.query.as_deref()).and_then(|query| {
+            solve(&puzzle.program, input, Options { query, ..self.options }, &limits.watch(), &mut collector)
+        });
+        collector.finish(result)
+    }
+
+    /// The names of the cases, such as `case 2 (The Bridge)`, up to the first that cannot be read. Nothing is solved.
+    ///
+    /// ```
+    /// let puzzle = gridwright::Puzzle::compile("a.puzzle", "input { cases { n: int } }\nquery n").unwrap();
+    /// assert_eq!(puzzle.on("input", "5 6").cases()?, ["case 1", "case 2"]);
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn cases(&self) -> Result<Vec<String>, Report> {
+        self.work(|Subject { program, input, monitor, .. }, _| {
+            let planner = Planner::new(program, true);
+            let (mut reader, mut names) = (Reader::new(program, input, &planner, monitor), Vec::new());
+            while let Some(case) = unless_fatal(reader.next_case())?.flatten() {
+                names.push(case.name());
+            }
+            Ok(names)
+        })
+    }
+
+    /// A best route of the search that [`Self::play`] takes. `None` if it has no goal, or none that can be reached.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// assert_eq!(maze.on("input", "..#\n#..").route()?.unwrap().text, "RDR");
+    /// assert_eq!(maze.on("input", ".#.").route()?, None);
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn route(&self) -> Result<Option<Route>, Report> {
+        self.work(|subject, query| {
+            subject.on_stage(|stage| with_game(stage, query, &mut |stage, game, _| Route::best(stage, game)))
+        })
+    }
+
+    /// Makes some moves, written as for `gridwright play --moves`. Gives a line on how they end, if that is in a goal.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// let run = maze.on("input", "..#\n#..");
+    /// assert!(run.replay("RDR").is_ok());
+    /// assert_eq!(run.replay("D").unwrap_err().code(), "move-refused");
+    /// ```
+    pub fn replay(&self, moves: &str) -> Result<String, Report> {
+        self.work(|subject, query| {
+            subject.on_stage(|stage| {
+                with_game(stage, query, &mut |stage, game, _| {
+                    replay(&mut stage.evaluator, Narrator { game, sources: stage.sources }, moves)
+                })
+            })
+        })
+    }
+
+    /// Draws the board, with the evidence for each answer.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// assert!(maze.on("input", "..#\n#..").show()?.text().starts_with("steps = 3"));
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn show(&self) -> Result<Picture, Report> {
+        self.work(|subject, query| {
+            subject.on_stage(|stage| show(stage, query).and_then(|(picture, result)| result.map(|()| picture)))
+        })
+    }
+
+    /// Runs the case for a moment, and says which plan each search gets and why no faster one applies.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// assert!(maze.on("input", "..#\n#..").explain()?.contains("plan:   table search"));
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn explain(&self) -> Result<String, Report> {
+        self.work(|subject, _| {
+            let example = Example { subject, basis: format!("on {}", self.input.name) };
+            let (text, result) = explain(subject.program, subject.sources, Some(example));
+            result.map(|()| text)
+        })
+    }
+
+    /// Starts a game of the first search that has a goal, or else of the first at all. The game keeps these limits.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// assert_eq!(maze.on("input", "..#\n#..").play()?.view().moves, 0);
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn play(&self) -> Result<Game, Report> {
+        self.work(|subject, query| Game::start(subject, query, self.limits.clone()))
+    }
+
+    /// The case's grid, and the brushes for [`Self::paint`]. A grid of over 16,384 cells is refused.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// assert_eq!(maze.on("input", "..#\n#..").canvas()?.brushes[1].symbol, "#");
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn canvas(&self) -> Result<Canvas, Report> {
+        self.work(|subject, _| canvas(subject))
+    }
+
+    /// The whole input, after one of the canvas's brushes has been on some cells, each a row and a column.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// assert_eq!(maze.on("input", "..#\n#..").paint(1, &[(0, 1), (1, 1)])?, ".##\n##.");
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn paint(&self, brush: usize, cells: &[(usize, usize)]) -> Result<String, Report> {
+        self.work(|subject, _| paint(subject, brush, cells))
+    }
+
+    fn work<T>(&self, work: impl FnOnce(Subject, Option<usize>) -> diagnostic::Result<T>) -> Result<T, Report> {
+        let (Self { puzzle, input, .. }, monitor) = (self, &self.limits.watch());
+        let (sources, case) = (puzzle.sources(Some(input)), self.options.case.unwrap_or(1));
+        let subject = Subject { program: &puzzle.program, sources, input, case, monitor };
+        with_deep_stack(|| work(subject, puzzle.query_named(self.query.as_deref())?))
+            .map_err(|error| Report::new(error, sources))
+    }
+}

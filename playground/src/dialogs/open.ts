@@ -1,0 +1,61 @@
+// The drafts, and the library by mechanism.
+
+import examples from "virtual:library";
+
+import { deleteDraft, type Draft, listDrafts } from "../storage/drafts";
+import { button, byId, el, fill } from "../ui/dom";
+
+export interface Opener {
+  openExample: (name: string) => unknown;
+  openDraft: (draft: Draft) => unknown;
+}
+
+/** Each library puzzle opens with a line that says what it is. */
+function summary(puzzle: string): string {
+  return /^\/\/ *(.*)/.exec(puzzle)?.[1] ?? "";
+}
+
+export function showOpenDialog(opener: Opener): void {
+  const [dialog, search] = [byId<HTMLDialogElement>("open-dialog"), byId<HTMLInputElement>("search")];
+  const entry = (name: string, about: string, more: string, open: () => unknown): HTMLElement => {
+    const label = el("span", {}, el("strong", {}, name), " ", about, el("span", { class: "faint" }, more));
+    const pick = (): unknown => {
+      dialog.close();
+      return open();
+    };
+    return el("li", {}, button(label, pick, { class: "entry" }));
+  };
+  const draftEntry = (draft: Draft): HTMLElement => {
+    const { name, puzzle } = draft.work;
+    const item = entry(name, new Date(draft.changed).toLocaleString(), summary(puzzle), () => opener.openDraft(draft));
+    const remove = (): void => {
+      if (!confirm(`Delete the draft "${name}" for good?`)) return;
+      void deleteDraft(draft).finally(list);
+      search.focus();
+    };
+    item.append(button("Delete", remove, { "aria-label": `Delete the draft ${name}` }));
+    return item;
+  };
+  function list(): void {
+    const groups = new Map([["Your drafts", listDrafts().map(draftEntry)]]);
+    for (const { name, group, mechanism, puzzle } of examples) {
+      const item = entry(name, mechanism.replaceAll("`", ""), summary(puzzle), () => opener.openExample(name));
+      groups.set(group, [...(groups.get(group) ?? []), item]);
+    }
+    const words = search.value.toLowerCase().split(/\s+/);
+    const sections = [...groups].flatMap(([group, items]) => {
+      const found = items.filter((item) =>
+        words.every((word) => `${group} ${item.textContent}`.toLowerCase().includes(word)),
+      );
+      return found.length > 0 ? [el("h3", {}, group), el("ul", {}, ...found)] : [];
+    });
+    fill(
+      byId("entries"),
+      ...sections,
+      sections.length === 0 && el("p", { class: "faint" }, "Nothing has these words."),
+    );
+  }
+  [search.value, search.oninput] = ["", list];
+  list();
+  dialog.showModal();
+}

@@ -1,0 +1,138 @@
+// The panels beside the editors. The one that is shown runs again after each change.
+
+import { type Code, Engine } from "./engine/client";
+import { INPUT, type Place, type Report, type Subject, type Test } from "./engine/protocol";
+import { ExplainPanel } from "./panels/explain";
+import { PaintPanel } from "./panels/paint";
+import type { Frame, Panel } from "./panels/panel";
+import { PlayPanel } from "./panels/play";
+import { SolvePanel } from "./panels/solve";
+import { TestsPanel } from "./panels/tests";
+import { CasePicker } from "./ui/cases";
+import { byId, fill } from "./ui/dom";
+import { reportCards, reportsOf } from "./ui/reports";
+import { type Job, Runner } from "./ui/runner";
+import { Tabs } from "./ui/tabs";
+import { showView } from "./ui/views";
+import { fileName, subjectOf } from "./work";
+import type { Workspace } from "./workspace";
+
+const NAMES = ["Solve", "Play", "Paint", "Tests", "Explain"] as const;
+export type PanelName = (typeof NAMES)[number];
+
+/** A pause in typing. */
+const PAUSE_MILLISECONDS = 300;
+
+export class Results {
+  readonly cases = new CasePicker(() => this.refresh());
+  private readonly tabs: Tabs<PanelName>;
+  private readonly panels: Record<PanelName, Panel>;
+  private readonly runner: Runner;
+  /** Lists the tests and the cases, so that those do not wait for a long job. */
+  private readonly lister: Engine;
+  private readonly memory = byId<HTMLSelectElement>("memory");
+  private timer?: number;
+
+  constructor(
+    code: Promise<Code>,
+    private readonly workspace: Workspace,
+    private readonly onTests: (tests: Test[]) => void,
+  ) {
+    this.lister = new Engine(code);
+    this.runner = new Runner(new Engine(code), () => this.refresh());
+    const { puzzle, input } = workspace;
+    const frame: Frame = {
+      refresh: () => this.refresh(),
+      report: (reports) => this.report(reports),
+      reveal: (place) => this.reveal(place),
+    };
+    this.panels = {
+      Solve: new SolvePanel(frame),
+      Play: new PlayPanel(frame, this.cases, (place) => puzzle.markBlocking(place)),
+      Paint: new PaintPanel(frame, { set: (text) => input.replace(text), undo: () => input.undo() }),
+      Tests: new TestsPanel(frame),
+      Explain: new ExplainPanel(),
+    };
+    this.tabs = new Tabs<PanelName>(byId("tabs"), [...NAMES], "Solve", (wasPressed) => this.showPanel(wasPressed));
+    byId("tabs").after(this.runner.element);
+    byId("cases").append(this.cases.element);
+    this.memory.addEventListener("change", () => this.refresh());
+  }
+
+  /** For a work that has just been opened. */
+  start(name: PanelName, number: number): void {
+    this.cases.number = number;
+    this.tabs.pick(name, true);
+    void this.list();
+  }
+
+  changed(): void {
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(() => {
+      this.refresh();
+      void this.list();
+    }, PAUSE_MILLISECONDS);
+  }
+
+  refresh(): void {
+    const panel = this.panels[this.tabs.current];
+    void this.run(panel.verb, (job, subject) => panel.run(job, subject));
+  }
+
+  /** Does some work in place of the panel's, with the same progress line and reports. */
+  async run(verb: string, work: (job: Job, subject: Subject) => Promise<void>): Promise<void> {
+    this.report([]);
+    try {
+      await this.runner.run(verb, (job) => work(job, this.subject()));
+    } catch (error) {
+      this.report(reportsOf(error));
+    }
+  }
+
+  private subject(): Subject {
+    return subjectOf(this.workspace.work, this.cases.number, Number(this.memory.value) * 2 ** 20);
+  }
+
+  private showPanel(takesFocus: boolean): void {
+    const panel = this.panels[this.tabs.current];
+    fill(byId("panel"), panel.element);
+    byId("result").setAttribute("aria-labelledby", `tab-${this.tabs.current}`);
+    byId("cases").hidden = this.tabs.current === "Tests";
+    this.workspace.puzzle.markBlocking(null);
+    this.refresh();
+    if (takesFocus) panel.focus?.();
+  }
+
+  private async list(): Promise<void> {
+    this.lister.stop();
+    const subject = this.subject();
+    try {
+      this.onTests(await this.lister.ask("tests", { ...subject, input: "", settings: [] }));
+      this.cases.list(await this.lister.ask("cases", subject));
+    } catch {
+      // The panel shows what is wrong, and the lists stay as they were until that is mended.
+    }
+  }
+
+  private report(reports: Report[]): void {
+    const hints = { "memory-limit": "the limit is set at the foot of this panel" } as Record<string, string>;
+    const hinted = reports.map((report) => ({ ...report, hint: report.hint ?? hints[report.code] ?? null }));
+    fill(byId("reports"), ...reportCards(hinted, (place) => this.reveal(place)));
+    this.workspace.input.underline(reports, INPUT);
+  }
+
+  private reveal(place: Place): void {
+    if (place.file === fileName(this.workspace.work)) {
+      showView("rules");
+      return this.workspace.puzzle.reveal(place);
+    }
+    if (place.file === INPUT) {
+      showView("input");
+      return this.workspace.input.reveal(place);
+    }
+    if (place.file !== "--set") return;
+    showView("input");
+    byId<HTMLDetailsElement>("settings-box").open = true;
+    byId("settings").focus();
+  }
+}

@@ -1,0 +1,93 @@
+// The work that is open: its editors and fields, and its draft.
+
+import { lintGutter } from "@codemirror/lint";
+import { placeholder } from "@codemirror/view";
+
+import { assistance, format } from "./editor/assistance";
+import { codeEditing, Editor } from "./editor/editor";
+import { highlighting } from "./editor/highlight";
+import type { LanguageServer } from "./editor/server";
+import type { Test } from "./engine/protocol";
+import { DraftKeeper } from "./storage/drafts";
+import { byId } from "./ui/dom";
+import { notify } from "./ui/notice";
+import type { Work } from "./work";
+
+const NOT_KEPT = "The browser's storage is full or turned off, so this draft is not kept. Save it with Share.";
+
+export class Workspace {
+  work: Work = { name: "", puzzle: "", input: "", settings: "" };
+  isOpen = false;
+  readonly puzzle: Editor;
+  readonly input: Editor;
+  private readonly name = byId<HTMLInputElement>("name");
+  private readonly settings = byId<HTMLTextAreaElement>("settings");
+  private keeper = new DraftKeeper();
+  /** The last change that storage does not have. */
+  private unkept?: Work;
+
+  constructor(
+    server: LanguageServer,
+    private readonly onChange: () => void,
+  ) {
+    const forCode = [highlighting, assistance(server), codeEditing];
+    const forInput = [lintGutter(), placeholder("Type or paste an input here.")];
+    this.puzzle = new Editor(byId("puzzle"), "Puzzle file", forCode, (puzzle) => this.change({ puzzle }));
+    this.input = new Editor(byId("input"), "Input", forInput, (input) => this.change({ input }));
+    this.name.addEventListener("input", () => this.change({ name: this.name.value }));
+    this.settings.addEventListener("input", () => this.change({ settings: this.settings.value }));
+    byId("format").onclick = async () => {
+      if (!(await format(server, this.puzzle.view))) notify("The file has a syntax error, so it cannot be formatted.");
+    };
+    byId("undo-input").onclick = () => this.input.undo();
+    addEventListener("beforeunload", (event) => this.unkept && event.preventDefault());
+  }
+
+  /** Returns false if the user would rather stay with changes that storage does not have. */
+  open(work: Work, keeper = new DraftKeeper()): boolean {
+    if (this.unkept && !confirm("Your changes are not kept anywhere. Leave them?")) return false;
+    [this.work, this.keeper, this.unkept, this.isOpen] = [work, keeper, undefined, true];
+    this.puzzle.load(work.puzzle);
+    this.input.load(work.input);
+    this.name.value = work.name;
+    this.showSettings(work.settings);
+    byId("kept").textContent = keeper.id ? "Draft kept" : "";
+    this.showTitle();
+    return true;
+  }
+
+  /** Takes the input and the settings of a test. Nothing is lost, since the editor can undo it. */
+  useTest({ input, settings }: Test): void {
+    this.showSettings(settings.join("\n"));
+    this.change({ settings: settings.join("\n") });
+    this.input.replace(input ?? "");
+  }
+
+  change(part: Partial<Work>): void {
+    const work = (this.work = this.unkept = { ...this.work, ...part });
+    this.showTitle();
+    this.keeper.keep(work).then(
+      () => {
+        if (this.unkept !== work) return;
+        this.unkept = undefined;
+        byId("kept").textContent = "Draft kept";
+      },
+      () => {
+        if (byId("kept").textContent !== "Not kept") notify(NOT_KEPT);
+        byId("kept").textContent = "Not kept";
+      },
+    );
+    // A reload must now find the draft, and not the link or the example that it began as.
+    if (this.keeper.id && location.hash) history.replaceState(null, "", location.pathname + location.search);
+    this.onChange();
+  }
+
+  private showSettings(settings: string): void {
+    this.settings.value = settings;
+    byId<HTMLDetailsElement>("settings-box").open = settings !== "";
+  }
+
+  private showTitle(): void {
+    document.title = `${this.work.name} – gridwright playground`;
+  }
+}

@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+
+import type { Page } from "playwright-core";
+
+import { button, link, MAZE, pageTest, PHONE, read, retype, shows, tab } from "./harness";
+
+const SOKOBAN = read("puzzles/sliding-and-pushing/sokoban.puzzle");
+const LEVELS = "; first\n######\n#@$. #\n######\n\n; second\n#####\n#.$@#\n#####\n";
+
+async function start(page: Page, puzzle: string, input: string) {
+  await page.goto(link(puzzle, input, "play"));
+  await shows(page.locator(".score span").first(), "0 moves");
+}
+
+pageTest("a link opens into play, with undo, hints, the dead-end warning and the next level", async (page) => {
+  await start(page, SOKOBAN, LEVELS);
+  await page.keyboard.press("h");
+  await shows(page.locator(".message"), /^Hint: press →/);
+  for (const key of ["ArrowRight", "d"]) await page.keyboard.press(key);
+  await shows(page.locator(".outcome"), /can no longer be reached/);
+  await page.keyboard.press("u");
+  await shows(page.locator(".outcome"), /The goal is reached/);
+  await button(page, "Next level").click();
+  await shows(page.locator(".cases span"), "of 2 (second)");
+  await page.keyboard.press("ArrowLeft");
+  await shows(page.locator(".played"), "Moves: L");
+  await page.keyboard.press("r");
+  await shows(page.locator(".score span").first(), "0 moves");
+});
+
+pageTest("the rule that blocks a move is quoted, and marked in the editor until the next", async (page) => {
+  await start(page, MAZE, "..#\n#..");
+  await page.keyboard.press("ArrowDown");
+  await shows(page.locator(".message"), /is blocked:.*line 10: wall -> block/);
+  await shows(page.locator(".blocking-line"), "wall -> block");
+  await page.keyboard.press("ArrowRight");
+  await shows(page.locator(".blocking-line"), "");
+});
+
+pageTest("a game outlasts a look at another panel, and starts again with new rules", async (page) => {
+  await start(page, MAZE, ".....");
+  for (let move = 0; move < 3; move++) await page.keyboard.press("ArrowRight");
+  await shows(page.locator(".played"), "Moves: RRR");
+  await tab(page, "Solve");
+  await tab(page, "Play");
+  await page.keyboard.press("ArrowLeft");
+  await shows(page.locator(".played"), "Moves: RRRL");
+  await retype(page, "Puzzle file", MAZE.replace("wall -> block", "step -> cost = 5"));
+  await shows(page.locator(".played"), "");
+  await button(page, "Move right").click();
+  await shows(page.locator(".score"), "1 movecost 5");
+});
+
+pageTest("moves that no arrow makes are listed, and walkers take turns", async (page) => {
+  await start(page, MAZE.replace("orthogonal", "knight"), "...\n...");
+  await page.keyboard.press("1");
+  await shows(page.locator(".outcome"), /The goal is reached/);
+  await start(page, read("puzzles/jailbreak.puzzle"), "1\n2 2\n$$\n..");
+  await button(page, "Other walker").click();
+  await shows(page.locator(".score"), /walker 2 of 2/);
+});
+
+pageTest(
+  "a phone plays by swipes and by buttons, on a window of a large board",
+  async (page) => {
+    await start(page, MAZE, `${".".repeat(200)}\n`.repeat(200));
+    const box = await page.locator(".field").boundingBox();
+    assert.ok(box);
+    const touch = await page.context().newCDPSession(page);
+    const [x, y] = [box.x + 100, box.y + 60];
+    await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x, y }] });
+    await touch.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: x + 5, y: y + 80 }] });
+    await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await shows(page.locator(".played"), "Moves: D");
+    await button(page, "Move right").tap();
+    await shows(page.locator(".played"), "Moves: DR");
+    await button(page, "Undo").tap();
+    await shows(page.locator(".played"), "Moves: D");
+    assert.ok(!(await page.locator(".field .board").textContent())?.includes("100"));
+  },
+  PHONE,
+);

@@ -78,7 +78,7 @@ fn fields(document: &Document, dot: usize) -> Vec<Item<'_>> {
     });
     // A state has its variables, and the layers that its rules change.
     let is_call = document.source.text[..dot].ends_with([')', ']']);
-    let is_layer = |it: &Mention| it.declared == Some(it.span) && matches!(it.ty, Some(Type::Layer(..)));
+    let is_layer = |it: &Mention| it.declared == Some(it.span) && it.ty.as_ref().is_some_and(Type::is_set);
     let is_of_state = |it: &&Mention| it.kind == NameKind::Variable || is_call && is_layer(it);
     let of_states = document.mentions.iter().filter(is_of_state).map(|it| document.quote(it.span));
     items

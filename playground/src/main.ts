@@ -10,7 +10,7 @@ import { showOpenDialog } from "./dialogs/open";
 import { savePuzzle, showShareDialog } from "./dialogs/share";
 import { LanguageServer } from "./editor/server";
 import { Engine } from "./engine/client";
-import { code } from "./engine/download";
+import { loadEngine } from "./engine/download";
 import type { Test } from "./engine/protocol";
 import { Opening } from "./opening";
 import { Results } from "./results";
@@ -20,15 +20,18 @@ import { offerThemes } from "./ui/theme";
 import { offerViews, showView } from "./ui/views";
 import { Workspace } from "./workspace";
 
-const languageEngine = new Engine(code);
+const languageEngine = new Engine(loadEngine);
 const workspace = new Workspace(new LanguageServer(languageEngine), () => results.changed());
-const results: Results = new Results(code, workspace, offerTests);
+const results: Results = new Results(workspace, offerTests);
 const opening = new Opening(workspace, results, languageEngine);
 
 function offerTests(all: Test[]): void {
   const [menu, tests] = [byId<HTMLSelectElement>("from-test"), all.filter(({ input }) => input !== null)];
   const names = ["Examples", ...tests.map(({ name }) => name)];
+  const picked = menu.selectedIndex;
   fill(menu, ...names.map((name) => el("option", {}, name))).hidden = tests.length === 0;
+  // The arrow keys must go on from the test that they have reached.
+  menu.selectedIndex = tests[picked - 1]?.input === workspace.work.input ? picked : 0;
   menu.onchange = () => {
     const test = tests[menu.selectedIndex - 1];
     if (test) workspace.useTest(test);
@@ -41,7 +44,7 @@ function generate(event: Event): void {
   const max = byId<HTMLInputElement>("largest").checked;
   byId<HTMLDialogElement>("generate-dialog").close();
   showView("results");
-  void results.run("Generating", async (job, subject) => {
+  void results.runAlone("Generating", async (job, subject) => {
     const params = {
       subject: { ...subject, input: "" },
       seed: seed.valueAsNumber,
@@ -92,5 +95,5 @@ for (const closer of document.querySelectorAll<HTMLElement>("dialog .close")) {
 addEventListener("keydown", onShortcut);
 addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 addEventListener("drop", onDrop, { capture: true });
-addEventListener("hashchange", () => void opening.openAddress());
+addEventListener("popstate", () => void opening.openAddress());
 void opening.openAddress();

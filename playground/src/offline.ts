@@ -13,8 +13,8 @@ import { Runner } from "./ui/runner";
 import { DEFAULT_MEMORY, subjectOf } from "./work";
 
 const { work, case: first, engine, worker } = JSON.parse(byId("contents").textContent) as Contents;
-const code = gunzip(fromBase64(engine)).then((module) => compile(module, fromBase64(worker)));
-const runner = new Runner(new Engine(code), refresh);
+const code = gunzip(fromBase64(engine)).then(async (module) => compile(await module.arrayBuffer(), fromBase64(worker)));
+const runner = new Runner(new Engine(() => code), refresh);
 const reports = el("div", { role: "alert" });
 const cases = new CasePicker(refresh);
 const panel = new PlayPanel({ refresh, report: (found) => fill(reports, ...reportCards(found)) }, cases);
@@ -41,7 +41,7 @@ cases.number = first;
 refresh();
 panel.focus();
 // What keeps the cases from being listed also fails the game, which says so.
-new Engine(code).ask("cases", subjectOf(work, first, DEFAULT_MEMORY)).then(
+new Engine(() => code).ask("cases", subjectOf(work, first, DEFAULT_MEMORY)).then(
   (names) => cases.list(names),
   () => undefined,
 );

@@ -1,10 +1,11 @@
-// Opens examples, drafts, links and files. None of them touches another draft.
+// Opens examples, drafts, links and files. None of them touches another draft, and Back returns to the one before.
 
 import examples from "virtual:library";
 
 import type { Engine } from "./engine/client";
-import type { PanelName, Results } from "./results";
-import { type Draft, DraftKeeper, lastDraft } from "./storage/drafts";
+import type { Results } from "./results";
+import { currentEntry, recordEntry } from "./storage/history";
+import { type Draft, DraftKeeper, listDrafts } from "./storage/drafts";
 import { readText } from "./storage/files";
 import { decodeLink } from "./storage/link";
 import { notify } from "./ui/notice";
@@ -16,84 +17,99 @@ const FIRST_EXAMPLE = "keys";
 const EXAMPLE = "#example=";
 
 export class Opening {
+  /** Counts the works that have been opened, so that what arrives late for an earlier one is dropped. */
+  private serial = 0;
+
   constructor(
     private readonly workspace: Workspace,
     private readonly results: Results,
     private readonly engine: Engine,
   ) {}
 
-  /** What the address names, or else the last draft, or else the first example. */
+  /** What the address or the history names, or else the newest draft, or else the first example. */
   async openAddress(): Promise<void> {
     const fragment = location.hash;
     try {
-      if (fragment.startsWith(EXAMPLE)) return await this.openExample(fragment.slice(EXAMPLE.length));
-      if (!fragment) return await this.openLast();
+      if (fragment.startsWith(EXAMPLE)) return await this.showExample(fragment.slice(EXAMPLE.length));
+      if (!fragment) return await this.openEntry();
       const link = await decodeLink(fragment);
-      this.show(link.work, fragment, { panel: link.plays ? "Play" : "Solve", number: link.case });
+      if (fragment === location.hash && this.open(link.work))
+        this.results.start(link.plays ? "Play" : "Solve", link.case);
     } catch (error) {
-      await this.openLast();
+      if (this.serial === 0) await this.openEntry();
       this.fail(error);
     }
   }
 
-  private async openLast(): Promise<void> {
-    if (this.workspace.isOpen) return;
-    const draft = lastDraft();
-    if (draft) await this.openDraft(draft);
-    if (!this.workspace.isOpen) await this.openExample(FIRST_EXAMPLE, "");
+  openExample(name: string): void {
+    if (!this.workspace.mayLeave()) return;
+    recordEntry("push", {}, EXAMPLE + name);
+    void this.openAddress();
   }
 
-  async openExample(name: string, fragment = EXAMPLE + name): Promise<void> {
-    const example = examples.find((it) => it.name === name);
-    if (!example) throw new Error("The library has no puzzle of the name that this link gives.");
-    await this.showWithFirstTest({ name, puzzle: example.puzzle, input: "", settings: "" }, fragment);
+  openDraft({ id }: Draft): void {
+    if (!this.workspace.mayLeave()) return;
+    recordEntry("push", { draft: id });
+    void this.openAddress();
   }
 
-  async openDraft(draft: Draft): Promise<void> {
-    try {
-      const [keeper, work] = await DraftKeeper.resume(draft);
-      this.show(work, "", { keeper });
-    } catch (error) {
-      this.fail(error);
-    }
+  deleted({ id }: Draft): void {
+    this.workspace.forgetDraft(id);
   }
 
   /** A puzzle file becomes a new draft, and an input replaces the input. */
   async openFile(file: File, kind: "puzzle" | "input"): Promise<void> {
     try {
       const text = await readText(file);
-      const work = { name: file.name.replace(/(\.puzzle)?(\.txt)?$/i, ""), puzzle: text, input: "", settings: "" };
       if (kind === "input") this.workspace.input.replace(text);
-      else if (await this.showWithFirstTest(work, "")) this.workspace.change({});
+      else await this.showFile(file.name.replace(/(\.puzzle)?(\.txt)?$/i, ""), text);
       if (text.includes("\uFFFD")) notify(`${file.name} is not UTF-8 text, so some of its characters are replaced.`);
+      else if (this.workspace.isKept) notify();
     } catch (error) {
       this.fail(error);
     }
   }
 
-  /** Returns whether the work is still the one that is open. */
-  private async showWithFirstTest(work: Work, fragment: string): Promise<boolean> {
-    // The text shows at once, even if the engine is still on its way.
-    if (!this.workspace.open(work)) return false;
-    const tests = await this.engine.ask("tests", subjectOf(work, 1, DEFAULT_MEMORY)).catch(() => []);
-    const test = tests.find(({ input }) => input !== null);
-    if (this.workspace.work !== work) {
-      this.results.start("Solve", 1);
-      return false;
-    }
-    return this.show({ ...work, input: test?.input ?? "", settings: test?.settings.join("\n") ?? "" }, fragment);
+  private async openEntry(): Promise<void> {
+    const [entry, drafts] = [currentEntry(), listDrafts()];
+    const draft = entry.isFirstExample ? undefined : (drafts.find(({ id }) => id === entry.draft) ?? drafts[0]);
+    const resumed = draft && (await DraftKeeper.resume(draft).catch(() => undefined));
+    recordEntry("replace", resumed ? { draft: draft.id } : { isFirstExample: true });
+    if (!resumed) await this.showExample(FIRST_EXAMPLE);
+    else if (this.open(resumed[1], resumed[0])) this.results.start("Solve", 1);
+    if (draft && !resumed) notify("The browser's storage cannot be read just now, so your draft is not open.");
   }
 
-  private show(
-    work: Work,
-    fragment: string,
-    how: { keeper?: DraftKeeper; panel?: PanelName; number?: number } = {},
-  ): boolean {
-    if (!this.workspace.open(work, how.keeper)) return false;
-    history.replaceState(null, "", location.pathname + location.search + fragment);
+  private async showExample(name: string): Promise<void> {
+    const example = examples.find((it) => it.name === name);
+    if (!example) throw new Error("The library has no puzzle of the name that this link gives.");
+    if (this.open({ name, puzzle: example.puzzle, input: "", settings: "" })) await this.takeFirstTest();
+  }
+
+  private async showFile(name: string, puzzle: string): Promise<void> {
+    if (!this.open({ name, puzzle, input: "", settings: "" })) return;
+    recordEntry("push", {});
+    this.workspace.change({});
+    await this.takeFirstTest();
+  }
+
+  /** The text is on the screen already, and may be changed while the engine is still on its way. */
+  private async takeFirstTest(): Promise<void> {
+    const [serial, subject] = [this.serial, subjectOf(this.workspace.work, 1, DEFAULT_MEMORY)];
+    const asked = this.engine.ask("tests", subject).catch(() => []);
+    void this.results.runAlone("Loading", async () => void (await asked));
+    const test = (await asked).find(({ input }) => input !== null);
+    if (serial !== this.serial) return;
+    if (test) this.workspace.completeWith(test);
+    this.results.start("Solve", 1);
+  }
+
+  private open(work: Work, keeper?: DraftKeeper): boolean {
+    if (!this.workspace.mayLeave()) return false;
+    this.serial++;
+    this.workspace.open(work, keeper);
     notify();
     showView("results");
-    this.results.start(how.panel ?? "Solve", how.number ?? 1);
     return true;
   }
 

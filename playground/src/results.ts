@@ -1,7 +1,8 @@
 // The panels beside the editors. The one that is shown runs again after each change.
 
-import { type Code, Engine } from "./engine/client";
-import { INPUT, type Place, type Report, type Subject, type Test } from "./engine/protocol";
+import { Engine } from "./engine/client";
+import { loadEngine } from "./engine/download";
+import { INPUT, SETTINGS, type Place, type Report, type Subject, type Test } from "./engine/protocol";
 import { ExplainPanel } from "./panels/explain";
 import { PaintPanel } from "./panels/paint";
 import type { Frame, Panel } from "./panels/panel";
@@ -32,14 +33,18 @@ export class Results {
   private readonly lister: Engine;
   private readonly memory = byId<HTMLSelectElement>("memory");
   private timer?: number;
+  /** Work that a change or another tab must not end. */
+  private alone?: object;
 
   constructor(
-    code: Promise<Code>,
     private readonly workspace: Workspace,
     private readonly onTests: (tests: Test[]) => void,
   ) {
-    this.lister = new Engine(code);
-    this.runner = new Runner(new Engine(code), () => this.refresh());
+    this.lister = new Engine(loadEngine);
+    this.runner = new Runner(new Engine(loadEngine), () => {
+      this.refresh();
+      void this.list();
+    });
     const { puzzle, input } = workspace;
     const frame: Frame = {
       refresh: () => this.refresh(),
@@ -61,7 +66,7 @@ export class Results {
 
   /** For a work that has just been opened. */
   start(name: PanelName, number: number): void {
-    this.cases.number = number;
+    [this.cases.number, this.alone] = [number, undefined];
     this.tabs.pick(name, true);
     void this.list();
   }
@@ -76,11 +81,22 @@ export class Results {
 
   refresh(): void {
     const panel = this.panels[this.tabs.current];
-    void this.run(panel.verb, (job, subject) => panel.run(job, subject));
+    if (!this.alone) void this.run(panel.verb, (job, subject) => panel.run(job, subject));
   }
 
-  /** Does some work in place of the panel's, with the same progress line and reports. */
-  async run(verb: string, work: (job: Job, subject: Subject) => Promise<void>): Promise<void> {
+  /** Does some work in place of the panel's, with the same progress line and reports. The panel runs again after it. */
+  async runAlone(verb: string, work: (job: Job, subject: Subject) => Promise<void>): Promise<void> {
+    const token = (this.alone = {});
+    let hasEnded = false;
+    await this.run(verb, (job, subject) => work(job, subject).then(() => void (hasEnded = true)));
+    if (this.alone !== token) return;
+    this.alone = undefined;
+    // A report stays in sight.
+    clearTimeout(this.timer);
+    if (hasEnded) this.changed();
+  }
+
+  private async run(verb: string, work: (job: Job, subject: Subject) => Promise<void>): Promise<void> {
     this.report([]);
     try {
       await this.runner.run(verb, (job) => work(job, this.subject()));
@@ -97,6 +113,7 @@ export class Results {
     const panel = this.panels[this.tabs.current];
     fill(byId("panel"), panel.element);
     byId("result").setAttribute("aria-labelledby", `tab-${this.tabs.current}`);
+    byId("results-pane").dataset.panel = this.tabs.current;
     byId("cases").hidden = this.tabs.current === "Tests";
     this.workspace.puzzle.markBlocking(null);
     this.refresh();
@@ -115,8 +132,11 @@ export class Results {
   }
 
   private report(reports: Report[]): void {
-    const hints = { "memory-limit": "the limit is set at the foot of this panel" } as Record<string, string>;
-    const hinted = reports.map((report) => ({ ...report, hint: report.hint ?? hints[report.code] ?? null }));
+    const hints: Record<string, string | undefined> = {
+      "memory-limit": "the limit is set at the foot of the Solve panel; the `gridwright` command has more room",
+      "input-ended": this.workspace.work.input.trim() ? undefined : "type an input, take an example, or generate one",
+    };
+    const hinted = reports.map((report) => ({ ...report, hint: hints[report.code] ?? report.hint }));
     fill(byId("reports"), ...reportCards(hinted, (place) => this.reveal(place)));
     this.workspace.input.underline(reports, INPUT);
   }
@@ -130,7 +150,7 @@ export class Results {
       showView("input");
       return this.workspace.input.reveal(place);
     }
-    if (place.file !== "--set") return;
+    if (place.file !== SETTINGS) return;
     showView("input");
     byId<HTMLDetailsElement>("settings-box").open = true;
     byId("settings").focus();

@@ -9,15 +9,16 @@ import { highlighting } from "./editor/highlight";
 import type { LanguageServer } from "./editor/server";
 import type { Test } from "./engine/protocol";
 import { DraftKeeper } from "./storage/drafts";
+import { currentEntry, recordEntry } from "./storage/history";
 import { byId } from "./ui/dom";
 import { notify } from "./ui/notice";
 import type { Work } from "./work";
 
-const NOT_KEPT = "The browser's storage is full or turned off, so this draft is not kept. Save it with Share.";
+const NOT_KEPT =
+  "The browser's storage is full or turned off, so this draft is not kept. Share can save its file and its input.";
 
 export class Workspace {
   work: Work = { name: "", puzzle: "", input: "", settings: "" };
-  isOpen = false;
   readonly puzzle: Editor;
   readonly input: Editor;
   private readonly name = byId<HTMLInputElement>("name");
@@ -38,22 +39,44 @@ export class Workspace {
     this.settings.addEventListener("input", () => this.change({ settings: this.settings.value }));
     byId("format").onclick = async () => {
       if (!(await format(server, this.puzzle.view))) notify("The file has a syntax error, so it cannot be formatted.");
+      else if (this.isKept) notify();
     };
     byId("undo-input").onclick = () => this.input.undo();
     addEventListener("beforeunload", (event) => this.unkept && event.preventDefault());
   }
 
-  /** Returns false if the user would rather stay with changes that storage does not have. */
-  open(work: Work, keeper = new DraftKeeper()): boolean {
-    if (this.unkept && !confirm("Your changes are not kept anywhere. Leave them?")) return false;
-    [this.work, this.keeper, this.unkept, this.isOpen] = [work, keeper, undefined, true];
+  get isKept(): boolean {
+    return byId("kept").textContent !== "Not kept";
+  }
+
+  /** Asks first if there are changes that storage has refused. */
+  mayLeave(): boolean {
+    if (!this.isKept && this.unkept && !confirm("Your changes are not kept anywhere. Leave them?")) return false;
+    this.unkept = undefined;
+    return true;
+  }
+
+  open(work: Work, keeper = new DraftKeeper()): void {
+    [this.work, this.keeper] = [work, keeper];
     this.puzzle.load(work.puzzle);
     this.input.load(work.input);
     this.name.value = work.name;
     this.showSettings(work.settings);
     byId("kept").textContent = keeper.id ? "Draft kept" : "";
     this.showTitle();
-    return true;
+  }
+
+  /** Gives a work that has just been opened its first input. That alone makes no draft of it. */
+  completeWith({ input, settings }: Test): void {
+    if (this.work.input || this.work.settings) return;
+    this.work = { ...this.work, input: input ?? "", settings: settings.join("\n") };
+    this.input.load(this.work.input);
+    this.showSettings(this.work.settings);
+    if (this.keeper.id) this.change({});
+  }
+
+  forgetDraft(id: string): void {
+    if (this.keeper.id === id) byId("kept").textContent = "Draft deleted";
   }
 
   /** Takes the input and the settings of a test. Nothing is lost, since the editor can undo it. */
@@ -73,12 +96,13 @@ export class Workspace {
         byId("kept").textContent = "Draft kept";
       },
       () => {
-        if (byId("kept").textContent !== "Not kept") notify(NOT_KEPT);
+        if (this.isKept) notify(NOT_KEPT);
         byId("kept").textContent = "Not kept";
       },
     );
     // A reload must now find the draft, and not the link or the example that it began as.
-    if (this.keeper.id && location.hash) history.replaceState(null, "", location.pathname + location.search);
+    const draft = this.keeper.id;
+    if (draft && (location.hash || currentEntry().draft !== draft)) recordEntry("replace", { draft });
     this.onChange();
   }
 

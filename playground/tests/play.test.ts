@@ -80,3 +80,18 @@ pageTest(
   },
   PHONE,
 );
+
+pageTest(
+  "a phone shows the board, the arrows and the outcome together",
+  async (page) => {
+    await start(page, SOKOBAN, `########\n#@$.   #\n${"#      #\n".repeat(5)}########\n\n${LEVELS}`);
+    await button(page, "Move right").tap();
+    await shows(page.locator(".outcome"), /The goal is reached/);
+    const panel = await page.locator("#result").boundingBox();
+    for (const part of [".outcome", ".field", ".pad"]) {
+      const box = await page.locator(part).boundingBox();
+      assert.ok(panel && box && box.y >= panel.y && box.y + box.height <= panel.y + panel.height, part);
+    }
+  },
+  PHONE,
+);

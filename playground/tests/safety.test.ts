@@ -2,7 +2,23 @@
 
 import assert from "node:assert/strict";
 
-import { answers, button, choose, holds, link, MAZE, pageTest, retype, shows, site, SLOW } from "./harness";
+import type { Route } from "playwright-core";
+
+import {
+  answers,
+  button,
+  choose,
+  editor,
+  holds,
+  link,
+  MAZE,
+  pageTest,
+  retype,
+  shows,
+  site,
+  SLOW,
+  tab,
+} from "./harness";
 
 const ENDLESS = "1000000000000000";
 
@@ -36,17 +52,63 @@ pageTest("the memory limit ends a run with a report, each time", async (page) =>
   }
 });
 
-pageTest("an engine that cannot be loaded says so, and the text is still there", async (page) => {
+pageTest("an engine that cannot be loaded says so, and Run tries again", async (page) => {
   await page.route("**/*.wasm", (route) => route.fulfill({ body: "not a module" }));
-  await page.goto(site.url);
+  await page.goto(link("query 5"));
   await shows(page.locator("#reports"), /could not be loaded/);
-  await holds(page, "Puzzle file", /^\/\/ Keys/);
+  await page.unroute("**/*.wasm");
+  await button(page, "Run").click();
+  await answers(page, "5");
+});
+
+pageTest("an example that is changed before the engine has come still gets its input", async (page) => {
+  const held = new Promise<Route>((resolve) => void page.route("**/*.wasm", resolve));
+  await page.goto(site.url, { waitUntil: "commit" });
+  await shows(page.locator(".progress"), /^Loading/);
+  await editor(page, "Puzzle file").pressSequentially("// mine\n");
+  await (await held).continue();
+  await answers(page, "2");
+  await page.unroute("**/*.wasm");
+  await page.reload();
+  await answers(page, "2");
+  await holds(page, "Puzzle file", /mine/);
+});
+
+pageTest("Stop leaves no old answer in sight, and another tab does not end generating", async (page) => {
+  await page.goto(link(SLOW, "35"));
+  await answers(page, "5");
+  await retype(page, "Input", ENDLESS);
+  await button(page, "Stop").click();
+  await page.getByRole("log").waitFor({ state: "hidden" });
+
+  await page.goto(`${site.url}#example=keys`);
+  await answers(page, "2");
+  await button(page, "Generate").click();
+  await page.getByLabel("As large as").check();
+  await page.keyboard.press("Enter");
+  await tab(page, "Explain");
+  await holds(page, "Input", /^100\n100 100/);
+});
+
+pageTest("Back returns to the draft that was open", async (page) => {
+  await page.goto(link("query 0"));
+  await retype(page, "Puzzle file", "query 1");
+  await button(page, "Open").click();
+  await page.keyboard.type("corn-maze\n");
+  await holds(page, "Puzzle file", /^\/\/ Corn Maze/);
+  await page.goto(link("query 7"));
+  await answers(page, "7");
+  await page.goBack();
+  await holds(page, "Puzzle file", /^\/\/ Corn Maze/);
+  await page.goBack();
+  await answers(page, "1");
 });
 
 pageTest("a draft survives a reload, an example and a link", async (page) => {
   await page.goto(site.url);
   await answers(page, "2");
   await retype(page, "Puzzle file", "query 40 + 2");
+  await shows(page.locator("#kept"), "Draft kept");
   await page.reload();
   await answers(page, "42");
   await page.goto(`${site.url}#example=maze`);
@@ -54,6 +116,7 @@ pageTest("a draft survives a reload, an example and a link", async (page) => {
   await page.goto(link("query 7"));
   await answers(page, "7");
   await retype(page, "Puzzle file", "query 8");
+  await page.waitForURL(site.url);
   await page.reload();
   await answers(page, "8");
   await button(page, "Open").click();
@@ -62,6 +125,7 @@ pageTest("a draft survives a reload, an example and a link", async (page) => {
   page.once("dialog", (dialog) => void dialog.accept());
   await button(page, "Delete the draft mine").click();
   await shows(drafts, "keys");
+  await shows(page.locator("#kept"), "Draft deleted");
   await drafts.click();
   await answers(page, "42");
 });
@@ -72,8 +136,9 @@ pageTest("a draft of version 1 opens", async (page) => {
     '{"version":1,"changed":1,"hasLongInput":false,"work":{"name":"old","puzzle":"let k = 1\\ninput { n: int }\\nquery k * n","input":"4","settings":"k = 3"}}';
   await page.evaluate((stored) => localStorage.setItem("gridwright:draft:1-2", stored), stored);
   await page.evaluate(() => localStorage.setItem("gridwright:draft:3-4", "{ damaged"));
-  await page.reload();
-  await answers(page, "12");
+  const later = await page.context().newPage();
+  await later.goto(site.url);
+  await answers(later, "12");
 });
 
 pageTest("two tabs that change one draft keep both versions", async (page) => {
@@ -85,6 +150,7 @@ pageTest("two tabs that change one draft keep both versions", async (page) => {
   await retype(other, "Puzzle file", "query 2");
   await answers(other, "2");
   await retype(page, "Puzzle file", "query 3");
+  await answers(page, "3");
   await Promise.all([page.reload(), other.reload()]);
   await Promise.all([answers(page, "3"), answers(other, "2")]);
 });

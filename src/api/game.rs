@@ -28,7 +28,7 @@ use crate::tools::play::{Key, Progress, Session, View, with_game};
 ///     game.look_ahead()?;
 /// }
 /// assert_eq!((game.view().outlook, game.view().played.as_str()), (Outlook::Won, "RDR"));
-/// assert!(game.picture(40).text().contains('@'));
+/// assert!(game.picture(40, 40).text().contains('@'));
 /// # Ok::<(), gridwright::Report>(())
 /// ```
 pub struct Game {
@@ -87,10 +87,13 @@ impl Game {
         &self.now.view
     }
 
-    /// The board as it is now: at most `side` rows and columns of it, around the walker.
-    pub fn picture(&self, side: usize) -> Picture {
+    /// The board as it is now: at most so many rows and columns of it, around the walker.
+    pub fn picture(&self, rows: usize, cols: usize) -> Picture {
         let (panel, centre) = &self.now.board;
-        Picture { title: self.level.case.name(), panels: vec![panel.clone().on(panel.sheet.window(*centre, side))] }
+        Picture {
+            title: self.level.case.name(),
+            panels: vec![panel.clone().on(panel.sheet.window(*centre, rows, cols))],
+        }
     }
 
     fn change(&mut self, act: Act) -> Result<(), Report> {

@@ -116,10 +116,21 @@ fn each_route_of_the_library_replays_and_hints_lead_to_its_goal() {
             game.press(key.unwrap_or_else(|| Key::Number(hint[..1].parse().unwrap()))).unwrap();
         }
         assert_eq!(game.view().outlook, Outlook::Won, "{path}");
-        assert!(game.picture(3).svg().len() <= game.picture(100).svg().len() + 2000, "{path}");
+        assert!(game.picture(3, 2).svg().len() <= game.picture(100, 100).svg().len() + 2000, "{path}");
         routes += 1;
     }
     assert!(routes > 30, "{routes}");
+}
+
+#[test]
+fn a_game_shows_a_list_of_cells_and_tells_apart_moves_without_a_walker() {
+    let game_of = |name: &str| {
+        let puzzle = named(name);
+        puzzle.on("input", puzzle.tests().next().unwrap().input().unwrap()).play().unwrap()
+    };
+    assert!(game_of("/snake").picture(20, 20).text().contains("◇ body"));
+    let choices = game_of("cracking-the-safe").view().choices.clone();
+    assert_eq!(choices.iter().collect::<std::collections::BTreeSet<_>>().len(), 9, "{choices:?}");
 }
 
 #[test]

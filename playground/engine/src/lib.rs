@@ -35,8 +35,8 @@ enum Request {
     Generate { subject: Subject, seed: u64, size: Option<u32>, max: bool },
     Canvas(Subject),
     Paint { subject: Subject, brush: usize, cells: Vec<(usize, usize)> },
-    Play { subject: Subject, side: usize },
-    Press { key: String, side: usize },
+    Play { subject: Subject, window: [usize; 2] },
+    Press { key: String, window: [usize; 2] },
     LookAhead {},
 }
 
@@ -105,13 +105,13 @@ impl Engine {
             }
             Request::Canvas(subject) => replies::canvas(&subject.work(|run| run.canvas())?),
             Request::Paint { subject, brush, cells } => json!(subject.work(|run| run.paint(brush, &cells))?),
-            Request::Play { subject, side } => {
+            Request::Play { subject, window } => {
                 self.game = None;
                 let limits = subject.limits().time(TIME_FOR_A_KEY);
-                replies::game(self.game.insert(subject.work(|run| run.limits(limits).play())?), side)
+                replies::game(self.game.insert(subject.work(|run| run.limits(limits).play())?), window)
             }
-            Request::Press { key, side } => match (&mut self.game, key_named(&key)) {
-                (Some(game), Some(key)) => game.press(key).map(|()| replies::game(game, side))?,
+            Request::Press { key, window } => match (&mut self.game, key_named(&key)) {
+                (Some(game), Some(key)) => game.press(key).map(|()| replies::game(game, window))?,
                 _ => Value::Null,
             },
             Request::LookAhead {} => match &mut self.game {

@@ -46,10 +46,10 @@ pub fn canvas(canvas: &Canvas) -> Value {
     })
 }
 
-pub fn game(game: &Game, side: usize) -> Value {
+pub fn game(game: &Game, [rows, cols]: [usize; 2]) -> Value {
     let view = game.view();
     json!({
-        "picture": game.picture(side).html(),
+        "picture": game.picture(rows, cols).html(),
         "moves": view.moves,
         "cost": view.cost,
         "variables": view.variables,

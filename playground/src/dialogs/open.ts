@@ -8,6 +8,7 @@ import { button, byId, el, fill } from "../ui/dom";
 export interface Opener {
   openExample: (name: string) => unknown;
   openDraft: (draft: Draft) => unknown;
+  deleted: (draft: Draft) => unknown;
 }
 
 /** Each library puzzle opens with a line that says what it is. */
@@ -30,7 +31,9 @@ export function showOpenDialog(opener: Opener): void {
     const item = entry(name, new Date(draft.changed).toLocaleString(), summary(puzzle), () => opener.openDraft(draft));
     const remove = (): void => {
       if (!confirm(`Delete the draft "${name}" for good?`)) return;
-      void deleteDraft(draft).finally(list);
+      void deleteDraft(draft);
+      opener.deleted(draft);
+      list();
       search.focus();
     };
     item.append(button("Delete", remove, { "aria-label": `Delete the draft ${name}` }));
@@ -56,6 +59,12 @@ export function showOpenDialog(opener: Opener): void {
     );
   }
   [search.value, search.oninput] = ["", list];
+  search.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    // Otherwise the same key would press the button that gets the focus back.
+    event.preventDefault();
+    dialog.querySelector<HTMLElement>(".entry")?.click();
+  };
   list();
   dialog.showModal();
 }

@@ -61,5 +61,6 @@ export async function showShareDialog(work: Work, number: number): Promise<void>
     );
   byId("save-page").onclick = () => savePage(work, number);
   byId("save-puzzle").onclick = () => savePuzzle(work);
+  byId("save-input").onclick = () => save(fileName(work).replace(/puzzle$/, "txt"), work.input, "text/plain");
   byId<HTMLDialogElement>("share-dialog").showModal();
 }

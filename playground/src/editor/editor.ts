@@ -1,6 +1,5 @@
 // An editor for the puzzle file or for the input. Tab moves on to the next control, so the keyboard is never trapped.
 
-import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory, undo } from "@codemirror/commands";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
@@ -31,9 +30,7 @@ export const codeEditing: Extension = [
   EditorView.lineWrapping,
   indentOnInput(),
   bracketMatching(),
-  closeBrackets(),
   highlightActiveLine(),
-  keymap.of(closeBracketsKeymap),
 ];
 
 export class Editor {

@@ -56,7 +56,6 @@ const language = StreamLanguage.define<State>({
   languageData: {
     commentTokens: { line: "//" },
     indentOnInput: /^\s*[}\])]$/,
-    closeBrackets: { brackets: ["(", "[", "{"] },
   },
 });
 

@@ -13,9 +13,9 @@ export interface Code {
   workerUrl: string;
 }
 
-export async function compile(engine: Blob, worker: Blob): Promise<Code> {
+export async function compile(engine: BufferSource, worker: BlobPart): Promise<Code> {
   const workerUrl = URL.createObjectURL(new Blob([worker], { type: "text/javascript" }));
-  return { module: await WebAssembly.compile(await engine.arrayBuffer()), workerUrl };
+  return { module: await WebAssembly.compile(engine), workerUrl };
 }
 
 /** The engine's reports on a request that has no value. */
@@ -41,7 +41,7 @@ export class Engine {
   /** The first is being answered. */
   private pending: Pending[] = [];
 
-  constructor(private readonly code: Promise<Code>) {}
+  constructor(private readonly code: () => Promise<Code>) {}
 
   ask<K extends keyof Requests>(
     kind: K,
@@ -73,12 +73,12 @@ export class Engine {
   private async sendFirst(): Promise<void> {
     const first = this.pending[0];
     try {
-      const code = await this.code;
+      const code = await this.code();
       if (!first || first !== this.pending[0]) return;
       this.worker ??= this.startWorker(code);
       this.worker.postMessage({ request: first.request } satisfies ToWorker);
     } catch (error) {
-      this.fail(new Error(`the engine could not be loaded (${String(error)}); reload the page`));
+      this.fail(new Error(`the engine could not be loaded (${String(error)}); Run tries again`));
     }
   }
 

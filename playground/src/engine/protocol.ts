@@ -1,7 +1,8 @@
 // The messages between the page and a worker. `engine/src/` has the other side.
 
-/** The name of the input in reports. */
+/** The names of the input and of a setting in reports. */
 export const INPUT = "input";
+export const SETTINGS = "--set";
 
 export interface Subject {
   name: string;
@@ -86,8 +87,8 @@ export interface Requests {
   generate: [{ subject: Subject; seed: number; size: number | null; max: boolean }, string];
   canvas: [Subject, Canvas];
   paint: [{ subject: Subject; brush: number; cells: Cell[] }, string];
-  play: [{ subject: Subject; side: number }, View];
-  press: [{ key: string; side: number }, View];
+  play: [{ subject: Subject; window: [rows: number, columns: number] }, View];
+  press: [{ key: string; window: [rows: number, columns: number] }, View];
   lookAhead: [object, Outlook];
 }
 

@@ -40,6 +40,10 @@ export class PaintPanel implements Panel {
       button("Fill", () => this.paint(everyCell())),
       button("Undo", input.undo),
     );
+    this.grid.element.addEventListener(
+      "keydown",
+      ({ key, ctrlKey, metaKey }) => key === "z" && (ctrlKey || metaKey) && input.undo(),
+    );
     const board = el("div", { class: "easel" }, this.grid.element);
     this.element = el("div", { class: "paint" }, this.brushes, board, actions, el("p", { class: "faint" }, HELP));
   }

@@ -42,6 +42,10 @@ export function listenForSwipes(board: HTMLElement, press: Press): void {
     start = event;
     board.setPointerCapture(event.pointerId);
   });
+  // Otherwise a swipe counts as a fling, and the next tap only stops that.
+  board.addEventListener("touchmove", (event) => event.touches.length === 1 && event.preventDefault(), {
+    passive: false,
+  });
   board.addEventListener("pointerup", ({ pointerId, clientX, clientY }) => {
     if (start?.pointerId !== pointerId) return;
     const [right, down] = [clientX - start.clientX, clientY - start.clientY];

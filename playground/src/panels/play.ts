@@ -8,9 +8,10 @@ import type { Job } from "../ui/runner";
 import type { Frame, Panel } from "./panel";
 import { arrowPad, keyButton, listenForKeys, listenForSwipes } from "./play-controls";
 
-/** A larger board is shown as a window around the walker, in pixels. */
-const MIN_CELL_WIDTH = 13;
-const MAX_SIDE = 60;
+/** A board that would have smaller cells is shown as a window around the walker. In pixels. */
+const MIN_CELL_SIZE = 12;
+/** The board's usual share of the screen's height. */
+const HEIGHT_SHARE = 0.45;
 
 export class PlayPanel implements Panel {
   readonly verb = "Thinking";
@@ -23,7 +24,7 @@ export class PlayPanel implements Panel {
   });
   private readonly score = el("p", { class: "score" });
   private readonly outcome = el("div", { class: "outcome" });
-  private readonly message = el("div", { class: "message" });
+  private readonly message = el("div", { class: "message", role: "status" });
   private readonly choices = el("div", { class: "choices" });
   private readonly switcher = keyButton("Other walker", "c", () => this.press("next"));
   private readonly played = el("p", { class: "played faint" });
@@ -34,6 +35,8 @@ export class PlayPanel implements Panel {
   private pressed: string[] = [];
   private waiting: string[] = [];
   private job?: Job;
+  private isHinting = false;
+  private view?: View;
 
   constructor(
     private readonly frame: Frame,
@@ -51,12 +54,13 @@ export class PlayPanel implements Panel {
       keyButton("Hint", "h", () => press("hint")),
       this.switcher,
     );
-    const said = el("div", { class: "said", role: "status" }, this.score, this.outcome, this.message);
+    const standing = el("div", { class: "standing", role: "status" }, this.score, this.outcome);
     fill(
       this.element,
+      standing,
       this.board,
       el("div", { class: "controls" }, arrowPad(press), actions),
-      said,
+      this.message,
       this.choices,
       this.played,
     );
@@ -69,15 +73,15 @@ export class PlayPanel implements Panel {
   async run(job: Job, subject: Subject): Promise<void> {
     const isNew = (["puzzle", "input", "case"] as const).some((part) => subject[part] !== this.subject?.[part]);
     if (isNew || String(subject.settings) !== String(this.subject?.settings)) {
-      [this.pressed, this.generation] = [[], undefined];
+      [this.pressed, this.generation, this.view] = [[], undefined, undefined];
       this.element.classList.add("stale");
     }
-    [this.subject, this.job] = [subject, job];
+    [this.subject, this.job, this.isHinting, this.element.hidden] = [subject, job, false, false];
     try {
       await this.catchUp(job, subject);
     } catch (error) {
       // A key that led to a fault or to a stop would do so again.
-      if (this.job === job) this.waiting = [];
+      if (this.job === job) [this.waiting, this.element.hidden] = [[], !this.view];
       throw error;
     } finally {
       if (this.job === job) this.job = undefined;
@@ -87,28 +91,34 @@ export class PlayPanel implements Panel {
   private press(key: string): void {
     if (key.endsWith("level")) return this.cases.turn(key === "next level" ? 1 : -1);
     this.waiting.push(key);
-    if (!this.job) this.frame.refresh();
+    // A player who moves on no longer waits for the hint.
+    if (!this.job || (this.isHinting && key !== "hint")) this.frame.refresh();
   }
 
   private async catchUp(job: Job, subject: Subject): Promise<void> {
-    const side = Math.min(MAX_SIDE, Math.max(9, Math.floor(this.element.clientWidth / MIN_CELL_WIDTH)));
-    let view: View | undefined;
+    const cells = (pixels: number): number => Math.max(9, Math.floor(pixels / MIN_CELL_SIZE));
+    const window: [number, number] = [cells(innerHeight * HEIGHT_SHARE), cells(this.element.clientWidth)];
     do {
       if (this.generation !== job.generation()) {
         const generation = job.generation();
         this.generation = undefined;
-        view = await job.ask("play", { subject, side });
-        for (const key of this.pressed) view = await job.ask("press", { key, side });
+        let view = await job.ask("play", { subject, window });
+        for (const key of this.pressed) view = await job.ask("press", { key, window });
         this.generation = generation;
         this.draw(view);
       }
       const key = this.waiting.shift();
       if (key) {
-        view = await job.ask("press", { key, side });
-        this.pressed.push(key);
+        this.isHinting = key === "hint";
+        const [before, view] = [this.view, await job.ask("press", { key, window })];
+        this.isHinting = false;
+        // A hint takes long to repeat, and matters to later keys only if it turns to another walker or page.
+        const picks = (it?: View): string => JSON.stringify([it?.walker, it?.choices]);
+        if (key !== "hint" || picks(view) !== picks(before)) this.pressed.push(key);
         this.draw(view);
       }
-      if (this.waiting.length === 0 && view) this.drawOutcome({ ...view, outlook: await job.ask("lookAhead", {}) });
+      if (this.waiting.length === 0 && this.view)
+        this.drawOutcome({ ...this.view, outlook: await job.ask("lookAhead", {}) });
     } while (this.waiting.length > 0);
   }
 
@@ -119,7 +129,11 @@ export class PlayPanel implements Panel {
     fill(this.board, picture(view.picture, "game"));
     const facts = [plural(moves, "move"), `cost ${cost}`, ...(walker[1] > 1 ? [`walker ${walker.join(" of ")}`] : [])];
     fill(this.score, ...[...facts, ...variables].map((fact) => el("span", {}, fact)));
-    fill(this.message, ...view.message.map((line) => el("p", {}, ...prose(line))));
+    const hasMoved = moves > (this.view?.moves ?? 0);
+    const line = (text: string): HTMLElement =>
+      hasMoved ? el("p", { class: "faint" }, "Rule: ", el("code", {}, text)) : el("p", {}, ...prose(text));
+    fill(this.message, ...view.message.map(line));
+    this.view = view;
     const numbered = choices.map((choice, index) =>
       keyButton(choice, `${index + 1}`, () => this.press(`${index + 1}`)),
     );

@@ -24,7 +24,6 @@ export class SolvePanel implements Panel {
 
   async run(job: Job, subject: Subject): Promise<void> {
     let output = "";
-    // The last result fades until there is a new one, so that typing does not make the panel jump.
     for (const part of [this.answers, this.drawing]) part.classList.add("stale");
     try {
       const { reports } = await job.ask("solve", subject, (lines) => this.showAnswers((output += lines)));

@@ -7,8 +7,6 @@ import { del, get, set } from "idb-keyval";
 import { type Work, workFrom } from "../work";
 
 const PREFIX = "gridwright:draft:";
-/** The draft that this tab has open. */
-const CURRENT = "gridwright:current";
 const MAX_INLINE_CHARACTERS = 100_000;
 
 export interface Draft {
@@ -40,12 +38,6 @@ export function listDrafts(): Draft[] {
   }
 }
 
-/** This tab's own, or else the newest. */
-export function lastDraft(): Draft | undefined {
-  const drafts = listDrafts();
-  return drafts.find(({ id }) => id === sessionStorage.getItem(CURRENT)) ?? drafts[0];
-}
-
 export async function deleteDraft({ id }: Draft): Promise<void> {
   localStorage.removeItem(PREFIX + id);
   await del(PREFIX + id);
@@ -59,7 +51,6 @@ export class DraftKeeper {
   constructor(private draft?: Pick<Draft, "id" | "changed">) {}
 
   static async resume(draft: Draft): Promise<[DraftKeeper, Work]> {
-    sessionStorage.setItem(CURRENT, draft.id);
     const keeper = new DraftKeeper(draft);
     if (draft.hasLongInput) keeper.longInput = await get<string>(PREFIX + draft.id);
     return [keeper, { ...draft.work, input: keeper.longInput ?? draft.work.input }];
@@ -81,7 +72,7 @@ export class DraftKeeper {
     const stored = { version: 1, changed, hasLongInput, work: hasLongInput ? { ...work, input: "" } : work };
     localStorage.setItem(PREFIX + id, JSON.stringify(stored));
     this.draft = { id, changed };
-    sessionStorage.setItem(CURRENT, id);
+
     const [before, longInput] = [own && this.longInput, hasLongInput ? work.input : undefined];
     this.longInput = longInput;
     if (longInput === before) return;

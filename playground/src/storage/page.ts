@@ -1,6 +1,6 @@
 // One page that holds a game and the engine, and needs nothing else.
 
-import { download, files } from "../engine/download";
+import { download, loadEngine } from "../engine/download";
 // Vite bundles a worker into one script without imports, which is just what the page needs.
 import playerUrl from "../offline?worker&url";
 import { el } from "../ui/dom";
@@ -19,12 +19,12 @@ export interface Contents {
 }
 
 export async function offlinePage(work: Work, number: number): Promise<string> {
-  const [[engine, worker], player] = await Promise.all([files, download(playerUrl)]);
+  const [{ engine, worker }, player] = await Promise.all([loadEngine(), download(playerUrl)]);
   const contents: Contents = {
     work,
     case: number,
-    engine: await toBase64(await gzip(engine)),
-    worker: await toBase64(worker),
+    engine: await toBase64(await gzip(new Blob([engine]))),
+    worker: await toBase64(new Blob([worker])),
   };
   // A document without a window runs no script.
   const page = document.implementation.createHTMLDocument(work.name);
@@ -38,7 +38,7 @@ export async function offlinePage(work: Work, number: number): Promise<string> {
   page.body.append(
     // With no `<` in it, no text can end the element.
     el("script", { type: "application/json", id: "contents" }, JSON.stringify(contents).replaceAll("<", "\\u003c")),
-    el("script", { src: `data:text/javascript;charset=utf-8;base64,${await toBase64(player)}` }),
+    el("script", { src: `data:text/javascript;charset=utf-8;base64,${await toBase64(new Blob([player]))}` }),
   );
   return `<!DOCTYPE html>\n${page.documentElement.outerHTML}\n`;
 }

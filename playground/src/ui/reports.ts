@@ -1,7 +1,7 @@
 // Errors and warnings as cards.
 
 import { Failure } from "../engine/client";
-import type { Label, Place, Report } from "../engine/protocol";
+import { type Label, type Place, type Report, SETTINGS } from "../engine/protocol";
 import { button, el, plural, prose } from "./dom";
 
 const MAX_SHOWN = 8;
@@ -17,7 +17,7 @@ export function reportsOf(error: unknown): Report[] {
 
 export function reportCards(reports: Report[], reveal?: Reveal): HTMLElement[] {
   const line = ({ place, text }: Label): HTMLElement => {
-    const name = `${place.file}:${place.start.join(":")}`;
+    const name = place.file === SETTINGS ? "settings" : `${place.file}:${place.start.join(":")}`;
     return el("p", {}, reveal ? button(name, () => reveal(place), { class: "link" }) : name, " ", ...prose(text));
   };
   const cards = reports.slice(0, MAX_SHOWN).map(({ code, isError, message, hint, labels }) => {

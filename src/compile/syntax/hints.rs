@@ -374,7 +374,7 @@ pub(super) fn example(mistake: &Mistake) -> String {
             Rule::one_rules_line => "a rule is `wall -> block`, or `door(k) if k > 2 -> cost = k`",
             Rule::one_test_line => "a test holds `input \"…\"` and `output \"…\"`",
             Rule::one_condition => "a condition is written as after `expect`, such as `--where \"count(door) >= 3\"`",
-            Rule::one_setting => "the form is `--set name=value`, with quotes around a text",
+            Rule::one_setting => "the form is `name=value`, with quotes around a text",
             _ => "a file holds `input`, `board`, `legend`, `rules`, `let`, `expect`, `query` and `test`",
         }
         .to_owned(),

@@ -22,20 +22,20 @@ struct Item<'d> {
     kind: Kind,
     detail: String,
     doc: String,
-    /// The file's own names are listed first.
-    is_own: bool,
+    /// The file's own names are listed first, or after `move` the sets of directions.
+    is_first: bool,
 }
 
 impl<'d> Item<'d> {
     fn plain(kind: Kind, label: &'d str) -> Self {
         let doc = glossary::doc(label).unwrap_or_default().to_owned();
-        Self { label, kind, detail: label.to_owned(), doc, is_own: false }
+        Self { label, kind, detail: label.to_owned(), doc, is_first: false }
     }
 
     fn declared(document: &'d Document, mention: &Mention) -> Self {
         let (detail, doc) = described(document, mention);
         let kind = if mention.kind == NameKind::Function { Kind::FUNCTION } else { Kind::VARIABLE };
-        Self { label: document.quote(mention.span), kind, detail, doc, is_own: true }
+        Self { label: document.quote(mention.span), kind, detail, doc, is_first: true }
     }
 
     fn to_protocol(&self) -> CompletionItem {
@@ -44,7 +44,7 @@ impl<'d> Item<'d> {
             kind: Some(self.kind),
             detail: Some(self.detail.clone()),
             documentation: Some(Documentation::MarkupContent(markdown(self.doc.clone()))),
-            sort_text: Some(format!("{}{}", u8::from(!self.is_own), self.label)),
+            sort_text: Some(format!("{}{}", u8::from(!self.is_first), self.label)),
             ..Default::default()
         }
     }
@@ -112,6 +112,11 @@ fn fitting<'d>(document: &'d Document, word: Span, expected: &Expectation) -> Ve
                 _ => Vec::new(),
             });
             items.extend(declared(&|kind| kind != RuleSet));
+            if previous == Some("move") {
+                items
+                    .iter_mut()
+                    .for_each(|it| it.is_first = it.detail.ends_with("directions") && it.kind != Kind::FUNCTION);
+            }
         }
         _ if !takes_name => {}
         Some("using") => items = declared(&|kind| kind == RuleSet),
@@ -159,7 +164,7 @@ fn unparsed_words(document: &Document, word: Span) -> impl Iterator<Item = Item<
     let loose = words(&text[unparsed.clone()]).take(MAX_WORDS).map(move |(at, it)| (unparsed.start + at, it));
     let is_name = |it: &str| !it.starts_with(char::is_numeric) && keywords().all(|keyword| keyword != it);
     let loose = loose.filter(move |&(at, it)| at != word.start && is_name(it) && !is_prose(text, at));
-    loose.map(|(_, it)| Item { is_own: true, ..Item::plain(Kind::TEXT, it) })
+    loose.map(|(_, it)| Item { is_first: true, ..Item::plain(Kind::TEXT, it) })
 }
 
 /// The checker's index lacks the declarations of a record's fields, which the rest of that record can use.
@@ -167,7 +172,7 @@ fn earlier_fields(document: &Document, word: Span) -> impl Iterator<Item = Item<
     let before = &document.source.text[..word.start];
     let record = &before[before.rfind('{').unwrap_or(0)..];
     let fields = words(record).take(MAX_WORDS).filter(|(at, it)| record[at + it.len()..].starts_with([':', ',']));
-    fields.map(|(_, it)| Item { is_own: true, ..Item::plain(Kind::VARIABLE, it) })
+    fields.map(|(_, it)| Item { is_first: true, ..Item::plain(Kind::VARIABLE, it) })
 }
 
 fn builtins<'d>() -> impl Iterator<Item = Item<'d>> {
@@ -176,6 +181,6 @@ fn builtins<'d>() -> impl Iterator<Item = Item<'d>> {
         kind: if builtin.forms.is_empty() { Kind::CONSTANT } else { Kind::FUNCTION },
         detail: builtin.signature.to_owned(),
         doc: builtin.doc.to_owned(),
-        is_own: false,
+        is_first: false,
     })
 }

@@ -148,7 +148,7 @@ pub(crate) fn paint(subject: Subject, brush: usize, cells: &[(usize, usize)]) ->
     match unless_fatal(Painter::new(Subject { input: &input, ..subject }))? {
         Some(painted) if unpadded(&painted.symbols).eq(unpadded(&symbols)) => Ok(input.text),
         _ => Err(Diagnostic::new(Code::Usage, "with that painted, the input would not be read as the same grid")
-            .hint("paint other cells, or change the input's text")),
+            .hint("a row of nothing but spaces is a blank line, so use another symbol there; or else change the text")),
     }
 }
 

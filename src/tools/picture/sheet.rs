@@ -61,11 +61,11 @@ impl Sheet {
         Ok(Self::of_ranges(self.board.clone(), ranges))
     }
 
-    /// At most `side` rows and columns around a cell. Levels stay whole.
-    pub fn window(&self, centre: Option<Cell>, side: usize) -> Self {
+    /// At most so many rows and columns around a cell. Levels stay whole.
+    pub fn window(&self, centre: Option<Cell>, rows: usize, cols: usize) -> Self {
         let middle = centre.map_or([0; 3], |cell| self.board.position(cell));
         let ranges = [0, 1, 2].map(|axis| {
-            let (whole, side) = (self.range(axis), side.clamp(1, MAX_CELLS.isqrt()) as i64);
+            let (whole, side) = (self.range(axis), [1, rows, cols][axis].clamp(1, MAX_CELLS.isqrt()) as i64);
             let first = (middle[axis] - side / 2).min(whole.end - side).max(whole.start);
             if self.board.shape.has_levels { whole } else { first..whole.end.min(first + side) }
         });
@@ -168,7 +168,7 @@ fn check_size(sides: impl IntoIterator<Item = i64>, limit: usize) -> Result<()> 
         return Ok(());
     }
     let message = format!("the board has {} cells, too many to draw: the limit is {}", grouped(cells), grouped(limit));
-    let hint = "`solve` and `play --moves` take any board; try the rules on a smaller one to see them at work";
+    let hint = "solving and replaying moves take any board; try the rules on a smaller one to see them at work";
     Err(Diagnostic::new(Code::PictureTooLarge, message).hint(hint))
 }
 

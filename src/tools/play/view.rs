@@ -1,11 +1,13 @@
 //! What a player sees of a game, whatever shows it.
 
 use super::session::{Knowledge, MOVES_PER_PAGE, Session};
+use crate::base::diagnostic::listed;
 use crate::base::diagnostic::place::Place;
+use crate::compile::program::SlotId;
 use crate::data::board::Cell;
 use crate::runtime::step::Turn;
 use crate::tools::picture::{Look, Mark, Panel, Sample, Tile};
-use crate::tools::show::MAX_GOALS_MARKED;
+use crate::tools::show::{MAX_GOALS_MARKED, differences};
 
 /// How a game stands, in words and numbers. The wording is for people, and may change.
 ///
@@ -96,10 +98,22 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
         let place = turn.landing().filter(|&cell| Some(cell) != self.position().cell_of(turn.walker));
         let place = place.map_or(String::new(), |cell| format!(" to {}", narrator.place(cell)));
         let changes = after.into_iter().filter(|variable| !before.contains(variable));
+        // Without a walker, moves may differ only in what they do to the board.
+        let layers = narrator.game.rules.layers().filter(|_| turn.landing().is_none());
+        let changes = changes.chain(layers.filter_map(|(slot, _)| self.describe_layer(turn, slot)));
         let cost = Some(turn.after.total - self.position().total)
             .filter(|&cost| cost != narrator.game.rules.unit.one())
             .map(|it| format!("costs {}", narrator.cost(it)));
         [narrator.label(&turn.label) + &place].into_iter().chain(changes).chain(cost).collect::<Vec<_>>().join(", ")
+    }
+
+    fn describe_layer(&self, turn: &Turn, slot: SlotId) -> Option<String> {
+        let (game, declared) = (self.narrator.game, self.narrator.game.rules.slot(slot));
+        let kind = declared.ty.place_kind()?;
+        let [before, after] = [self.position(), &turn.after].map(|it| it.state.slots[slot.index()].to_layer(kind));
+        let places = differences(&before, &after).concat();
+        let named = places.iter().map(|&place| kind.value(place).describe(game.board));
+        (!places.is_empty()).then(|| format!("changes {} at {}", declared.name, listed(named, "and")))
     }
 
     /// The board with the goal and the walkers on it, and the cell of the walker whose turn it is.

@@ -2,6 +2,7 @@
 
 use hashbrown::HashSet;
 
+use super::kinds::as_cells;
 use super::story::{straight, tell};
 use super::{Narrator, Scene};
 use crate::base::diagnostic::{Result, grouped, plural, unless_fatal};
@@ -141,11 +142,6 @@ pub(super) fn of_repeat(
     cells.iter().enumerate().for_each(|(number, &part)| panel.add_to_key(Sample::Walk(number), name(part)));
     panel.notes.push(note);
     Ok(panel)
-}
-
-fn as_cells(cells: &Value) -> Layer {
-    if let Value::List(_) = cells { Value::set(cells.items().collect()) } else { cells.clone() }
-        .to_layer(PlaceKind::Cell)
 }
 
 /// As many as the work allows, up to the index `last`, or else to the end or the cycle. Says whether that is all of them.

@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Result, unless_fatal};
 use crate::compile::program::{Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
 use crate::data::board::Bits;
 use crate::data::builtin::Id;
-use crate::data::value::{Carries, Grid, Layer, PlaceKind, Type};
+use crate::data::value::{Carries, Grid, Layer, PlaceKind, Type, Value};
 use crate::runtime::eval::Scope;
 use crate::runtime::step::{Problem, State};
 use crate::solve::Stage;
@@ -28,6 +28,8 @@ pub(super) struct Kind<'g> {
 pub(super) enum Follows<'g> {
     Nothing,
     Slot(SlotId),
+    /// A variable that holds a list of cells.
+    List(SlotId),
     /// Of the state.
     Formula(&'g Expr),
     /// The values of a `repeat`.
@@ -76,8 +78,21 @@ pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Problem<
             None => kinds.extend(game.map_or(Ok(None), |game| barrier(stage, game, barred))?),
         }
     }
+    for (index, (slot, first)) in
+        game.into_iter().flat_map(|game| game.rules.slots.iter().zip(&game.initial)).enumerate()
+    {
+        if matches!(&slot.ty, Type::List(item) if **item == Type::Cell) {
+            let (name, layer, follows) = (slot.name.clone(), as_cells(first), Follows::List(SlotId(index as _)));
+            kinds.push(Kind { name, thing: None, look: NOTABLE, layer, follows, is_heeded: true });
+        }
+    }
     settle_looks(stage, game, &mut kinds);
     Ok(kinds)
+}
+
+pub(super) fn as_cells(cells: &Value) -> Layer {
+    if let Value::List(_) = cells { Value::set(cells.items().collect()) } else { cells.clone() }
+        .to_layer(PlaceKind::Cell)
 }
 
 /// A barred layer that is not a thing of the legend.

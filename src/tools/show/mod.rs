@@ -12,7 +12,7 @@ mod trials;
 
 pub(crate) use exhibit::MAX_GOALS_MARKED;
 pub(crate) use narrator::Narrator;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{Scene, differences};
 
 use crate::base::diagnostic::{Result, plural};
 use crate::compile::program::Query;

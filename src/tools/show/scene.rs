@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::kinds::{Follows, Kind, kinds};
+use super::kinds::{Follows, Kind, as_cells, kinds};
 use crate::base::diagnostic::{Result, listed, unless_fatal};
 use crate::compile::program::{Legend, Reads};
 use crate::data::board::{Cell, Edge, Symbol};
@@ -133,8 +133,8 @@ impl<'g> Scene<'g> {
             let meaning = match symbols.as_slice() {
                 _ if tile.look == Look::Ground => names,
                 [_] => names,
-                [first, _, _, _, .., last] => format!("{names} ({first} to {last})"),
-                few => format!("{names} ({})", listed(few.iter().map(ToString::to_string), "and")),
+                [first, _, _, _, .., last] => format!("{names} ({} to {})", legible(first), legible(last)),
+                few => format!("{names} ({})", listed(few.iter().map(|it| legible(it)), "and")),
             };
             let tile = self.panel.tiles.id(tile);
             self.panel.add_to_key(Sample::Tile(tile), meaning);
@@ -234,6 +234,7 @@ impl<'g> Scene<'g> {
             let value = match self.kinds[index].follows {
                 Follows::Nothing | Follows::Film => continue,
                 Follows::Slot(slot) => state.slots[slot.index()].clone(),
+                Follows::List(slot) => as_cells(&state.slots[slot.index()]).into(),
                 Follows::Formula(expr) => unless_fatal(game.value_in(evaluator, state, expr))?.unwrap_or_default(),
             };
             self.replace(index, value.to_layer(self.kinds[index].layer.kind()), frame);
@@ -256,7 +257,7 @@ impl<'g> Scene<'g> {
 }
 
 /// The places that a layer has lost, and those that it has gained or that have a new value.
-pub(super) fn differences(before: &Layer, after: &Layer) -> [Vec<u32>; 2] {
+pub(crate) fn differences(before: &Layer, after: &Layer) -> [Vec<u32>; 2] {
     if before == after {
         return Default::default();
     }
@@ -265,6 +266,11 @@ pub(super) fn differences(before: &Layer, after: &Layer) -> [Vec<u32>; 2] {
         None => after.difference(before).places().iter().collect(),
     };
     [before.difference(after).places().iter().collect(), gained]
+}
+
+/// In a sentence, these two would be lost without their quotes.
+fn legible(symbol: &Symbol) -> String {
+    if matches!(symbol, Symbol::Char(' ' | ',')) { symbol.quoted() } else { symbol.to_string() }
 }
 
 fn wall_of(look: Look) -> Wall {

@@ -1,8 +1,9 @@
 // `npm run bench [-- RUNS]` prints the playground's figures for `docs/performance.md`, and fails on a wrong answer.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 
 import type { FromWorker, Subject } from "../src/engine/protocol";
@@ -21,17 +22,11 @@ function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 }
 
-function timed(words: string[]): Timed {
-  const began = performance.now();
-  const output = execFileSync(BINARY, words, { stdio: ["ignore", "pipe", "ignore"] }).toString();
-  return { milliseconds: performance.now() - began, output };
-}
-
-/** Without the time that Node takes to start a process, which would flatter the browser. */
+/** The shell times it, since Node takes longer to start a process than a small workload takes. */
 function native(puzzle: string, input: string): Timed {
-  const start = Math.min(...[1, 2, 3].map(() => timed(["--version"]).milliseconds));
-  const { milliseconds, output } = timed(["solve", puzzle, input, "--jobs", "1"]);
-  return { milliseconds: milliseconds - start, output };
+  const script = 'TIMEFORMAT=%3R; time "$0" solve "$1" "$2" --jobs 1 2>/dev/null';
+  const { stdout, stderr } = spawnSync("bash", ["-c", script, BINARY, puzzle, input], { encoding: "utf8" });
+  return { milliseconds: 1000 * Number(stderr.replace(",", ".")), output: stdout };
 }
 
 /** Runs in a page. As in the playground, a new engine runs the file's first test before it gets the input. */
@@ -70,6 +65,8 @@ console.log(`The whole site, gzipped: ${(bytes / 1e6).toFixed(2)} MB`);
 const firstAnswers: number[] = [];
 for (let run = 0; run < RUNS; run++) {
   const page = await site.browser.newPage();
+  // A new profile keeps the browser busy for a while, which is no part of loading the page.
+  await sleep(1500);
   await page.goto(site.url, { waitUntil: "commit" });
   const time = await page.waitForFunction(() => document.querySelector(".picture") && performance.now());
   firstAnswers.push(Number(await time.jsonValue()));
@@ -87,9 +84,11 @@ for (const puzzle of filesIn(INPUTS).filter((file) => file.endsWith(".puzzle")))
   const subject = { name, ...texts, settings: [], case: 1, memory: 2 ** 30 };
   const runs: number[][] = [];
   for (let run = 0; run < RUNS; run++) {
-    const [expected, page] = [native(puzzle, input), await site.browser.newPage()];
+    const page = await site.browser.newPage();
     // Any file of the site gives the page its origin, and this one starts no engine of its own.
     await page.goto(address("icon"));
+    await sleep(1000);
+    const expected = native(puzzle, input);
     const all = [
       expected,
       ...(await page.evaluate(solveTwice, [address(".wasm"), address("worker"), subject] as const)),

@@ -45,7 +45,6 @@ struct Subject {
     name: String,
     puzzle: String,
     settings: Vec<String>,
-    input: String,
     case: u64,
     memory: u64,
 }
@@ -65,11 +64,10 @@ impl Engine {
         Self { server: LanguageServer::default(), game: None }
     }
 
-    /// Takes bytes, which are far quicker to copy in than a string. Gives `{"value": …}` or `{"reports": […]}`.
-    pub fn answer(&mut self, request: Vec<u8>) -> Result<String, String> {
-        let parsed = serde_json::from_slice(&request).map_err(|error| error.to_string())?;
-        drop(request);
-        let reply = match self.value(parsed) {
+    /// Gives `{"value": …}` or `{"reports": […]}`. The subject's input comes apart, since it is slow to pass as JSON.
+    pub fn answer(&mut self, request: &[u8], input: Vec<u8>) -> Result<String, String> {
+        let parsed = serde_json::from_slice(request).map_err(|error| error.to_string())?;
+        let reply = match self.value(parsed, input) {
             Ok(value) => json!({ "value": value }),
             Err(Failure(reports)) => json!({ "reports": replies::reports(&reports) }),
         };
@@ -78,21 +76,23 @@ impl Engine {
 }
 
 impl Engine {
-    fn value(&mut self, request: Request) -> Result<Value, Failure> {
+    fn value(&mut self, request: Request, input: Vec<u8>) -> Result<Value, Failure> {
         Ok(match request {
             Request::Language { message } => json!(self.server.handle(&message)),
             Request::Solve(subject) => {
                 let (puzzle, limits) = (subject.compile()?, subject.limits());
-                let solution = puzzle.on("input", subject.input).limits(limits).solve_each(|it| answered(&it.text));
+                let solution = puzzle.on("input", input).limits(limits).solve_each(|it| answered(&it.text));
                 let reports = [puzzle.warnings(), &solution.warnings, solution.error.as_slice()].concat();
                 json!({ "reports": replies::reports(&reports) })
             }
-            Request::Show(subject) => json!(subject.work(|run| run.show())?.html()),
-            Request::Explain(subject) => match subject.input.trim().is_empty() {
-                true => json!(subject.work(|run| run.explain()).or_else(|_| subject.compile().map(|it| it.explain()))?),
-                false => json!(subject.work(|run| run.explain())?),
-            },
-            Request::Cases(subject) => json!(subject.work(|run| run.cases())?),
+            Request::Show(subject) => json!(subject.work(input, |run| run.show())?.html()),
+            Request::Explain(subject) => {
+                match (input.trim_ascii().is_empty(), subject.work(input, |run| run.explain())) {
+                    (true, Err(_)) => json!(subject.compile()?.explain()),
+                    (_, explained) => json!(explained?),
+                }
+            }
+            Request::Cases(subject) => json!(subject.work(input, |run| run.cases())?),
             Request::Tests(subject) => subject.compile()?.tests().map(replies::test).collect(),
             Request::Test { subject, index } => {
                 let puzzle = subject.compile()?;
@@ -103,12 +103,12 @@ impl Engine {
                 let size = if max { Size::Max } else { size.map_or(Size::Modest, Size::AtMost) };
                 json!(subject.compile()?.generate(seed, size, &subject.limits())?)
             }
-            Request::Canvas(subject) => replies::canvas(&subject.work(|run| run.canvas())?),
-            Request::Paint { subject, brush, cells } => json!(subject.work(|run| run.paint(brush, &cells))?),
+            Request::Canvas(subject) => replies::canvas(&subject.work(input, |run| run.canvas())?),
+            Request::Paint { subject, brush, cells } => json!(subject.work(input, |run| run.paint(brush, &cells))?),
             Request::Play { subject, window } => {
                 self.game = None;
                 let limits = subject.limits().time(TIME_FOR_A_KEY);
-                replies::game(self.game.insert(subject.work(|run| run.limits(limits).play())?), window)
+                replies::game(self.game.insert(subject.work(input, |run| run.limits(limits).play())?), window)
             }
             Request::Press { key, window } => match (&mut self.game, key_named(&key)) {
                 (Some(game), Some(key)) => game.press(key).map(|()| replies::game(game, window))?,
@@ -132,8 +132,8 @@ impl Subject {
         Limits::new().memory(self.memory).on_progress(|so_far| progressed(so_far.memory as f64))
     }
 
-    fn work<T>(&self, work: impl FnOnce(gridwright::Run) -> Result<T, Report>) -> Result<T, Failure> {
-        Ok(work(self.compile()?.on("input", self.input.as_str()).case(self.case).limits(self.limits()))?)
+    fn work<T>(&self, input: Vec<u8>, work: impl FnOnce(gridwright::Run) -> Result<T, Report>) -> Result<T, Failure> {
+        Ok(work(self.compile()?.on("input", input).case(self.case).limits(self.limits()))?)
     }
 }
 

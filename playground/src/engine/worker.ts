@@ -22,16 +22,18 @@ function crashReport(error: unknown): Report {
 async function answer(request: object): Promise<Reply> {
   try {
     const { engine, memory } = await started;
-    const bytes = new TextEncoder().encode(JSON.stringify(request, wellFormed));
-    return { ...(JSON.parse(engine.answer(bytes)) as { value: unknown }), memory: memory.buffer.byteLength };
+    let input = "";
+    const json = JSON.stringify(request, (key, value: unknown) => {
+      if (key === "input") return void (input = value as string);
+      // Half of a surrogate pair is no text to Rust.
+      return typeof value === "string" ? value.toWellFormed() : value;
+    });
+    const encoder = new TextEncoder();
+    const reply = JSON.parse(engine.answer(encoder.encode(json), encoder.encode(input))) as { value: unknown };
+    return { ...reply, memory: memory.buffer.byteLength };
   } catch (error) {
     return { crash: crashReport(error) };
   }
-}
-
-/** Half of a surrogate pair is no text to Rust. */
-function wellFormed(_key: string, value: unknown): unknown {
-  return typeof value === "string" ? value.toWellFormed() : value;
 }
 
 addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {

@@ -85,9 +85,8 @@ pub(crate) fn decoded(bytes: Vec<u8>) -> (String, bool) {
 
 /// Ends lines in LF, makes every kind of space a plain one, and drops what cannot be seen.
 fn tidy(mut text: String) -> String {
-    // One pass without an early exit, which the compiler can vectorise: most inputs need nothing more.
-    let is_untidy = text.bytes().fold(false, |found, byte| found | (byte == b'\r') | (byte >= 0x80));
-    if is_untidy {
+    // Most inputs need nothing more, and both tests go by whole words.
+    if !text.is_ascii() || text.contains('\r') {
         let mut kept = String::with_capacity(text.len());
         kept.extend(tidied(&text).map(|(_, c)| c));
         text = kept;

@@ -221,7 +221,7 @@ pub(crate) struct Members<'a> {
 impl Iterator for Members<'_> {
     type Item = u32;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<u32> {
         while self.rest == 0 {
             self.index += 1;

@@ -122,6 +122,12 @@ impl<S: Copy, V: Visited<S>, F: Frontier<S>> Offer<S> for Search<V, F> {
 
     #[inline(always)]
     fn offer_all(&mut self, states: impl ExactSizeIterator<Item = S>, cost: i64) {
-        self.frontier.push_each(states.map(|state| (self.visited.admit(state, cost, true), state)), cost);
+        self.frontier.push_each(
+            states.map(
+                #[inline(always)]
+                |state| (self.visited.admit(state, cost, true), state),
+            ),
+            cost,
+        );
     }
 }

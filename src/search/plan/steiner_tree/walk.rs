@@ -75,7 +75,9 @@ struct ByCell(Vec<i32>);
 impl Steps for ByCell {
     #[inline(always)]
     fn offer_from(&self, here: Cell, spent: i64, search: &mut impl Offer<u32>) {
-        self.0.iter().for_each(|&offset| search.offer(here.0.wrapping_add_signed(offset), spent, true));
+        for &offset in &self.0 {
+            search.offer(here.0.wrapping_add_signed(offset), spent, true);
+        }
     }
 }
 

@@ -9,6 +9,7 @@ import { type Draft, DraftKeeper, listDrafts } from "./storage/drafts";
 import { readText } from "./storage/files";
 import { decodeLink } from "./storage/link";
 import { notify } from "./ui/notice";
+import { messageOf } from "./ui/reports";
 import { showView } from "./ui/views";
 import { DEFAULT_MEMORY, subjectOf, type Work } from "./work";
 import type { Workspace } from "./workspace";
@@ -37,7 +38,7 @@ export class Opening {
         this.results.start(link.plays ? "Play" : "Solve", link.case);
     } catch (error) {
       if (this.serial === 0) await this.openEntry();
-      this.fail(error);
+      notify(messageOf(error));
     }
   }
 
@@ -66,7 +67,7 @@ export class Opening {
       if (text.includes("\uFFFD")) notify(`${file.name} is not UTF-8 text, so some of its characters are replaced.`);
       else if (this.workspace.isKept) notify();
     } catch (error) {
-      this.fail(error);
+      notify(messageOf(error));
     }
   }
 
@@ -111,9 +112,5 @@ export class Opening {
     notify();
     showView("results");
     return true;
-  }
-
-  private fail(error: unknown): void {
-    notify(error instanceof Error ? error.message : String(error));
   }
 }

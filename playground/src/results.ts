@@ -41,10 +41,7 @@ export class Results {
     private readonly onTests: (tests: Test[]) => void,
   ) {
     this.lister = new Engine(loadEngine);
-    this.runner = new Runner(new Engine(loadEngine), () => {
-      this.refresh();
-      void this.list();
-    });
+    this.runner = new Runner(new Engine(loadEngine), () => this.update());
     const { puzzle, input } = workspace;
     const frame: Frame = {
       refresh: () => this.refresh(),
@@ -73,10 +70,7 @@ export class Results {
 
   changed(): void {
     clearTimeout(this.timer);
-    this.timer = window.setTimeout(() => {
-      this.refresh();
-      void this.list();
-    }, PAUSE_MILLISECONDS);
+    this.timer = window.setTimeout(() => this.update(), PAUSE_MILLISECONDS);
   }
 
   refresh(): void {
@@ -103,6 +97,11 @@ export class Results {
     } catch (error) {
       this.report(reportsOf(error));
     }
+  }
+
+  private update(): void {
+    this.refresh();
+    void this.list();
   }
 
   private subject(): Subject {

@@ -17,6 +17,8 @@ import type { Work } from "./work";
 const NOT_KEPT =
   "The browser's storage is full or turned off, so this draft is not kept. Share can save its file and its input.";
 
+type Keeping = "" | "Draft kept" | "Draft deleted" | "Not kept";
+
 export class Workspace {
   work: Work = { name: "", puzzle: "", input: "", settings: "" };
   readonly puzzle: Editor;
@@ -26,6 +28,7 @@ export class Workspace {
   private keeper = new DraftKeeper();
   /** The last change that storage does not have. */
   private unkept?: Work;
+  private keeping: Keeping = "";
 
   constructor(
     server: LanguageServer,
@@ -46,7 +49,7 @@ export class Workspace {
   }
 
   get isKept(): boolean {
-    return byId("kept").textContent !== "Not kept";
+    return this.keeping !== "Not kept";
   }
 
   /** Asks first if there are changes that storage has refused. */
@@ -62,7 +65,7 @@ export class Workspace {
     this.input.load(work.input);
     this.name.value = work.name;
     this.showSettings(work.settings);
-    byId("kept").textContent = keeper.id ? "Draft kept" : "";
+    this.setKeeping(keeper.id ? "Draft kept" : "");
     this.showTitle();
   }
 
@@ -76,7 +79,7 @@ export class Workspace {
   }
 
   forgetDraft(id: string): void {
-    if (this.keeper.id === id) byId("kept").textContent = "Draft deleted";
+    if (this.keeper.id === id) this.setKeeping("Draft deleted");
   }
 
   /** Takes the input and the settings of a test. Nothing is lost, since the editor can undo it. */
@@ -93,17 +96,21 @@ export class Workspace {
       () => {
         if (this.unkept !== work) return;
         this.unkept = undefined;
-        byId("kept").textContent = "Draft kept";
+        this.setKeeping("Draft kept");
       },
       () => {
         if (this.isKept) notify(NOT_KEPT);
-        byId("kept").textContent = "Not kept";
+        this.setKeeping("Not kept");
       },
     );
     // A reload must now find the draft, and not the link or the example that it began as.
     const draft = this.keeper.id;
     if (draft && (location.hash || currentEntry().draft !== draft)) recordEntry("replace", { draft });
     this.onChange();
+  }
+
+  private setKeeping(keeping: Keeping): void {
+    byId("kept").textContent = this.keeping = keeping;
   }
 
   private showSettings(settings: string): void {

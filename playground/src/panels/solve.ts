@@ -30,20 +30,27 @@ export class SolvePanel implements Panel {
       this.frame.report(reports);
       this.showAnswers(output);
       const hasFailed = reports.some((report) => report.isError);
-      if (hasFailed && !output) return void fill(this.drawing);
-      try {
-        this.showPicture(await job.ask("show", subject));
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        const reports = error.reports.map((report) => ({ ...report, isError: false }));
-        fill(this.drawing, ...reportCards(hasFailed ? [] : reports, this.frame.reveal));
-      }
-      this.drawing.classList.remove("stale");
+      if (hasFailed && !output) fill(this.drawing);
+      else await this.draw(job, subject, hasFailed);
     } catch (error) {
-      if (error instanceof Failure) fill(this.drawing);
-      if (error instanceof Failure) this.showAnswers(output);
+      if (error instanceof Failure) {
+        fill(this.drawing);
+        this.showAnswers(output);
+      }
       throw error;
     }
+  }
+
+  /** A picture that cannot be drawn is only a warning, and not even that where solving has reported the cause. */
+  private async draw(job: Job, subject: Subject, hasFailed: boolean): Promise<void> {
+    try {
+      this.showPicture(await job.ask("show", subject));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      const reports = error.reports.map((report) => ({ ...report, isError: false }));
+      fill(this.drawing, ...reportCards(hasFailed ? [] : reports, this.frame.reveal));
+    }
+    this.drawing.classList.remove("stale");
   }
 
   private showAnswers(output: string): void {

@@ -9,10 +9,13 @@ const MAX_SHOWN = 8;
 /** Shows a place in its editor, where there is one. */
 export type Reveal = (place: Place) => void;
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export function reportsOf(error: unknown): Report[] {
   if (error instanceof Failure) return error.reports;
-  const message = error instanceof Error ? error.message : String(error);
-  return [{ code: "internal", isError: true, message, hint: null, labels: [] }];
+  return [{ code: "internal", isError: true, message: messageOf(error), hint: null, labels: [] }];
 }
 
 export function reportCards(reports: Report[], reveal?: Reveal): HTMLElement[] {

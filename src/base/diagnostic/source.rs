@@ -74,7 +74,7 @@ impl Source {
 /// The text before it is tidied, and whether every byte could be decoded. Valid UTF-8 is not copied.
 pub(crate) fn decoded(bytes: Vec<u8>) -> (String, bool) {
     String::from_utf8(bytes).map(|text| (text, true)).unwrap_or_else(|error| {
-        // The library's tables would be a tenth of the download, and a browser has decoded its text already.
+        // The library's tables would add 80 kB to the download, and a browser has decoded its text already.
         if cfg!(target_family = "wasm") {
             return (String::from_utf8_lossy(error.as_bytes()).into_owned(), false);
         }

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::Limits;
-use crate::base::diagnostic::{self, Report, Source, Sources};
+use crate::base::diagnostic::{Report, Source, Sources};
 use crate::base::pool::with_deep_stack;
+use crate::base::stop;
 use crate::compile::program::Program;
 use crate::compile::rewrite::rewrite;
 use crate::data::board::Cell;
@@ -56,7 +57,7 @@ struct Moment {
 }
 
 impl Game {
-    pub(super) fn start(subject: Subject, query: Option<usize>, limits: Limits) -> diagnostic::Result<Self> {
+    pub(super) fn start(subject: Subject, query: Option<usize>, limits: Limits) -> stop::Result<Self> {
         let (program, Sources { puzzle, flags, .. }) = (rewrite(subject.program), subject.sources);
         let case = subject.case_for(&program)?;
         let (env, input) = (Env::new(&program, case.values.iter().cloned()), subject.input.clone());
@@ -103,14 +104,14 @@ impl Game {
     }
 }
 
-type Act<'a> = &'a dyn Fn(&mut Session) -> diagnostic::Result<()>;
+type Act<'a> = &'a dyn Fn(&mut Session) -> stop::Result<()>;
 
 impl Level {
     fn sources(&self) -> Sources<'_> {
         Sources { puzzle: self.puzzle.as_ref(), flags: &self.flags, input: Some(&self.input) }
     }
 
-    fn after(&self, progress: &Progress, act: Act) -> diagnostic::Result<Moment> {
+    fn after(&self, progress: &Progress, act: Act) -> stop::Result<Moment> {
         let (Self { program, input, case, env, .. }, monitor) = (self, &self.limits.watch());
         let subject = Subject { program, sources: self.sources(), input, case: case.number, monitor };
         subject.stage_for(program, (case, env), None, |stage| {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::meter::Monitor;
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
 use crate::base::watch::{Host, Usage, Watch};
 
 /// When work is to stop. Each call has the limits to itself, and checks them every few milliseconds.
@@ -119,7 +120,7 @@ impl Host for Caller<'_> {
 impl Monitor for Caller<'_> {
     fn poll(&self) -> Result<()> {
         match self.limits.cancel.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
-            true => Err(Diagnostic::new(Code::Cancelled, "the work is cancelled")),
+            true => Err(Interrupt::Cancelled.into()),
             false => Ok(()),
         }
     }

@@ -1,7 +1,6 @@
 //! A route as data that needs no board.
 
-use crate::base::diagnostic::Result;
-use crate::base::meter::budget_spent;
+use crate::base::stop::Result;
 use crate::data::value::Type;
 use crate::runtime::step::{self, Problem};
 use crate::solve::Stage;
@@ -52,9 +51,7 @@ pub struct Move {
 impl Route {
     pub(super) fn best(stage: &mut Stage, game: &Problem) -> Result<Option<Self>> {
         let route = if game.search.has_goal() { stage.planner.route(&mut stage.evaluator, game)? } else { None };
-        if game.board.has_missed() {
-            return Err(budget_spent());
-        }
+        game.board.check_window()?;
         let Some(route) = route else { return Ok(None) };
         let narrator = Narrator { game, sources: stage.sources };
         let cells =

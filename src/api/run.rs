@@ -1,8 +1,10 @@
 //! A puzzle with one input.
 
 use super::{Game, Limits, Route};
-use crate::base::diagnostic::{self, Report, Source, unless_fatal};
+use crate::base::diagnostic::{Report, Source};
 use crate::base::pool::with_deep_stack;
+use crate::base::stop;
+use crate::base::stop::unless_fatal;
 use crate::runtime::input::Reader;
 use crate::search::plan::Planner;
 use crate::solve::answer::Answer;
@@ -92,7 +94,7 @@ impl<'p> Run<'p> {
         let Self { puzzle, input, limits, .. } = self;
         let sources = puzzle.sources(Some(input));
         let mut collector = Collector { solution: Solution::default(), sources, on_answer: &mut take };
-        let result = puzzle.query_named(self.query.as_deref()).and_then(|query| {
+        let result = puzzle.query_named(self.query.as_deref()).map_err(stop::Stop::from).and_then(|query| {
             solve(&puzzle.program, input, Options { query, ..self.options }, &limits.watch(), &mut collector)
         });
         collector.finish(result)
@@ -209,7 +211,7 @@ impl<'p> Run<'p> {
         self.work(|subject, _| paint(subject, brush, cells))
     }
 
-    fn work<T>(&self, work: impl FnOnce(Subject, Option<usize>) -> diagnostic::Result<T>) -> Result<T, Report> {
+    fn work<T>(&self, work: impl FnOnce(Subject, Option<usize>) -> stop::Result<T>) -> Result<T, Report> {
         let (Self { puzzle, input, .. }, monitor) = (self, &self.limits.watch());
         let (sources, case) = (puzzle.sources(Some(input)), self.options.case.unwrap_or(1));
         let subject = Subject { program: &puzzle.program, sources, input, case, monitor };

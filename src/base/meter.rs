@@ -1,6 +1,8 @@
 //! Counts work, so that whoever runs the core can stop it without the core reading a clock.
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
 
 /// Units of work between two polls. A unit is some nanoseconds, or some bytes of new memory.
 const POLL_INTERVAL: usize = 1 << 16;
@@ -39,8 +41,11 @@ pub(crate) struct Meter<'a> {
     until_poll: usize,
     spent_before_poll: u64,
     /// The total at which work that can be done without is given up.
-    pub budget_ends: u64,
+    budget_ends: u64,
 }
+
+/// The end of the budget that was in force before [`Meter::begin_budget`].
+pub(crate) struct OuterBudget(u64);
 
 impl<'a> Meter<'a> {
     pub fn new(monitor: &'a dyn Monitor) -> Self {
@@ -63,18 +68,34 @@ impl<'a> Meter<'a> {
         self.spent_before_poll.saturating_add((POLL_INTERVAL - self.until_poll) as u64)
     }
 
+    /// Gives the work that follows a budget of about so many units, within any that it has already.
+    pub fn begin_budget(&mut self, units: u64) -> OuterBudget {
+        let outer = self.budget_ends;
+        self.budget_ends = outer.min(self.spent().saturating_add(units));
+        OuterBudget(outer)
+    }
+
+    /// Ends that budget, and gives `None` if it was what ended the work.
+    pub fn end_budget<T>(&mut self, OuterBudget(outer): OuterBudget, result: Result<T>) -> Result<Option<T>> {
+        let is_own = std::mem::replace(&mut self.budget_ends, outer) < outer;
+        match result {
+            Err(stop) if is_own && stop.is_interrupt(Interrupt::BudgetSpent) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    /// A meter for a part of this work that is done on another thread or board. It may use all that is left of the budget.
+    pub fn branch<'b>(&self, monitor: &'b dyn Monitor) -> Meter<'b> {
+        Meter { budget_ends: self.budget_ends.saturating_sub(self.spent()), ..Meter::new(monitor) }
+    }
+
     #[cold]
     fn poll(&mut self, units: usize) -> Result<()> {
         self.spent_before_poll = self.spent().saturating_add(units as u64);
         self.until_poll = POLL_INTERVAL;
         self.monitor.poll()?;
-        if self.spent() > self.budget_ends { Err(budget_spent()) } else { Ok(()) }
+        if self.spent() > self.budget_ends { Err(Interrupt::BudgetSpent.into()) } else { Ok(()) }
     }
-}
-
-/// For work that was given so many units, and needs more.
-pub(crate) fn budget_spent() -> Diagnostic {
-    Diagnostic::new(Code::TimeLimit, "this takes too long")
 }
 
 /// For work that is small by its nature.

@@ -5,5 +5,7 @@ pub(crate) mod interner;
 pub(crate) mod meter;
 pub(crate) mod pool;
 pub(crate) mod random;
+pub(crate) mod stop;
+pub(crate) mod tuning;
 pub(crate) mod watch;
 pub(crate) mod width;

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span, byte_size};
+use crate::base::diagnostic::{Code, Diagnostic, Span, byte_size};
 use crate::base::meter::{Effort, Monitor};
 use crate::base::pool::locked;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 
 /// Asking the system for the memory in use takes some microseconds, and the first time far longer.
 const CHECK_INTERVAL: Duration = Duration::from_millis(5);
@@ -70,7 +72,7 @@ struct Checks {
     next_progress: Duration,
     is_short_of_memory: bool,
     /// A limit that is reached stays so, even if giving up on some part of the work frees memory.
-    reached: Option<Diagnostic>,
+    reached: Option<Stop>,
 }
 
 impl Checks {
@@ -99,7 +101,7 @@ impl<H: Host> Watch<H> {
     }
 
     fn check_whole_time(&self, elapsed: Duration) -> Result<()> {
-        self.time_limit.filter(|&limit| elapsed > limit).map_or(Ok(()), |it| Err(Limit::Time(it).reached::<H>()))
+        self.time_limit.filter(|&limit| elapsed > limit).map_or(Ok(()), |it| Err(Limit::Time(it).reached::<H>().into()))
     }
 
     fn check(&self, checks: &mut Checks, elapsed: Duration) -> Result<()> {
@@ -108,12 +110,12 @@ impl<H: Host> Watch<H> {
             (self.host.memory(), self.memory_limit.unwrap_or(u64::MAX));
         checks.is_short_of_memory = is_short || resident > most / 2;
         if resident > most {
-            return Err(Limit::Memory(most).reached::<H>());
+            return Err(Limit::Memory(most).reached::<H>().into());
         }
         exhausted.map_or(Ok(()), Err)?;
         self.check_whole_time(elapsed)?;
         if let Some(limit) = self.case_time_limit.filter(|&limit| elapsed - checks.case_began > limit) {
-            return Err(Limit::CaseTime(limit).reached::<H>());
+            return Err(Limit::CaseTime(limit).reached::<H>().into());
         }
         if elapsed >= checks.next_progress {
             checks.next_progress = elapsed + PROGRESS_INTERVAL;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::keyboard::{Event, Keyboard, Quit};
 use super::screen::{Screen, unusable};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::tools::picture::{Look, Panel, Picture, Terminal, Tile};
 
 const LONGEST_FILM: Duration = Duration::from_secs(8);

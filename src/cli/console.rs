@@ -6,8 +6,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Status, colour};
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources, plural, printable};
+use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Sources, plural, printable};
 use crate::base::pool::locked;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::tools::picture::Terminal;
 
 /// More reports than this about one file would push the first, which matters most, off the screen.
@@ -47,7 +49,7 @@ impl Console {
 
     /// Ends work that serves only to print more answers, once nobody reads them.
     pub fn require_reader(&self) -> Result<()> {
-        if self.is_closed() { Err(Diagnostic::new(Code::File, "standard output is closed")) } else { Ok(()) }
+        if self.is_closed() { Err(Diagnostic::new(Code::File, "standard output is closed").into()) } else { Ok(()) }
     }
 
     pub fn print(&self, text: &str) -> Result<()> {
@@ -71,7 +73,9 @@ impl Console {
         match written.map_err(|error| error.kind()) {
             Ok(()) => {}
             Err(ErrorKind::BrokenPipe) => self.is_closed.store(true, Relaxed),
-            Err(kind) => return Err(Diagnostic::new(Code::File, format!("cannot write to standard output: {kind}"))),
+            Err(kind) => {
+                return Err(Diagnostic::new(Code::File, format!("cannot write to standard output: {kind}")).into());
+            }
         }
         Ok(())
     }
@@ -115,7 +119,7 @@ impl Console {
     }
 
     /// Shows an error that points into no file.
-    pub fn fail(&self, error: Diagnostic) -> Failure {
+    pub fn fail(&self, error: impl Into<Stop>) -> Failure {
         let report = Report::new(error, Sources::default());
         self.show(&report);
         report.failure()

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::library;
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, nearest};
+use crate::base::diagnostic::{Code, Diagnostic, Source, nearest};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::syntax::MAX_PUZZLE_BYTES;
 
 pub(super) fn read_puzzle(path: &Path) -> Result<Source> {
@@ -18,9 +20,10 @@ pub(super) fn puzzle_bytes(path: &Path) -> Result<Vec<u8>> {
     bytes(path, MAX_PUZZLE_BYTES as u64 + 1).map_err(|error| {
         let is_missing = !path.exists() && !path.with_extension("puzzle").exists();
         let in_library = library::named(&path.to_string_lossy()).filter(|_| is_missing);
-        error.maybe_hint(in_library.map(|(name, _)| {
+        let hint = in_library.map(|(name, _)| {
             format!("`{name}` is in the library: get it with `gridwright new {name}.puzzle --from {name}`")
-        }))
+        });
+        error.map_fault(|fault| fault.maybe_hint(hint))
     })
 }
 
@@ -41,7 +44,7 @@ pub(super) fn bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     read.map(|_| bytes).map_err(|error| unreadable(path, &error))
 }
 
-fn unreadable(path: &Path, error: &std::io::Error) -> Diagnostic {
+fn unreadable(path: &Path, error: &std::io::Error) -> Stop {
     let entries = std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten();
     let names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     let (name, known) = (path.file_name().unwrap_or_default().to_string_lossy(), || names.iter().map(String::as_str));
@@ -54,6 +57,7 @@ fn unreadable(path: &Path, error: &std::io::Error) -> Diagnostic {
     let code = if error.kind() == std::io::ErrorKind::OutOfMemory { Code::MemoryLimit } else { Code::File };
     Diagnostic::new(code, format!("cannot read `{}`: {reason}", path.display()))
         .suggest(meant.filter(|_| !path.exists()))
+        .into()
 }
 
 /// The path itself if it is no folder, and otherwise the puzzle files below it, by name.
@@ -64,7 +68,7 @@ pub(super) fn puzzles_in(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = files_of(WalkDir::new(path))?;
     files.retain(|file| file.extension().is_some_and(|ending| ending == "puzzle"));
     let none_found = || Diagnostic::new(Code::Usage, format!("there is no `.puzzle` file in `{}`", path.display()));
-    if files.is_empty() { Err(none_found()) } else { Ok(files) }
+    if files.is_empty() { Err(none_found().into()) } else { Ok(files) }
 }
 
 /// The files of a walk that are not hidden, by name.

@@ -11,7 +11,7 @@ use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::screen::unusable;
 use super::signals::Signals;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::tools::play::Key;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);

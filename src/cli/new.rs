@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::console::Console;
 use super::write::create;
 use super::{Status, library};
-use crate::base::diagnostic::{Code, Diagnostic, Result, nearest};
+use crate::base::diagnostic::{Code, Diagnostic, nearest};
+use crate::base::stop::Result;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -46,5 +47,6 @@ fn text(from: Option<&str>) -> Result<&'static str> {
         error
             .hint("`gridwright new --list` names them all")
             .suggest(nearest(name, library::puzzles().map(|(name, _)| name)))
+            .into()
     })
 }

@@ -76,7 +76,7 @@ impl Loaded {
         &self,
         console: &Console,
         monitor: &dyn Monitor,
-        mut work: impl FnMut(&mut Stage) -> crate::base::diagnostic::Result<()>,
+        mut work: impl FnMut(&mut Stage) -> crate::base::stop::Result<()>,
     ) -> Status {
         let (subject, mut has_warned) = (self.subject(monitor), false);
         let result = subject.on_stage(|stage| {

@@ -9,9 +9,11 @@ use super::keyboard::{Event, Keyboard, Quit};
 use super::one_case::CaseArguments;
 use super::screen::{Screen, unusable};
 use super::watch::Watch;
-use crate::base::diagnostic::{Code, Diagnostic, Report, Result};
-use crate::base::meter::{Monitor, budget_spent};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
+use crate::base::meter::Monitor;
 use crate::base::pool::locked;
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
 use crate::solve::Subject;
 use crate::tools::picture::Terminal;
 use crate::tools::play::{Key, Progress, Session, replay, with_game};
@@ -159,7 +161,7 @@ impl GameWatch<'_> {
         self.watch.restart_quietly();
         *locked(&self.step) = Some((Instant::now(), time_limit));
         match work() {
-            Err(error) if error.code == Code::File && self.quit.is_wanted() => Ok(false),
+            Err(error) if error.is_interrupt(Interrupt::Cancelled) => Ok(false),
             result => result.map(|()| true),
         }
     }
@@ -169,9 +171,11 @@ impl Monitor for GameWatch<'_> {
     fn poll(&self) -> Result<()> {
         match locked(&self.step).map(|(began, time_limit)| (began.elapsed(), time_limit)) {
             Some((elapsed, _)) if elapsed > MAX_TIME_TO_FINISH && self.quit.is_wanted() => {
-                Err(Diagnostic::new(Code::File, "interrupted"))
+                Err(Interrupt::Cancelled.into())
             }
-            Some((elapsed, Some(limit))) if elapsed > limit => Err(budget_spent()),
+            Some((elapsed, Some(limit))) if elapsed > limit => {
+                Err(Diagnostic::new(Code::TimeLimit, "this takes too long").into())
+            }
             _ => self.watch.poll(),
         }
     }

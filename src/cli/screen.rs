@@ -6,7 +6,9 @@ use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 
 /// For a terminal that does not know its size.
 const USUAL_SIZE: (u16, u16) = (80, 24);
@@ -64,7 +66,8 @@ fn restore() {
     let _ = terminal::disable_raw_mode();
 }
 
-pub(super) fn unusable(error: std::io::Error) -> Diagnostic {
+pub(super) fn unusable(error: std::io::Error) -> Stop {
     Diagnostic::new(Code::File, format!("cannot use the terminal: {}", error.kind()))
         .hint("`--moves LDD` replays moves without one")
+        .into()
 }

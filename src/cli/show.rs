@@ -7,7 +7,8 @@ use super::console::Console;
 use super::one_case::CaseArguments;
 use super::watch::Watch;
 use super::write::replace;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use crate::tools::picture::Picture;
 use crate::tools::show::show;
 
@@ -46,12 +47,11 @@ fn form_of(path: &Path, is_being_read: bool) -> Result<fn(&Picture) -> String> {
     let refusal =
         |reason: &str| Diagnostic::new(Code::Usage, format!("cannot draw into `{}`: {reason}", path.display()));
     match path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
-        _ if is_being_read => Err(refusal("this command reads that file")),
+        _ if is_being_read => Err(refusal("this command reads that file").into()),
         Some("svg") => Ok(Picture::svg),
         Some("html" | "htm") => Ok(Picture::html),
-        _ => {
-            Err(refusal("its ending names no form")
-                .hint("end the name in `.svg` or `.html`; for text, use `>` instead"))
-        }
+        _ => Err(refusal("its ending names no form")
+            .hint("end the name in `.svg` or `.html`; for text, use `>` instead")
+            .into()),
     }
 }

@@ -7,8 +7,9 @@ use super::Status;
 use super::console::Console;
 use super::puzzle_file::RunArguments;
 use super::watch::{Watch, parse_seconds};
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Result, Sources};
+use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Sources};
 use crate::base::pool::locked;
+use crate::base::stop::Result;
 use crate::solve::{Listener, Options, OutputFormat, solve};
 
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
         console.note(&line);
     }
     match result {
-        Err(error) if error.code == Code::File && console.is_closed() => Ok(()),
+        Err(error) if error.has_code(Code::File) && console.is_closed() => Ok(()),
         Err(error) => console.show_all(&[Report::new(error, sources)]),
         Ok(()) => printer.failure.map_or(Ok(()), Err),
     }

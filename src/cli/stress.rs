@@ -11,8 +11,9 @@ use super::supervisor::Supervisor;
 use super::watch::{Limits, MemoryLimit, Watch, parse_seconds};
 use super::{Status, contestant};
 use crate::Puzzle;
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Result, Source, brief, grouped, listed, plural};
+use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Source, brief, grouped, listed, plural};
 use crate::base::meter::Monitor;
+use crate::base::stop::Result;
 use crate::solve::Subject;
 use crate::tools::show::show;
 use crate::tools::stress::{Contestant, Counterexample, Ending, Origin, Progress, Run, Schedule, Tally, stress};
@@ -158,7 +159,8 @@ fn tell_success(console: &Console, puzzle: &Puzzle, tally: &Tally, schedule: Sch
 }
 
 fn tell_coverage(console: &Console, puzzle: &Puzzle, tally: &Tally) {
-    let (Tally { large, most: [rows, cols, cases], mutants, killed, .. }, sources) = (tally, puzzle.sources(None));
+    let (Tally { large, most: [rows, cols, cases], mutants, tried, killed, .. }, sources) =
+        (tally, puzzle.sources(None));
     let sizes =
         [(rows, "row"), (cols, "column"), (cases, "case")].map(|(&most, noun)| (most > 1).then(|| plural(most, noun)));
     if sizes.iter().any(Option::is_some) {
@@ -167,14 +169,18 @@ fn tell_coverage(console: &Console, puzzle: &Puzzle, tally: &Tally) {
     if tally.is_slow_without_limit {
         console.note("the command ran out of time on a large input, which is no failure, since the file states no limit for its size");
     }
-    if !mutants.is_empty() {
-        let alive: Vec<_> = (0..mutants.len()).filter(|nth| !killed.contains(nth)).map(|nth| &mutants[nth]).collect();
+    if !tried.is_empty() {
+        let alive: Vec<_> = tried.difference(killed).map(|&nth| &mutants[nth]).collect();
         let ending = if alive.is_empty() { "" } else { ", but none was found to matter if:" };
-        let versions = plural(mutants.len(), "slightly wrong version");
+        let versions = plural(tried.len(), "slightly wrong version");
         console.note(&format!("they tell the puzzle from {} of {versions} of it{ending}", killed.len()));
         for (place, change) in alive.iter().take(MAX_MUTANTS_LISTED) {
             console.note(&format!("  {}: `{}` {change}", sources.place(*place), brief(sources.text(*place))));
         }
+    }
+    if tried.len() < mutants.len() {
+        let untried = plural(mutants.len() - tried.len(), "slightly wrong version");
+        console.note(&format!("the runs were too few to try {untried} of the puzzle"));
     }
 }
 

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use super::console::Console;
 use super::signals::Signals;
 use super::watch::{Limits, MemoryLimit, Watch};
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Failure};
 use crate::base::meter::Monitor;
 use crate::base::pool::locked;
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
 
 pub(super) struct Supervisor<'s> {
     watch: Watch<'s>,
@@ -36,7 +38,7 @@ impl<'s> Supervisor<'s> {
 impl Monitor for Supervisor<'_> {
     fn poll(&self) -> Result<()> {
         if self.is_over() {
-            return Err(Diagnostic::new(Code::File, "interrupted"));
+            return Err(Interrupt::Cancelled.into());
         }
         // An input that outgrows the memory limit is skipped, so the limit must not stay reached.
         self.watch.poll().inspect_err(|_| self.watch.restart_quietly())

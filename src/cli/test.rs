@@ -9,7 +9,8 @@ use super::files::puzzles_in;
 use super::puzzle_file::RunArguments;
 use super::watch::Watch;
 use crate::Puzzle;
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Result, SourceId, Span};
+use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, SourceId, Span};
+use crate::base::stop::Result;
 use crate::compile::syntax::tree::Test;
 use crate::tools::stress::{Mismatch, first_mismatch};
 use crate::tools::test::{contrast, failure_of, why_rejected, with_causes};
@@ -97,7 +98,7 @@ impl Tester<'_> {
             (Some(_), _) => Some(Diagnostic::new(Code::TestFailed, format!("`{name}` ends in the error below"))),
             (None, Some(_)) if !puzzle.program.accepts.is_empty() => {
                 why_rejected(&puzzle.program, &input, &expected, &self.watch())
-                    .map(|reason| reason.within(&format!("the answer to `{name}`")))
+                    .map(|reason| reason.into_report().within(&format!("the answer to `{name}`")))
             }
             (None, Some(Mismatch { word, offset, expected, found })) => {
                 let place = Span::new(SourceId::Input, offset, offset + expected.map_or(0, str::len));

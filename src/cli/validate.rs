@@ -9,7 +9,8 @@ use super::files::{bytes, name_of};
 use super::puzzle_file::Settings;
 use super::watch::{Limits, Watch};
 use crate::Puzzle;
-use crate::base::diagnostic::{Code, Diagnostic, Report, Result, Source};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Source};
+use crate::base::stop::Result;
 use crate::solve::Options;
 use crate::tools::stress::{Answers, Ending, Judge, Run};
 use crate::tools::validate::validate;
@@ -43,7 +44,7 @@ pub(super) fn run(Arguments { file, input, answer, settings, limits }: &Argument
 
 fn judge(puzzle: &Puzzle, input: &Source, answer: &Path, monitor: &Watch) -> Result<()> {
     let expected = Answers::of(&puzzle.program, input, Options::default(), monitor)?;
-    let output = Source::decode("", bytes(answer, expected.most_output() as u64 + 1)?);
+    let output = Source::of_output("", &bytes(answer, expected.most_output() as u64 + 1)?);
     let fault = match output.bytes_read > expected.most_output() {
         true => Some("wrong answer: the output is far longer than the answer".to_owned()),
         false => {
@@ -54,5 +55,5 @@ fn judge(puzzle: &Puzzle, input: &Source, answer: &Path, monitor: &Watch) -> Res
             fault.map(|fault| fault.describe(expected.cases.len()))
         }
     };
-    fault.map_or(Ok(()), |message| Err(Diagnostic::new(Code::TestFailed, message)))
+    fault.map_or(Ok(()), |message| Err(Diagnostic::new(Code::TestFailed, message).into()))
 }

@@ -9,9 +9,10 @@ use super::files::{bytes, name_of};
 use super::memory::{self, parse_size};
 use super::stats::Stats;
 use crate::Puzzle;
-use crate::base::diagnostic::{Result, Source, Span, byte_size};
+use crate::base::diagnostic::{Source, Span, byte_size};
 use crate::base::meter::{Effort, Monitor};
 use crate::base::pool::locked;
+use crate::base::stop::Result;
 use crate::base::watch::{self, Host, Limit, Usage};
 
 const QUIET_TIME: Duration = Duration::from_secs(1);
@@ -47,7 +48,7 @@ impl Limits {
     pub fn read_bytes(self, path: &Path) -> Result<Vec<u8>> {
         let bytes = bytes(path, self.memory.bytes)?;
         if bytes.len() as u64 >= self.memory.bytes {
-            Err(Limit::Memory(self.memory.bytes).reached::<Process>().within("reading the input"))
+            Err(Limit::Memory(self.memory.bytes).reached::<Process>().within("reading the input").into())
         } else {
             Ok(bytes)
         }

@@ -8,7 +8,9 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::files::folder_of;
 use super::signals::uninterrupted;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 
 /// A file that is there keeps its permissions, its owner and its links, hard and symbolic.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -74,11 +76,11 @@ pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     uninterrupted(write).map_err(|error| unwritable(path, &error))
 }
 
-pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Stop {
     let reason = match error.kind() {
         ErrorKind::NotFound => "its folder does not exist".into(),
         ErrorKind::AlreadyExists => "it exists already, and is left as it is".into(),
         kind => kind.to_string(),
     };
-    Diagnostic::new(Code::File, format!("cannot write `{}`: {reason}", path.display()))
+    Diagnostic::new(Code::File, format!("cannot write `{}`: {reason}", path.display())).into()
 }

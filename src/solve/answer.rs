@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::board::Board;
 use crate::data::value::{self, Carries, OnWrite, Type};
 

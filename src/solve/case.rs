@@ -2,9 +2,11 @@
 
 use super::answer::{self, Answer};
 use super::{Options, OutputFormat};
-use crate::base::diagnostic::{Code, Diagnostic, Result, listed};
-use crate::base::meter::{Meter, Monitor, budget_spent};
+use crate::base::diagnostic::{Code, Diagnostic, listed};
+use crate::base::meter::{Meter, Monitor};
 use crate::base::pool::Pool;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::{Expr, ExprKind, Program, Query};
 use crate::data::board::Confined;
 use crate::data::builtin::{Context, Operator, SetOperation};
@@ -40,9 +42,7 @@ impl Solver<'_> {
             let mut found = 0;
             self.attempt(case, monitor, &mut |finding| {
                 found += 1;
-                if case.grid.board.has_missed() {
-                    return Err(budget_spent());
-                }
+                case.grid.board.check_window()?;
                 if found > told {
                     told = found;
                     tell(finding)?;
@@ -54,7 +54,7 @@ impl Solver<'_> {
 
     fn attempt(&self, case: &Case, monitor: &dyn Monitor, tell: Tell) -> Result<u64> {
         let Case { number, grid, values, warnings, .. } = case;
-        let is_own_limit = |error: &Diagnostic| self.options.limits_each_case && error.is_limit();
+        let is_own_limit = |error: &Stop| self.options.limits_each_case && error.is_limit();
 
         let has_cases = self.program.format.cases.is_some();
         let in_case = |diagnostic: Diagnostic| if has_cases { diagnostic.within(&case.name()) } else { diagnostic };
@@ -75,13 +75,19 @@ impl Solver<'_> {
                     tell(Finding::Warning(in_case(broken_promise(&mut evaluator, promise, &scope))))?;
                 }
                 Err(error) if is_own_limit(&error) => failure = Some(error),
-                Err(error) if error.is_limit() => return Err(in_case(error)),
+                Err(error) if error.is_limit() || error.is_fatal() => return Err(error.map_fault(in_case)),
                 // A promise may well rely on those before it.
                 Err(error) => failure = failure.or(keeps_promises.then_some(error)),
             }
         }
-        match self.queries(&mut evaluator, &scope, case, tell).and(failure.map_or(Ok(()), Err)).map_err(in_case) {
-            Err(error) if is_own_limit(&error) && monitor.restart_case().is_ok() => tell(Finding::Limit(error))?,
+        match self
+            .queries(&mut evaluator, &scope, case, tell)
+            .and(failure.map_or(Ok(()), Err))
+            .map_err(|stop| stop.map_fault(in_case))
+        {
+            Err(error) if is_own_limit(&error) && monitor.restart_case().is_ok() => {
+                tell(Finding::Limit(error.into_report()))?
+            }
             Ok(()) if self.options.limits_each_case => monitor.restart_case()?,
             result => result?,
         }
@@ -92,34 +98,18 @@ impl Solver<'_> {
         let is_wanted = |(index, _): &(usize, &Query)| self.options.query.is_none_or(|wanted| wanted == *index);
         let queries: Vec<&Query> =
             self.program.queries.iter().enumerate().filter(is_wanted).map(|(_, query)| query).collect();
-        let (board, mut objects) = (&evaluator.context.grid.board, Vec::new());
-        let mut unanswered = queries.len();
-        let result = queries.into_iter().try_for_each(|query| {
-            let value = evaluator.eval(&query.value, scope)?;
-            let on_write = &mut |bytes: usize| {
-                evaluator.context.meter.spend(1 + bytes).map_err(|error| error.at(query.value.span))
-            };
-            if self.options.format == OutputFormat::Json {
-                let value = answer::Value::of(&value, &query.value.ty, board, on_write)?;
-                let (ty, value) = (query.value.ty.to_string(), value.into_json(board.shape.has_levels, on_write)?);
-                objects.push(serde_json::json!({ "name": query.name, "type": ty, "value": value }));
-                unanswered -= 1;
-                return Ok(());
-            }
-            let mut lines = String::new();
-            value.write(&mut lines, board, on_write)?;
-            lines += if value.is_collection() && value.len() == 0 { "" } else { "\n" };
-            let finding = if self.options.is_typed {
-                let value = answer::Value::of(&value, &query.value.ty, board, on_write)?;
-                Finding::Typed(Answer { case: case.number as u64, query: query.name.clone(), text: lines, value })
-            } else {
-                Finding::Answer(lines)
-            };
+        let (mut objects, mut unanswered) = (Vec::new(), queries.len());
+        let result: Result<()> = queries.into_iter().try_for_each(|query| {
+            let shown = evaluator.show(&query.value, scope, &mut |context, value| self.shown(context, query, value))?;
             unanswered -= 1;
-            tell(finding)
+            match shown {
+                Shown::Object(object) => objects.push(object),
+                Shown::Finding(finding) => tell(finding)?,
+            }
+            Ok(())
         });
         let limit = result.as_ref().err().filter(|error| self.options.limits_each_case && error.is_limit());
-        let limit = limit.map(|error| error.code.name());
+        let limit = limit.and_then(Stop::fault).map(|fault| fault.code.name());
         if self.options.format == OutputFormat::Json && (!objects.is_empty() || limit.is_some()) {
             let mut object = serde_json::json!({ "case": case.number, "queries": objects });
             for (key, text) in [("title", case.title.as_deref()), ("limit", limit)] {
@@ -131,6 +121,32 @@ impl Solver<'_> {
         }
         result
     }
+
+    fn shown(&self, context: &mut Context, query: &Query, value: &Value) -> Result<Shown> {
+        let (board, ty) = (&context.grid.board, &query.value.ty);
+        let on_write = &mut |bytes: usize| context.meter.spend(1 + bytes);
+        if self.options.format == OutputFormat::Json {
+            let value = answer::Value::of(value, ty, board, on_write)?.into_json(board.shape.has_levels, on_write)?;
+            return Ok(Shown::Object(
+                serde_json::json!({ "name": query.name, "type": ty.to_string(), "value": value }),
+            ));
+        }
+        let mut lines = String::new();
+        value.write(&mut lines, board, on_write)?;
+        lines += if value.is_collection() && value.len() == 0 { "" } else { "\n" };
+        if !self.options.is_typed {
+            return Ok(Shown::Finding(Finding::Answer(lines)));
+        }
+        let value = answer::Value::of(value, ty, board, on_write)?;
+        let answer = Answer { case: context.case as u64, query: query.name.clone(), text: lines, value };
+        Ok(Shown::Finding(Finding::Typed(answer)))
+    }
+}
+
+/// The answer to one query. Those in JSON wait for the others of their case, since they share one line.
+enum Shown {
+    Object(serde_json::Value),
+    Finding(Finding),
 }
 
 /// Does some work on a case, again with a wider window each time that its endless board has had a miss.

@@ -8,9 +8,10 @@ mod verdict;
 
 use std::borrow::Cow;
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Result, Source, Sources, Span, plural};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Source, Sources, Span, plural};
 use crate::base::meter::Monitor;
 use crate::base::pool::{Pool, with_deep_stack};
+use crate::base::stop::Result;
 use crate::compile::program::Program;
 use crate::compile::rewrite::rewrite_for_answers;
 use crate::runtime::eval::Searcher;
@@ -186,7 +187,7 @@ pub(crate) fn find_case(reader: &mut Reader, wanted: i64) -> Result<Case> {
         cases += 1;
     }
     let message = format!("there is no case {wanted}: the input has {}", plural(cases, "case"));
-    Err(Diagnostic::new(Code::Usage, message).hint("cases count from 1"))
+    Err(Diagnostic::new(Code::Usage, message).hint("cases count from 1").into())
 }
 
 /// One case after another, until the size of the input or the work so far shows that threads would repay starting them.
@@ -240,7 +241,7 @@ impl Output<'_> {
             Finding::Answer(lines) => return self.listener.answer(&lines),
             Finding::Typed(answer) => return self.listener.typed(answer),
             Finding::Limit(error) => self.listener.warning(error),
-            Finding::Warning(warning) if self.is_strict => return Err(warning.into_error()),
+            Finding::Warning(warning) if self.is_strict => return Err(warning.into_error().into()),
             Finding::Warning(warning) => {
                 let declaration = (warning.code, warning.labels.last().map(|label| label.span));
                 if !self.warned.contains(&declaration) {

@@ -2,12 +2,13 @@
 
 use super::case::on_wide_enough_board;
 use super::{broken_promise, find_case};
-use crate::base::diagnostic::{Diagnostic, Result, Source, Sources, Span, unless_fatal};
-use crate::base::meter::{Meter, Monitor, budget_spent};
+use crate::base::diagnostic::{Diagnostic, Source, Sources, Span};
+use crate::base::meter::{Meter, Monitor};
+use crate::base::stop::Interrupt;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Expr, Program, Search};
 use crate::compile::rewrite::rewrite;
 use crate::data::builtin::Context;
-use crate::data::value::Value;
 use crate::runtime::eval::{Env, Evaluator, Scope};
 use crate::runtime::input::{Case, Reader};
 use crate::runtime::reference::Reference;
@@ -40,7 +41,7 @@ pub(crate) struct Stage<'a> {
 }
 
 impl Subject<'_> {
-    /// Work that has had a miss on an endless board gives [`budget_spent`] if it is to be done again on a wider window.
+    /// Work that has had a miss on an endless board is done again on a wider window, if it ends with that interrupt.
     pub fn on_stage<T>(self, work: impl FnMut(&mut Stage) -> Result<T>) -> Result<T> {
         self.on_observed_stage(&rewrite(self.program), None, work)
     }
@@ -75,9 +76,7 @@ impl Subject<'_> {
         loop {
             let env = Env::new(program, case.values.iter().cloned());
             match self.stage_for(program, (&case, &env), observer, &mut work) {
-                Err(error) if error.code == budget_spent().code && case.grid.board.has_missed() => {
-                    self.monitor.poll()?
-                }
+                Err(error) if error.is_interrupt(Interrupt::WindowTooSmall) => self.monitor.poll()?,
                 result => return result,
             }
             case = case.moved_to(program, case.grid.board.widened()?);
@@ -116,26 +115,16 @@ impl<'a> Stage<'a> {
         parts: &[Expr; 2],
         scope: &Scope,
         mut work: impl FnMut(&mut Stage) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let (program, sources, mut result) = (self.evaluator.program, self.sources, None);
-        self.evaluator.on_other_board(parts, scope, &mut |inner, scope| {
+    ) -> Result<T> {
+        let (program, sources) = (self.evaluator.program, self.sources);
+        self.evaluator.visit_other_board(parts, scope, &mut |inner, scope| {
             let context = Context { meter: Meter::new(inner.context.meter.monitor), ..inner.context };
             let planner = &Planner::new(program, true);
             let mut evaluator = Evaluator::new(program, context, planner);
             program.reads(&parts[1]).locals.into_iter().for_each(|it| evaluator.set_local(it, inner.local(it).clone()));
             let (case_name, has_title) = (self.case_name.clone(), self.has_title);
-            result = Some(work(&mut Stage {
-                evaluator,
-                planner,
-                scope: *scope,
-                sources,
-                case_name,
-                has_title,
-                from_reading: &[],
-            })?);
-            Ok(Value::None)
-        })?;
-        Ok(result)
+            work(&mut Stage { evaluator, planner, scope: *scope, sources, case_name, has_title, from_reading: &[] })
+        })
     }
 
     /// What is odd about the case, and the promises that it breaks.

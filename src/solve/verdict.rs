@@ -1,9 +1,10 @@
 //! Judges another program's output by `answer` and `accept`.
 
 use super::case::on_wide_enough_board;
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, SourceId, Span, brief};
+use crate::base::diagnostic::{Code, Diagnostic, Source, SourceId, Span, brief};
 use crate::base::meter::{Meter, Monitor};
 use crate::base::pool::with_deep_stack;
+use crate::base::stop::Result;
 use crate::compile::program::Program;
 use crate::compile::rewrite::rewrite_for_answers;
 use crate::data::builtin::Context;
@@ -36,7 +37,7 @@ pub(crate) fn rejection(
             let judge = Judge { program, searcher, output, offset };
             match on_wide_enough_board(program, &case, monitor, &mut |case, monitor| judge.case(case, monitor))? {
                 Ok(end) => offset = end,
-                Err(reason) => return Ok(Some(Rejection { case: number, offset, reason })),
+                Err(reason) => return Ok(Some(Rejection { case: number, offset, reason: reason.into_report() })),
             }
         }
         let rest = output.text[offset..].trim_start();
@@ -68,8 +69,11 @@ impl Judge<'_> {
             (Evaluator::new(program, context, searcher), Env::new(program, case.values.iter().cloned()));
         let (scope, mut own) = (Scope::of(&env), String::new());
         for query in &program.queries {
-            let value = evaluator.eval(&query.value, &scope)?;
-            value.write(&mut own, &case.grid.board, &mut |bytes| evaluator.context.meter.spend(1 + bytes))?;
+            own += &evaluator.show(&query.value, &scope, &mut |context, value| {
+                let mut text = String::new();
+                value.write(&mut text, &context.grid.board, &mut |bytes| context.meter.spend(1 + bytes))?;
+                Ok(text)
+            })?;
             own.push('\n');
         }
         if let Some(end) = self.after(&own) {
@@ -83,14 +87,14 @@ impl Judge<'_> {
                         let start = self.output.text.len() - self.output.text[self.offset..].trim_start().len();
                         let error = Diagnostic::new(Code::TestFailed, "`accept` does not take this answer");
                         let place = Span::new(SourceId::Input, start.min(end), end);
-                        return Err(error.at(place).label(accept.span, "this is false"));
+                        return Err(error.at(place).label(accept.span, "this is false").into());
                     }
                 }
                 Ok(end)
             });
         // An answer that cannot be read, or on which `accept` fails, is a wrong one.
         match verdict {
-            Err(error) if error.ends_run() => Err(error),
+            Err(error) if error.is_fatal() => Err(error),
             verdict => Ok(verdict),
         }
     }

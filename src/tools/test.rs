@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::{Code, Diagnostic, Report, Source, Span, brief};
 use crate::base::meter::Monitor;
+use crate::base::stop::Stop;
 use crate::compile::program::Program;
 use crate::compile::syntax::tree::{Name, Test};
 use crate::solve::puzzle::Puzzle;
@@ -29,8 +30,8 @@ pub(crate) fn failure_of<M: Monitor>(
     let wrong_verdict = |(output, is_right): &(Name, bool)| {
         let (verb, reason) = match (rejects(output), is_right) {
             (None, false) => ("takes", "this is a right answer".to_owned()),
-            (Some(reason), _) if reason.ends_run() => return Some(reason),
-            (Some(reason), true) => ("rejects", reason.message.clone()),
+            (Some(reason), _) if reason.is_fatal() => return Some(reason.into_report()),
+            (Some(reason), true) => ("rejects", reason.into_report().message.clone()),
             _ => return None,
         };
         let message = format!("the test \"{name}\" fails: the file {verb} this output");
@@ -53,16 +54,12 @@ pub(crate) fn with_causes(failure: Option<Report>, solution: Solution) -> Vec<Re
 }
 
 /// Why an output is wrong by the file's `accept`, if it is.
-pub(crate) fn why_rejected(
-    program: &Program,
-    input: &Source,
-    output: &Source,
-    monitor: &dyn Monitor,
-) -> Option<Diagnostic> {
+pub(crate) fn why_rejected(program: &Program, input: &Source, output: &Source, monitor: &dyn Monitor) -> Option<Stop> {
     let in_case = |case: i64, reason: Diagnostic| {
         if program.format.cases.is_some() { reason.within(&format!("case {case}")) } else { reason }
     };
-    rejection(program, input, output, monitor).map_or_else(Some, |found| found.map(|it| in_case(it.case, it.reason)))
+    rejection(program, input, output, monitor)
+        .map_or_else(Some, |found| found.map(|it| in_case(it.case, it.reason).into()))
 }
 
 /// The first line on which an output differs from that of a puzzle file's own test, which also pins the line breaks.

@@ -2,8 +2,9 @@
 //!
 //! The input is read as usual, written again as `generate` would write it, and compared with that.
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, SourceId, Span, brief};
+use crate::base::diagnostic::{Code, Diagnostic, Source, SourceId, Span, brief};
 use crate::base::meter::Monitor;
+use crate::base::stop::Result;
 use crate::compile::program::{Field, FieldKind, Program, Reading};
 use crate::solve::puzzle::Puzzle;
 use crate::solve::{Listener, Options, solve};
@@ -38,17 +39,20 @@ fn check_bytes(bytes: &[u8], text: &str) -> Result<()> {
     let at = text.floor_char_boundary(same);
     let Some(found) = bytes[at..].utf8_chunks().next() else { return Ok(()) };
     Err(match found.valid().chars().next() {
-        Some('\r') => misfit(at, 1, "this line ends in a carriage return", "save the file with LF line ends, not CRLF"),
+        Some('\r') => {
+            misfit(at, 1, "this line ends in a carriage return", "save the file with LF line ends, not CRLF").into()
+        }
         Some('\u{feff}') if at == 0 => {
-            misfit(0, 1, "the file starts with a byte order mark", "save it as UTF-8 without a BOM")
+            misfit(0, 1, "the file starts with a byte order mark", "save it as UTF-8 without a BOM").into()
         }
         Some(c) => misfit(
             at,
             1,
             &format!("the character U+{:04X} stands here", u32::from(c)),
             "use plain blanks and line breaks",
-        ),
-        None => misfit(at, 1, "the file is not UTF-8", "save it as UTF-8 without a BOM"),
+        )
+        .into(),
+        None => misfit(at, 1, "the file is not UTF-8", "save it as UTF-8 without a BOM").into(),
     })
 }
 
@@ -79,7 +83,7 @@ pub(crate) fn compare(program: &Program, text: &str, exact: &str) -> Result<()> 
         }
         let (own, other) = (token(found), token(wanted));
         if own != other && !(has_sets && is_anagram(own, other) || has_reals && is_same_real(own, other)) {
-            return Err(difference(text, at, own, other));
+            return Err(difference(text, at, own, other).into());
         }
         if own.is_empty() {
             return Ok(());

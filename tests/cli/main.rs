@@ -17,6 +17,7 @@ mod limits;
 mod lsp;
 #[cfg(target_os = "linux")]
 mod memory;
+mod misreadings;
 mod mistakes;
 mod new;
 mod package;

@@ -92,6 +92,7 @@ fn items() -> Vec<Item> {
         with_rules("uncountable", "  wall -> cost = 0", "query (routes from top_left to wall).count"),
         example("never-settles", "query last(repeat n = 1 then 3 - n)", ""),
         with_rules("several-moves", "  move stay\n  wall -> cost = 2", "query last(run from top_left).at"),
+        with_rules("unknown-order", "  wall -> block", "query last(run from top_left following \">>v\").at"),
         example("circular", "let steps(n) = if n == 1 then 0 else 1 + steps(n % 5 + 2)\nquery steps(2)", ""),
         Item::Heading("Limits (status 5)"),
         with_command("memory-limit", "query sort(1..1000000000000)", "solve p.puzzle --memory-limit 64M"),

@@ -125,12 +125,40 @@ fn loops_clocks_and_joint_moves_agree() {
     });
 }
 
+/// The code for several walkers has a copy of each rule for each walker, and each copy binds the rule's names again.
+#[test]
+fn names_that_rules_bind_agree_under_move_all() {
+    check(400, |rng| {
+        let action = "«n = (n + v) % 3¦cost += v¦keys += v¦put heat(2 - v)¦require v != n¦on = v == 1¦remove heat»";
+        let fork = "«halt¦if $bool { halt }¦if v == n { halt } else { cost += v }¦choose k in 0..1, cost += k * v¦\
+            jump to «exit¦beyond¦here»¦let w = v + 1, if $bool { halt }, n = w % 3»";
+        let rule = format!(
+            "«wall -> halt¦box -> «halt¦jump to exit¦choose k in 1..2, n = k»¦\
+             «heat(v)¦leave heat(v)¦heat(v) if v != n¦heat(v) if v == «0¦1» or on» -> «{action}¦{fork}¦{fork}, {action}»»\n"
+        );
+        let moves = "move all «orthogonal¦{east, south}¦west»«¦ -> if $bool { halt }¦ -> dir = if here in box then -dir else dir»";
+        let query = "query «shortest from each start $goal¦states from each start¦distances from each (start | heat)»";
+        format!("{HEAD}\n«¦¦board wraps»\nrules {{\n{STATE}\n{moves}\n{}}}\n{query}", rule.repeat(rng.usize(2..=3)))
+    });
+}
+
+#[test]
+fn totals_that_overflow_are_errors_in_every_search() {
+    check(150, |_| {
+        let query = "«[shortest from c to exit for c in reverse(cells)]¦deadends from start to exit¦longest from start to exit»";
+        format!(
+            "{HEAD}\nrules {{ move {{east, south}} -> cost = «3¦4»_000_000_000_000_000_000; «wall -> block¦wall -> cost = 0» }}
+            query {query}"
+        )
+    });
+}
+
 #[test]
 fn runs_agree() {
     check(500, |rng| {
         let rules = format!("$trigger -> {RICH_ACTION}«¦, {RICH_ACTION}»\n").repeat(rng.usize(1..=2));
         let free = "move «facing¦(if here + facing in floor then facing else right(facing))¦stay¦to (first(around(here, king) - wall))»«¦ -> facing = dir¦ -> $action»";
-        let ordered = "«\"RRDDLURDDLLUURDX\"¦[east, south, south, west, north, east, east, stay, south]»";
+        let ordered = "«\"RRDDLURDDLLUURD\"¦[east, south, south, west, north, east, east, south]»";
         let (moves, run) = match rng.bool() {
             true => (free, "run from ({top_left: 1})«¦ to exit¦ until n == 2»".to_owned()),
             false => (

@@ -6,15 +6,18 @@
 
 mod algorithms;
 mod boards;
+mod faults;
 mod formatting;
 mod formulas;
 mod informed;
 mod language;
+mod meanings;
 mod mutations;
 mod plans;
 mod routes;
 mod sequences;
 mod threads;
+mod tunings;
 mod what_ifs;
 mod wordings;
 
@@ -23,8 +26,11 @@ use std::sync::Mutex;
 
 use fastrand::Rng;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, Span};
+use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::meter::{Effort, Monitor};
+use crate::base::stop::Result;
+use crate::base::tuning::Tuning;
+use crate::compile::program::Program;
 use crate::solve::{Engine, Options};
 use crate::{Puzzle, Solution};
 
@@ -52,39 +58,51 @@ impl Monitor for Budget {
     }
 }
 
-fn run(puzzle: &Puzzle, input: &[u8], engine: Engine, polls: u32) -> (Solution, BTreeSet<&'static str>) {
-    let budget = Budget::new(polls);
+type Plans = BTreeSet<&'static str>;
+
+fn run(puzzle: &Puzzle, input: &[u8], engine: Engine, polls: u32) -> (Solution, Plans) {
+    run_tuned(puzzle, input, engine, puzzle.program.tuning, polls)
+}
+
+fn run_tuned(puzzle: &Puzzle, input: &[u8], engine: Engine, tuning: Tuning, polls: u32) -> (Solution, Plans) {
+    let (budget, program) = (Budget::new(polls), Program { tuning, ..puzzle.program.clone() });
     let options = Options { engine, threads: Some(1), ..Options::default() };
-    (
-        puzzle.collect(&puzzle.program, &Source::decode("input", input.to_vec()), options, &budget),
-        budget.plans.into_inner().unwrap(),
-    )
+    let solution = puzzle.collect(&program, &Source::decode("input", input.to_vec()), options, &budget);
+    (solution, budget.plans.into_inner().unwrap())
 }
 
+/// The puzzle has the small thresholds, unless it is run with others.
 fn compile(text: &str) -> Puzzle {
-    Puzzle::compile("generated", text).unwrap_or_else(|errors| panic!("{text}\n{}", errors[0]))
+    let mut puzzle = Puzzle::compile("generated", text).unwrap_or_else(|errors| panic!("{text}\n{}", errors[0]));
+    puzzle.program.tuning = tunings::SMALL;
+    puzzle
 }
 
-/// Asserts that all three engines agree. Gives the plans that `auto` used, unless the reference had no answer.
-fn agree(puzzle: &Puzzle, text: &str, input: &str) -> Option<BTreeSet<&'static str>> {
-    let (expected, _) = run(puzzle, input.as_bytes(), Engine::Reference, 2);
-    if expected.error.as_ref().is_some_and(|error| error.code() == "time-limit") {
-        return None;
-    }
-    let [_, plans] = [Engine::General, Engine::Auto].map(|engine| {
-        let (found, plans) = run(puzzle, input.as_bytes(), engine, 1000);
-        let context =
-            format!("{engine:?} with {plans:?} on\n{text}\n{input}\n{:?}", found.error.as_ref().map(|it| it.message()));
-        match &expected.error {
+/// Asserts that the engines agree with the oracle, with both the small thresholds and the shipped ones. Gives the plans
+/// that `auto` used with the small ones, unless the oracle had no answer.
+///
+/// The oracle is the reference engine without its analyses. Where that does not end, it is the reference with them.
+fn agree(puzzle: &Puzzle, text: &str, input: &str) -> Option<Plans> {
+    let code = |solution: &Solution| solution.error.as_ref().map(|error| error.code().to_owned());
+    let oracle = |tuning| run_tuned(puzzle, input.as_bytes(), Engine::Reference, tuning, 2).0;
+    let has_ended = |solution: &Solution| code(solution).as_deref() != Some("time-limit");
+    let expected = [tunings::UNANALYSED, Tuning::SHIPPED].into_iter().map(oracle).find(has_ended)?;
+    let runs = [(Engine::General, tunings::SMALL), (Engine::Auto, Tuning::SHIPPED), (Engine::Auto, tunings::SMALL)];
+    let [.., plans] = runs.map(|(engine, tuning)| {
+        let (found, plans) = run_tuned(puzzle, input.as_bytes(), engine, tuning, 1000);
+        let errors = [&found, &expected].map(|it| it.error.as_ref().map(|error| error.message()));
+        let context = format!("{engine:?} with {plans:?} on\n{text}\n{input}\n{errors:?}");
+        match code(&expected) {
             // An error in a step that the answer does not need may go unreported.
-            Some(error) if found.error.is_none() && error.code() != "uncountable" => {
+            Some(code) if found.error.is_none() && code != "uncountable" => {
                 assert!(found.output.starts_with(&expected.output), "{context}");
             }
-            _ => assert_eq!(
-                (&found.output, found.error.is_some()),
-                (&expected.output, expected.error.is_some()),
-                "{context}"
-            ),
+            // Of several faults in the steps of one search, any may be met first.
+            Some(first) if let Some(own) = code(&found).filter(|own| *own != first) => {
+                assert_eq!(found.output, expected.output, "{context}");
+                assert!(faults::in_any_step(puzzle, input).contains(own.as_str()), "{context}");
+            }
+            _ => assert_eq!((&found.output, code(&found)), (&expected.output, code(&expected)), "{context}"),
         }
         plans
     });

@@ -7,8 +7,10 @@ use fastrand::Rng;
 
 use super::Budget;
 use crate::Puzzle;
-use crate::base::diagnostic::{Diagnostic, Failure, Result, Source, Span};
+use crate::base::diagnostic::{Failure, Source, Span};
 use crate::base::meter::{Meter, Monitor};
+use crate::base::stop::Refusal;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, ExprKind, Program, Search, SearchKind};
 use crate::compile::rewrite::rewrite;
 use crate::data::builtin::Context;
@@ -35,7 +37,7 @@ impl Observer for LastPlan {
         *self.0.lock().unwrap() = Some(plan);
     }
 
-    fn refuses(&self, _: Span, _: Diagnostic) {
+    fn refuses(&self, _: Span, _: &Refusal) {
         *self.0.lock().unwrap() = None;
     }
 }
@@ -58,7 +60,7 @@ fn searches_with_goals(program: &Program) -> Vec<(&Search, Span)> {
 fn assert_is_legal(reference: &mut Evaluator, game: &Problem, route: &Route) -> Result<()> {
     for (before, turn) in route.moves() {
         let is_there = game.moves(reference, &before.state)?.iter().any(|made| {
-            (&made.state, made.timing.after(before.total), made.label.value())
+            (&made.state, made.timing.after(before.total, game.rules.unit), made.label.value())
                 == (&turn.after.state, Some(turn.after.total), turn.label.clone())
                 && turn.after.total <= made.timing.latest
         });
@@ -104,7 +106,9 @@ fn check_routes(
         let starts: Vec<Position> = literal.starts().map(Position::new).collect();
 
         *last_plan.0.lock().unwrap() = None;
-        let route = planner.route(&mut fast, &game).inspect_err(|error| assert_ne!(error.code.name(), "internal"))?;
+        let route = planner
+            .route(&mut fast, &game)
+            .inspect_err(|error| assert_ne!(error.clone().into_report().code.name(), "internal"))?;
         let plan = last_plan.0.lock().unwrap().unwrap_or("general search");
         if let (SearchKind::Deadends, Some(route)) = (search.kind, &route) {
             assert_is_legal(&mut reference, &literal, route)?;
@@ -119,7 +123,9 @@ fn check_routes(
                 used.extend((!route.turns.is_empty()).then_some(plan));
                 let narrator = Narrator { game: &game, sources: puzzle.sources(None) };
                 let replayed = replay(&mut fast, narrator, &narrator.moves(&route.turns));
-                replayed.inspect_err(|error| assert!(error.code.failure() != Failure::Test, "{}", error.message))?;
+                replayed.inspect_err(|error| {
+                    assert!(error.fault().is_none_or(|it| it.code.failure() != Failure::Test), "{error:?}")
+                })?;
             }
         }
 
@@ -132,7 +138,7 @@ fn check_routes(
         }
         let hint = planner
             .route_from(&mut fast, &game, &position)
-            .inspect_err(|error| assert_ne!(error.code.name(), "internal"))?;
+            .inspect_err(|error| assert_ne!(error.clone().into_report().code.name(), "internal"))?;
         assert_is_best(&mut reference, &literal, &[position], hint.as_ref())?;
     }
     Ok(())
@@ -168,6 +174,6 @@ fn check_picture(rng: &mut Rng, puzzle: &Puzzle, input: &Source) {
             assert!(text.lines().all(|line| line.chars().count() <= width + 8), "{text}");
             assert!([text, picture.svg(), picture.html()].iter().all(|form| form.contains(" =")));
         }
-        Ok((_, Err(error))) | Err(error) => assert_ne!(error.code.name(), "internal"),
+        Ok((_, Err(error))) | Err(error) => assert_ne!(error.clone().into_report().code.name(), "internal"),
     }
 }

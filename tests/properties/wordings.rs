@@ -1,6 +1,8 @@
 //! The planner goes by meaning: another wording of the same puzzle gets the same plan.
 
+use super::run_tuned;
 use super::{compile, run};
+use crate::base::tuning::Tuning;
 use crate::solve::Engine;
 
 /// A wording is some edits, each a text to find in the puzzle and its replacement.
@@ -146,7 +148,7 @@ fn each_library_puzzle_keeps_its_plans() {
         let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".puzzle")) else { continue };
         let puzzle = compile(&std::fs::read_to_string(entry.path()).unwrap());
         let input = puzzle.file.tests[0].input.as_ref().map_or("", |input| &input.text);
-        let (_, plans) = run(&puzzle, input.as_bytes(), Engine::Auto, 1000);
+        let (_, plans) = run_tuned(&puzzle, input.as_bytes(), Engine::Auto, Tuning::SHIPPED, 1000);
         table += format!("{name}: {}", Vec::from_iter(plans).join(", ")).trim_end();
         table += "\n";
     }

@@ -45,7 +45,6 @@ codes! {
         Counterexample = "counterexample",
     }
     Usage warning {
-        NoPlan = "no-plan",
         SameAnswers = "same-answers",
     }
     Usage error {
@@ -96,6 +95,7 @@ codes! {
         Uncountable = "uncountable",
         NeverSettles = "never-settles",
         SeveralMoves = "several-moves",
+        UnknownOrder = "unknown-order",
         Circular = "circular",
         Internal = "internal",
     }
@@ -123,8 +123,8 @@ codes! {
 mod tests {
     #[test]
     fn every_code_has_an_example_in_the_docs() {
-        // `explain` gives only the reason of a refusal, no input is known to cause an internal fault, and no command cancels.
-        let unseen = [super::Code::NoPlan, super::Code::Internal, super::Code::Cancelled];
+        // No input is known to cause an internal fault, and no command cancels.
+        let unseen = [super::Code::Internal, super::Code::Cancelled];
         for code in super::Code::ALL.iter().filter(|code| !unseen.contains(code)) {
             assert!(include_str!("../../../docs/reports.md").contains(&format!("[{}]", code.name())), "{code:?}");
         }

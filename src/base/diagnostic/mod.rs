@@ -15,14 +15,6 @@ pub use report::Report;
 pub(crate) use source::{Source, SourceId, Sources, Span, decoded};
 pub(crate) use wording::{brief, byte_size, grouped, listed, nearest, plural, printable};
 
-/// The error is boxed so that a `Result` of a value stays two words wide.
-pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
-
-/// For work that can be done without: a fault in it gives `None`, and only what ends the whole run is passed on.
-pub(crate) fn unless_fatal<T>(result: Result<T>) -> Result<Option<T>> {
-    result.map(Some).or_else(|error| if error.ends_run() { Err(error) } else { Ok(None) })
-}
-
 /// A mistake or a warning, with the places that it is about.
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnostic(Box<Details>);
@@ -102,15 +94,6 @@ impl Diagnostic {
 
     pub fn span(&self) -> Option<Span> {
         self.labels.first().map(|label| label.span)
-    }
-
-    pub fn is_limit(&self) -> bool {
-        self.code.failure() == Failure::Limit
-    }
-
-    /// Whether it is the whole run that has reached a limit, and not just one piece of work.
-    pub fn ends_run(&self) -> bool {
-        matches!(self.code, Code::MemoryLimit | Code::TimeLimit | Code::Cancelled | Code::File)
     }
 }
 

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::excerpt::Excerpt;
 use super::place::{Label, Place};
 use super::{Diagnostic, Failure, SourceId, Sources, Span, printable};
+use crate::base::stop::Stop;
 
 const WIDTH: usize = 100;
 
@@ -33,7 +34,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(diagnostic: Diagnostic, sources: Sources) -> Self {
+    pub(crate) fn new(stop: impl Into<Stop>, sources: Sources) -> Self {
+        let diagnostic = stop.into().into_report();
         let label = |span: Span, text: &str| Some(Label { place: Place::of(span, sources)?, text: text.to_owned() });
         let labels = diagnostic.labels.iter().filter_map(|it| label(it.span, &it.text)).collect();
         let fix = diagnostic.fix.as_ref().and_then(|(span, text)| label(*span, text)).map(Box::new);

@@ -51,6 +51,12 @@ impl Source {
         Self { name: name.into(), text, bytes_read, undecodable }
     }
 
+    /// Takes a program's output as a judge does. Only its line ends are tidied, and what cannot be seen still counts.
+    pub fn of_output(name: impl Into<String>, bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        Self { name: name.into(), text, bytes_read: bytes.len(), undecodable: None }
+    }
+
     pub fn undecodable(&self) -> Option<usize> {
         self.undecodable
     }

@@ -8,8 +8,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::base::diagnostic::Result;
 use crate::base::meter::Monitor;
+use crate::base::stop::Result;
 use ordered_queue::{Hand, OrderedQueue};
 
 /// Enough for the deepest program that the checker accepts.
@@ -108,10 +108,10 @@ mod tests {
                     hand.found(2 * job)?;
                     hand.poll()?;
                     hand.found(2 * job + 1)?;
-                    if job < 2000 { Ok(()) } else { Err(Diagnostic::new(Code::Overflow, job.to_string())) }
+                    if job < 2000 { Ok(()) } else { Err(Diagnostic::new(Code::Overflow, job.to_string()).into()) }
                 });
             });
-            assert_eq!(result.unwrap_err().message, "2000");
+            assert_eq!(result.unwrap_err().into_report().message, "2000");
             assert_eq!(taken, (0..4002).collect::<Vec<_>>());
         }
     }

@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::locked;
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::base::diagnostic::Span;
 use crate::base::meter::{Effort, Monitor};
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
 
 /// How far jobs may run ahead of the head, and how many finds one of them may hold back.
 const MAX_AHEAD: usize = 256;
@@ -147,10 +149,9 @@ impl<J, F> Hand<'_, '_, J, F> {
         queue.outcome.is_none()
     }
 
-    /// The error never reaches a user.
     fn goes_on(&self) -> Result<()> {
         let is_called_off = self.ordered_queue.is_over.load(SeqCst) || self.has_given_way.load(SeqCst);
-        if is_called_off { Err(Diagnostic::new(Code::TimeLimit, "called off")) } else { Ok(()) }
+        if is_called_off { Err(Interrupt::CalledOff.into()) } else { Ok(()) }
     }
 }
 

@@ -8,7 +8,8 @@ use hashbrown::{HashMap, HashSet};
 use walkdir::WalkDir;
 
 use super::files::{files_of, folder_of};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use name::{Name, Role};
 
 pub(super) enum Case {
@@ -31,7 +32,7 @@ pub(super) fn cases_in(path: &Path) -> Result<Vec<Case>> {
     let cases = paired(path, files_of(WalkDir::new(path).follow_links(true))?);
     if cases.is_empty() {
         let error = Diagnostic::new(Code::Usage, format!("there is no case in `{}`", path.display()));
-        return Err(error.hint("a case is two files, such as `1.in` and `1.ans`"));
+        return Err(error.hint("a case is two files, such as `1.in` and `1.ans`").into());
     }
     Ok(cases)
 }

@@ -13,9 +13,10 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::meter::Monitor;
 use crate::base::pool::locked;
+use crate::base::stop::Result;
 use crate::tools::stress::{Ending, Run};
 
 /// What is kept of standard error, from its end: that is where a crash is told.
@@ -130,7 +131,7 @@ fn start(command: &[OsString], input: File) -> Result<Box<dyn ChildWrapper>> {
         } else {
             error.kind().to_string()
         };
-        Diagnostic::new(Code::Usage, format!("cannot run `{name}`: {reason}")).hint(hint)
+        Diagnostic::new(Code::Usage, format!("cannot run `{name}`: {reason}")).hint(hint).into()
     })
 }
 

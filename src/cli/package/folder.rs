@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 
 use super::solutions::Solution;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::meter::Monitor;
+use crate::base::stop::Result;
 use crate::cli::files::folder_of;
 use crate::cli::write::unwritable;
 use crate::tools::package::Content;
@@ -14,9 +14,8 @@ use crate::tools::package::Content;
 pub(super) fn require_free(path: &Path) -> Result<()> {
     let is_empty_folder = || !path.is_symlink() && path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     if path.file_name().is_none() || path.symlink_metadata().is_ok() && !is_empty_folder() {
-        return Err(
-            unwritable(path, &io::ErrorKind::AlreadyExists.into()).hint("name a new folder, or remove this one first")
-        );
+        return Err(unwritable(path, &io::ErrorKind::AlreadyExists.into())
+            .map_fault(|fault| fault.hint("name a new folder, or remove this one first")));
     }
     draft_beside(path).map(drop).map_err(|error| unwritable(path, &error))
 }
@@ -47,7 +46,7 @@ pub(super) fn write(
         std::fs::copy(&solution.path, place(&format!("submissions/{}", solution.name))?).map(drop)
     };
     written.and_then(|()| solutions.iter().try_for_each(copy)).map_err(|error| unwritable(path, &error))?;
-    monitor.poll().or_else(|error: Diagnostic| if error.code == Code::File { Err(error) } else { Ok(()) })?;
+    monitor.poll().or_else(|stop| if stop.is_limit() { Ok(()) } else { Err(stop) })?;
     // Neither of these touches a folder that has come to hold something meanwhile.
     let _ = std::fs::remove_dir(path);
     std::fs::rename(root, path).map_err(|error| unwritable(path, &error))

@@ -15,6 +15,7 @@ use super::supervisor::Supervisor;
 use super::watch::{MemoryLimit, parse_seconds};
 use crate::Puzzle;
 use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, plural};
+use crate::base::stop::Stop;
 use crate::tools::generate::Size;
 use crate::tools::package::{Maker, Package, TestSet};
 use solutions::Expectation;
@@ -84,20 +85,20 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
 
 impl Arguments {
     /// Finds what can be told before the work.
-    fn check(&self, puzzle: &Puzzle) -> Result<(), Diagnostic> {
+    fn check(&self, puzzle: &Puzzle) -> Result<(), Stop> {
         let mut names: Vec<String> = self.groups.iter().map(|group| group.name.to_lowercase()).collect();
         names.sort();
         if let Some([name, _]) = names.array_windows().find(|[a, b]| a == b) {
-            return Err(Diagnostic::new(Code::Usage, format!("two groups have the name `{name}`")));
+            return Err(Diagnostic::new(Code::Usage, format!("two groups have the name `{name}`")).into());
         }
         if !puzzle.program.format.needs_text() {
-            return Err(Diagnostic::new(Code::Usage, "this puzzle reads no input, so it can have no tests"));
+            return Err(Diagnostic::new(Code::Usage, "this puzzle reads no input, so it can have no tests").into());
         }
         folder::require_free(&self.output)
     }
 
     fn build(&self, puzzle: &Puzzle, supervisor: &Supervisor, console: &Console) -> Status {
-        let fail = |puzzle: &Puzzle, error: Diagnostic| match supervisor.signals.has_one() {
+        let fail = |puzzle: &Puzzle, error: Stop| match supervisor.signals.has_one() {
             true => console.fail(Diagnostic::new(Code::File, "interrupted, so no package is written")),
             false => console.fail_with(&[Report::new(error, puzzle.sources(None))]),
         };

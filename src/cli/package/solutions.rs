@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 
 use walkdir::WalkDir;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, listed};
+use crate::base::diagnostic::{Code, Diagnostic, listed};
+use crate::base::stop::Result;
 use crate::cli::console::Console;
 use crate::cli::files::files_of;
 use crate::tools::stress::Ending;
@@ -84,12 +85,15 @@ pub(super) fn compiled(folder: Option<&Path>, console: &Console) -> Result<Vec<S
             _ if parts.len() == 1 && language_of(&path).is_none() || parts.iter().any(|it| it == "__pycache__") => {}
             _ => {
                 return Err(Diagnostic::new(Code::Usage, format!("`{}` is in no folder of a verdict", path.display()))
-                    .hint(layout));
+                    .hint(layout)
+                    .into());
             }
         }
     }
     if found.is_empty() {
-        return Err(Diagnostic::new(Code::Usage, format!("there is no program in `{}`", folder.display())).hint(layout));
+        return Err(Diagnostic::new(Code::Usage, format!("there is no program in `{}`", folder.display()))
+            .hint(layout)
+            .into());
     }
     found.sort_by_key(|(expectation, ..)| *expectation as usize);
     let compile = |(expectation, name, path): (Expectation, String, PathBuf)| {
@@ -128,10 +132,10 @@ fn compile(path: &Path, build: &Path) -> Result<Vec<OsString>> {
         Ok(output) => {
             let errors = String::from_utf8_lossy(&output.stderr);
             let first: Vec<&str> = errors.lines().take(MAX_LINES_FROM_A_COMPILER).collect();
-            Err(usage(format!("`{}` does not compile", path.display())).hint(first.join("\n")))
+            Err(usage(format!("`{}` does not compile", path.display())).hint(first.join("\n")).into())
         }
         Err(error) => {
-            Err(usage(format!("cannot run `{}` for `{}`: {}", compiler.display(), path.display(), error.kind())))
+            Err(usage(format!("cannot run `{}` for `{}`: {}", compiler.display(), path.display(), error.kind())).into())
         }
     }
 }

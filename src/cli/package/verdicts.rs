@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::solutions::{Expectation, Solution};
 use crate::Puzzle;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::meter::Monitor;
+use crate::base::stop::Result;
 use crate::cli::console::Console;
 use crate::cli::{Status, contestant};
 use crate::tools::generate::Size;
@@ -49,7 +50,7 @@ impl Jury<'_> {
             self.console.progress(&format!("running {} on {path}", solution.name));
             let run = Entrant { jury: self, solution }.run(input, answers.most_output(), monitor)?;
             let run = run.ok_or_else(|| {
-                monitor.poll().err().unwrap_or(Diagnostic::new(Code::MemoryLimit, "the memory limit is reached"))
+                monitor.poll().err().unwrap_or(Diagnostic::new(Code::MemoryLimit, "the memory limit is reached").into())
             })?;
             slowest = slowest.max(run.cpu_time);
             if (Judge { program: &self.puzzle.program, monitor, patience: 1 }).fault_of(input, answers, &run)?.is_some()

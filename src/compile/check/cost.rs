@@ -1,8 +1,8 @@
 //! Costs that are reals or tuples, which the rules turn into ints and the searches' results turn back.
 
 use super::Checker;
-use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::compile::program::{Action, ActionKind, Expr, ExprKind, StepName, Target, Update};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compile::program::{ActionKind, Expr, ExprKind, StepName, Target, Update};
 use crate::compile::syntax::tree::{Binary, Name};
 use crate::data::builtin::Operator;
 use crate::data::value::{CostUnit, Type};
@@ -10,13 +10,6 @@ use crate::data::value::{CostUnit, Type};
 /// An int that a search has added up, as the cost that it stands for.
 pub(super) fn decoded(total: Expr, unit: CostUnit) -> Expr {
     if unit == CostUnit::Int { total } else { total.wrapped(Operator::FromCost(unit), unit.ty()) }
-}
-
-/// Every move starts at the cost 1, which is no real's code.
-pub(super) fn default_cost(unit: CostUnit, span: Span) -> Option<Action> {
-    let kind =
-        ActionKind::Assign(Target::Step(StepName::Cost), Update::Set, Expr::constant(unit.one(), Type::Int, span));
-    (unit.one() != 1).then_some(Action { kind, span })
 }
 
 impl Checker<'_> {

@@ -134,7 +134,8 @@ impl<'t> Checker<'t> {
         }
     }
 
-    pub(super) fn what_ifs_leave_sizes_alone(&mut self) {
+    pub(super) fn what_ifs_leave_the_board_alone(&mut self) {
+        let board = self.program.board.as_ref().map(|rows| (self.program.reads(rows), rows.span));
         for (target, span) in self.what_ifs.clone() {
             if let Some((_, size)) = self.sizes.iter().find(|(reads, _)| reads.contains(target.0)) {
                 let message = format!("`with` cannot change `{}`, which sizes the input", self.program[target].name);
@@ -142,6 +143,16 @@ impl<'t> Checker<'t> {
                 self.report(
                     error.hint("the input is read once; a test's `with` and `--set` can change a `let` before that"),
                 );
+            }
+            // Inside `board =`, a thing is that of the input's grid, and so not the one that a `with` changes.
+            let is_thing = self.program.legend.thing_named(target).is_some();
+            if let Some((_, rows)) = board.as_ref().filter(|(reads, _)| reads.global(target) && !is_thing) {
+                let name = &self.program[target].name;
+                let message = format!("`with` cannot change `{name}`, which the board is made from");
+                let error = Diagnostic::new(Code::CannotChange, message).at(span).label(*rows, "this board needs it");
+                self.report(error.hint(format!(
+                    "the board is made once; make its rows with a `let` that takes `{name}`, and write `with board = rows(…)`"
+                )));
             }
         }
     }

@@ -12,6 +12,7 @@ mod constant;
 mod convert;
 mod cost;
 mod dead_rules;
+mod drawn_numbers;
 mod expr;
 mod flag_promise;
 mod formula;
@@ -21,6 +22,7 @@ mod legend;
 mod lint;
 mod names;
 mod operator;
+mod other_board;
 mod recursion;
 mod rules;
 mod search;
@@ -194,11 +196,15 @@ impl<'t> Checker<'t> {
     }
 
     fn finish(mut self) -> (Program, Vec<Diagnostic>) {
-        self.what_ifs_leave_sizes_alone();
+        self.what_ifs_leave_the_board_alone();
         self.grid_is_there_if_used();
         self.signs_have_values_if_read();
         self.tiles_are_not_listed();
         self.lint();
+        if !self.diagnostics.iter().any(|diagnostic| diagnostic.is_error) {
+            self.follow_drawn_numbers();
+            self.finish_work_on_other_boards();
+        }
         let demands = &self.demands;
         let mut note_demand = |expr: &mut Expr| {
             if let ExprKind::Search(search) = &mut expr.kind {

@@ -4,7 +4,6 @@ use hashbrown::HashMap;
 
 use super::Checker;
 use super::action::Matched;
-use super::cost::default_cost;
 use super::names::{Declared, Meaning, Scope};
 use super::size::Named;
 use crate::base::diagnostic::{Code, Diagnostic, Span, nearest};
@@ -187,7 +186,15 @@ impl<'t> Checker<'t> {
                     self.find_changing_layers(id, body);
                     continue;
                 }
-                _ => continue,
+                tree::ActionKind::Block
+                | tree::ActionKind::Require(_)
+                | tree::ActionKind::Jump(_)
+                | tree::ActionKind::Slide
+                | tree::ActionKind::Halt
+                | tree::ActionKind::ArriveBefore(_)
+                | tree::ActionKind::WaitUntil(_)
+                | tree::ActionKind::Choose(..)
+                | tree::ActionKind::Let(..) => continue,
             };
             if !matches!(self.lookup(&name.text), Some((Meaning::Global(_) | Meaning::Formula(_), None))) {
                 continue;
@@ -343,10 +350,7 @@ impl<'t> Checker<'t> {
             );
             self.refuse_steps(&targets, is_own, "in the directions of `move all`", hint);
         }
-        let actions: Vec<Action> = default_cost(self.unit(), line.span)
-            .into_iter()
-            .chain(self.actions(&line.actions, Matched::Next))
-            .collect();
+        let actions = self.actions(&line.actions, Matched::Next);
         for jump in Action::flattened(&actions)
             .into_iter()
             .filter(|it| line.moves_all && matches!(it.kind, ActionKind::Jump(_)))

@@ -20,6 +20,7 @@ pub(crate) use search::{RouteDemand, Search, SearchKind};
 pub(crate) use sequence::{Demand, Repeat, Wanted};
 
 use crate::base::diagnostic::Span;
+use crate::base::tuning::Tuning;
 use crate::data::board::Shape;
 use crate::data::value::Type;
 
@@ -42,6 +43,9 @@ pub(crate) struct Program {
     pub locals: u32,
     /// How many `with`s and searches have a site: a place in each environment for what they keep.
     pub sites: usize,
+    /// On a grid of numbers: a place where rows from `draw` are taken apart by character on their way to a board.
+    pub cut_numbers: Option<Span>,
+    pub tuning: Tuning,
 }
 
 /// A value that has one meaning throughout a case, unless `with` changes it.

@@ -164,6 +164,26 @@ impl ActionKind {
         })
     }
 
+    /// The names that this action binds, and the expression whose value or items they take.
+    pub fn binding(&self) -> Option<(&Pattern, &Expr)> {
+        match self {
+            Self::Let(names, source) | Self::Choose(names, source) | Self::For(names, source, _) => {
+                Some((names, source))
+            }
+            Self::Require(_)
+            | Self::Assign(..)
+            | Self::Put { .. }
+            | Self::Remove { .. }
+            | Self::Jump(_)
+            | Self::Slide
+            | Self::ArriveBefore(_)
+            | Self::WaitUntil(_)
+            | Self::If(..)
+            | Self::While(..)
+            | Self::Halt => None,
+        }
+    }
+
     pub fn is_timed(&self) -> bool {
         matches!(self.influence(), Some(Influence::Waits | Influence::HasDeadline))
     }
@@ -196,7 +216,17 @@ impl Action {
         let lists: [&[Self]; 2] = match &self.kind {
             ActionKind::If(_, then, otherwise) => [then, otherwise],
             ActionKind::For(.., body) | ActionKind::While(_, body) => [body, &[]],
-            _ => [&[], &[]],
+            ActionKind::Require(_)
+            | ActionKind::Assign(..)
+            | ActionKind::Put { .. }
+            | ActionKind::Remove { .. }
+            | ActionKind::Jump(_)
+            | ActionKind::Slide
+            | ActionKind::ArriveBefore(_)
+            | ActionKind::WaitUntil(_)
+            | ActionKind::Choose(..)
+            | ActionKind::Let(..)
+            | ActionKind::Halt => [&[], &[]],
         };
         lists.into_iter().flatten()
     }
@@ -342,7 +372,17 @@ impl RuleSet {
                         [then, otherwise].into_iter().for_each(|it| visit_all(it, visit))
                     }
                     ActionKind::For(.., body) | ActionKind::While(_, body) => visit_all(body, visit),
-                    _ => {}
+                    ActionKind::Require(_)
+                    | ActionKind::Assign(..)
+                    | ActionKind::Put { .. }
+                    | ActionKind::Remove { .. }
+                    | ActionKind::Jump(_)
+                    | ActionKind::Slide
+                    | ActionKind::ArriveBefore(_)
+                    | ActionKind::WaitUntil(_)
+                    | ActionKind::Choose(..)
+                    | ActionKind::Let(..)
+                    | ActionKind::Halt => {}
                 }
             }
         }

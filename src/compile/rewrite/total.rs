@@ -29,9 +29,36 @@ fn is_total_within(program: &Program, expr: &Expr, budget: &mut usize) -> bool {
             Operator::Compare(comparison) => {
                 matches!(comparison, Comparison::Equal | Comparison::NotEqual) || operands.iter().all(is_small)
             }
+            // The cost of a state that is many laps into a `run` may overflow.
+            Operator::Index => !matches!(expr.ty, Type::Record(_)),
             Operator::Range | Operator::Route(_) => false,
             Operator::RealArithmetic(_) | Operator::ToCost(_) | Operator::Combine | Operator::Slice => false,
-            _ => true,
+            Operator::Opposite
+            | Operator::ToReal
+            | Operator::Fixed(_)
+            | Operator::FromCost(_)
+            | Operator::LookUp
+            | Operator::MakeMap
+            | Operator::Lead
+            | Operator::Period
+            | Operator::Sets(_)
+            | Operator::Subset
+            | Operator::In
+            | Operator::ValueAt
+            | Operator::Part
+            | Operator::Item(_)
+            | Operator::Coordinate(_)
+            | Operator::Sides
+            | Operator::MakeList
+            | Operator::MakeSet
+            | Operator::MakeTuple
+            | Operator::MakeLayer
+            | Operator::MakeText
+            | Operator::ToSet
+            | Operator::DropValues
+            | Operator::TransposeNumbers
+            | Operator::SortByKey
+            | Operator::WithKey => true,
         },
         ExprKind::Builtin(builtin, _) => match builtin.code {
             Code::Constant(_) => true,

@@ -9,6 +9,7 @@ mod edge;
 mod symbols;
 mod window;
 
+use crate::base::tuning::Tuning;
 use std::sync::Arc;
 
 pub(crate) use bits::{Bits, Members};
@@ -141,7 +142,12 @@ impl Interior {
 impl Board {
     /// `None` if the board is too large.
     pub fn new(shape: Shape, sides: [u64; 3]) -> Option<Self> {
-        let margin = if shape.is_endless { window::FIRST_MARGIN } else { shape.has_outside.into() };
+        Self::tuned(shape, sides, &Tuning::SHIPPED)
+    }
+
+    /// As [`Self::new`], with the first window of an endless board as wide as the tuning says.
+    pub fn tuned(shape: Shape, sides: [u64; 3], tuning: &Tuning) -> Option<Self> {
+        let margin = if shape.is_endless { tuning.first_margin } else { shape.has_outside.into() };
         let margins = [u64::from(shape.has_levels && shape.has_outside), margin, margin];
         let extent = [0, 1, 2].map(|axis| sides[axis].saturating_add(2 * margins[axis]));
         Self::framed(shape, sides, margins.map(|margin| -(margin as i64)), extent)
@@ -208,7 +214,9 @@ impl Board {
         if (0..3).all(has) {
             return Some(self.index(position));
         }
-        self.misses.iter().filter(|_| has(0)).for_each(|misses| misses.note(position));
+        if let Some(misses) = self.misses.as_ref().filter(|_| has(0) || !self.shape.has_levels) {
+            misses.note(position);
+        }
         None
     }
 

@@ -5,12 +5,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Board, MAX_CELLS};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
-use crate::base::meter::{Effort, Monitor, budget_spent};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::meter::{Effort, Monitor};
 use crate::base::pool::locked;
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
 
-/// The cells around the grid in the first window. Tests use less, so that their small boards grow.
-pub(super) const FIRST_MARGIN: u64 = if cfg!(test) { 1 } else { 24 };
 /// What spreads one way mostly spreads the others too, so each side grows by up to this much.
 const MAX_SPARE: i64 = 256;
 
@@ -36,9 +36,19 @@ impl Board {
         self.misses.as_ref().is_some_and(|misses| misses.are_any.load(Relaxed))
     }
 
+    /// Interrupts the work if it has had a miss.
+    pub fn check_window(&self) -> Result<()> {
+        if self.has_missed() { Err(Interrupt::WindowTooSmall.into()) } else { Ok(()) }
+    }
+
     /// A window that has the cells that were missed, and room to spare.
     pub fn widened(&self) -> Result<Self> {
         let missed = self.misses.as_ref().and_then(|misses| *locked(&misses.bounds)).unwrap_or_default();
+        if let Some(level) = [missed[0].0, missed[0].1].into_iter().find(|level| !self.range(0).contains(level)) {
+            let message = format!("a cell on level {level} is needed, and this endless board has only level 0");
+            let hint = "it is a plane; for more dimensions, keep the places as tuples or as `offset(level, row, col)`";
+            return Err(Diagnostic::new(Code::OffBoard, message).hint(hint).into());
+        }
         let with_room = |share: i64| {
             let ranges = [0, 1, 2].map(|axis| {
                 let (range, (least, most)) = (self.range(axis), missed[axis]);
@@ -52,10 +62,12 @@ impl Board {
         };
         with_room(1).or_else(|| with_room(8)).ok_or_else(|| {
             let message = format!("the endless board has grown past the limit of {MAX_CELLS} cells");
-            Diagnostic::new(Code::BoardTooLarge, message).hint(
-                "a flood or a ray that nothing stops has no end there; \
+            Diagnostic::new(Code::BoardTooLarge, message)
+                .hint(
+                    "a flood or a ray that nothing stops has no end there; \
                  keep places that lie very far apart as directions from the origin, as in `offset(row, col)`",
-            )
+                )
+                .into()
         })
     }
 }
@@ -68,7 +80,8 @@ pub(crate) struct Confined<'c> {
 
 impl Monitor for Confined<'_> {
     fn poll(&self) -> Result<()> {
-        if self.board.has_missed() { Err(budget_spent()) } else { self.monitor.poll() }
+        self.board.check_window()?;
+        self.monitor.poll()
     }
 
     fn is_short_of_memory(&self) -> bool {
@@ -76,7 +89,8 @@ impl Monitor for Confined<'_> {
     }
 
     fn restart_case(&self) -> Result<()> {
-        if self.board.has_missed() { Err(budget_spent()) } else { self.monitor.restart_case() }
+        self.board.check_window()?;
+        self.monitor.restart_case()
     }
 
     fn search_begins(&self) {

@@ -1,7 +1,9 @@
 //! `+ - * / %`, on ints and on what has a place or a direction.
 
 use super::Context;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::data::board::Direction;
 use crate::data::value::{Layer, Value};
 
@@ -76,11 +78,12 @@ impl Arithmetic {
     }
 
     #[cold]
-    fn failure<N: std::fmt::Display + Default + PartialEq>(self, a: N, b: N) -> Diagnostic {
+    fn failure<N: std::fmt::Display + Default + PartialEq>(self, a: N, b: N) -> Stop {
         let sum = format!("{a} {} {b}", ["+", "-", "*", "/", "%"][self as usize]);
         if b == N::default() {
             Diagnostic::new(Code::DivisionByZero, format!("division by zero: {sum}"))
                 .hint("test the divisor first, as in `if b == 0 then none else a / b`")
+                .into()
         } else {
             overflow(sum)
         }
@@ -116,12 +119,14 @@ impl Arithmetic {
 }
 
 #[cold]
-pub(crate) fn overflow(what: String) -> Diagnostic {
+pub(crate) fn overflow(what: String) -> Stop {
     Diagnostic::new(Code::Overflow, format!("overflow: {what} does not fit in 64 bits"))
         .hint("ints go up to about 9.2 * 10^18; keep results small, as with `%`")
+        .into()
 }
 
 #[cold]
-pub(super) fn direction_overflow() -> Diagnostic {
+pub(super) fn direction_overflow() -> Stop {
     Diagnostic::new(Code::Overflow, format!("overflow: a direction reaches at most {} cells along an axis", i32::MAX))
+        .into()
 }

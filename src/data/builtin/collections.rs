@@ -1,9 +1,9 @@
 //! The built-ins that make lists and texts.
 
 use super::{Arithmetic, Context, overflow};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::base::width::clamped;
-use crate::data::value::{Layer, List, Sequence, Value, unordered_none};
+use crate::data::value::{Cycle, Layer, List, Sequence, Value, unordered_none};
 
 /// Stores items one by one, so that a limit can stop a list that would never fit.
 pub(super) fn store(context: &mut Context, items: impl Iterator<Item = Value>) -> Result<Vec<Value>> {
@@ -13,7 +13,7 @@ pub(super) fn store(context: &mut Context, items: impl Iterator<Item = Value>) -
 pub(super) fn sort(context: &mut Context, arguments: &[Value]) -> Result<Value> {
     let mut items = store(context, arguments[0].items())?;
     if items.len() > 1 && items.iter().any(Value::has_unordered_none) {
-        return Err(unordered_none());
+        return Err(unordered_none().into());
     }
     items.sort();
     Ok(Value::list(items))
@@ -44,12 +44,16 @@ pub(super) fn reverse(context: &mut Context, arguments: &[Value]) -> Result<Valu
 }
 
 pub(super) fn take(context: &mut Context, arguments: &[Value]) -> Result<Value> {
-    let wanted = arguments[1].int().and_then(|count| usize::try_from(count).ok()).unwrap_or(0);
+    let Value::Int(count) = arguments[1] else { return Ok(Value::None) };
+    let wanted = count.max(0) as u64;
     match arguments[0].cycle() {
-        Some(cycle) => store(context, (0..wanted as u64).map(|index| cycle.get(index))),
-        None => store(context, arguments[0].items().take(wanted)),
+        Some(cycle) => through_cycle(context, cycle, 0..wanted),
+        None => store(context, arguments[0].items().take(clamped(wanted))).map(Value::list),
     }
-    .map(Value::list)
+}
+
+fn through_cycle(context: &mut Context, cycle: &Cycle, indexes: std::ops::Range<u64>) -> Result<Value> {
+    indexes.map(|index| context.meter.spend(1).and_then(|()| cycle.item(index))).collect::<Result<_>>().map(Value::list)
 }
 
 pub(super) fn values(context: &mut Context, arguments: &[Value]) -> Result<Value> {
@@ -64,6 +68,7 @@ pub(super) fn slice(context: &mut Context, items: &Value, (first, last): (i64, i
     let end = u64::try_from(last).map_or(0, |last| last + 1);
     let indexes = first.max(0) as u64..if items.cycle().is_some() { end } else { end.min(items.len()) };
     match items {
+        _ if let Some(cycle) = items.cycle() => through_cycle(context, cycle, indexes),
         Value::List(list) => store(context, indexes.map(|index| list.get(index))).map(Value::list),
         Value::Text(text) => {
             context.meter.spend(text.len() / 8)?;
@@ -107,9 +112,16 @@ pub(super) fn transpose(context: &mut Context, arguments: &[Value]) -> Result<Va
     columns.into_iter().map(column).collect::<Result<_>>().map(Value::list)
 }
 
+/// [`transpose`] for rows of numbers with blanks between them.
+pub(super) fn transpose_numbers(context: &mut Context, rows: &Value) -> Result<Value> {
+    let rows = rows.items().map(|row| split(context, &[row])).collect::<Result<_>>()?;
+    let columns = transpose(context, &[Value::list(rows)])?;
+    columns.items().map(|column| join(context, &[column, Value::text(" ")])).collect::<Result<_>>().map(Value::list)
+}
+
 pub(super) fn tally(context: &mut Context, arguments: &[Value]) -> Result<Value> {
     let mut items = store(context, arguments[0].items().filter(|item| !item.is_none()))?;
-    items.sort();
+    items.sort_by(Value::cmp_as_member);
     let counts = items.chunk_by(Value::same).map(|run| (run[0].clone(), Value::Int(run.len() as i64)));
     Ok(match items.first().and_then(Value::place) {
         Some((kind, _)) => {

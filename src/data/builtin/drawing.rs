@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Context, geometry};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::board::{Cell, Symbol};
 use crate::data::value::{Layer, PlaceKind, Value};
 

@@ -1,7 +1,8 @@
 //! The built-ins that reduce many items to one value.
 
 use super::{Arithmetic, Context, overflow};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use crate::data::value::{Layer, LayerValues, Places, Value, never_settles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,10 +46,10 @@ impl Fold {
             (Self::Count, _) => as_count(collection.len()),
             (Self::Last, Value::Layer(layer)) => Ok(layer.places().last().map(|at| layer.kind().value(at)).into()),
             (Self::Last, _) if let Some(cycle) = collection.cycle().filter(|cycle| cycle.period() > 1) => {
-                Err(never_settles(cycle.period()))
+                Err(never_settles(cycle.period()).into())
             }
             (Self::Last, Value::List(list)) => Ok(list.get(list.len().wrapping_sub(1))),
-            (Self::Only, _) if collection.len() != 1 => Err(not_exactly_one(collection.len())),
+            (Self::Only, _) if collection.len() != 1 => Err(not_exactly_one(collection.len()).into()),
             (Self::Sum | Self::Product | Self::Lcm | Self::Gcd | Self::Min | Self::Max, Value::Layer(layer)) => {
                 self.over_values(context, layer, layer.places())
             }
@@ -137,7 +138,7 @@ impl Total {
     pub fn finish(self) -> Result<Value> {
         match self.fold {
             Fold::Count => as_count(self.items),
-            Fold::Only if self.items != 1 => Err(not_exactly_one(self.items)),
+            Fold::Only if self.items != 1 => Err(not_exactly_one(self.items).into()),
             _ => Ok(self.value),
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Context, arithmetic::direction_overflow};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::board::{Bits, Board, Cell, Direction};
 use crate::data::value::{Layer, PlaceKind, Places, Value};
 

@@ -14,8 +14,8 @@ pub(crate) use fold::{Fold, lcm};
 pub(crate) use operator::{Comparison, Coordinate, Operator, SetOperation};
 pub(crate) use table::{BUILTINS, Id};
 
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::data::value::{Grid, Type, Value};
 
 /// What a built-in can see besides its arguments.

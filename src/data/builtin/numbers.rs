@@ -1,7 +1,11 @@
 //! The built-ins on ints and reals.
 
+use std::num::IntErrorKind::{NegOverflow, PosOverflow};
+
 use super::{Context, overflow};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::brief;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use crate::data::value::Value;
 
 pub(super) fn abs(_: &mut Context, arguments: &[Value]) -> Result<Value> {
@@ -24,7 +28,8 @@ pub(super) fn pow(_: &mut Context, arguments: &[Value]) -> Result<Value> {
     match (&arguments[0], &arguments[1]) {
         (Value::Int(base), Value::Int(exponent @ ..0)) => {
             Err(Diagnostic::new(Code::OutOfRange, format!("pow({base}, {exponent}) is not an int"))
-                .hint("for a real, write the base as one, as in `pow(2.0, -1)`"))
+                .hint("for a real, write the base as one, as in `pow(2.0, -1)`")
+                .into())
         }
         (&Value::Int(base), &Value::Int(exponent)) => {
             // Only 0, 1 and -1 have a power past 64 that fits, and for them its parity decides.
@@ -40,12 +45,23 @@ pub(super) fn pow(_: &mut Context, arguments: &[Value]) -> Result<Value> {
 
 pub(super) fn int(_: &mut Context, arguments: &[Value]) -> Result<Value> {
     match &arguments[0] {
-        Value::Text(text) => Ok(text.trim().parse::<i64>().ok().into()),
+        Value::Text(text) => match text.trim().parse::<i64>() {
+            Ok(int) => Ok(int.into()),
+            Err(error) if matches!(error.kind(), PosOverflow | NegOverflow) && spells_an_int(text.trim()) => {
+                Err(overflow(format!("int(\"{}\")", brief(text))))
+            }
+            Err(_) => Ok(Value::None),
+        },
         Value::Real(real) if real.abs() < i64::MAX as f64 => Ok(Value::Int(real.floor() as i64)),
         Value::Real(real) => Err(overflow(format!("int({real:e})"))),
         Value::Bool(truth) => Ok(Value::Int((*truth).into())),
         int => Ok(int.clone()),
     }
+}
+
+/// The parser reports overflow as soon as it meets it, even if the rest is no number.
+fn spells_an_int(text: &str) -> bool {
+    text.bytes().skip(1).all(|byte| byte.is_ascii_digit())
 }
 
 /// A number with so many decimals.

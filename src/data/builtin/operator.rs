@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::collections::{combine, slice, sort_by_key, store, with_key};
+use super::collections::{combine, slice, sort_by_key, store, transpose_numbers, with_key};
 use super::numbers::fixed;
 use super::{Arithmetic, Context, overflow};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::base::width::clamped;
 use crate::data::value::{CostUnit, Layer, List, PlaceKind, Places, RouteField, Value};
 
@@ -66,6 +66,8 @@ pub(crate) enum Operator {
     /// A member, or a list of members, as a set. `none` stays.
     ToSet,
     DropValues,
+    /// `transpose` of the rows that `draw` gives for a grid of numbers.
+    TransposeNumbers,
     /// Sorts a list of pairs by their first parts alone. Only rewriting makes it, for the next.
     SortByKey,
     /// From such a list, the second parts of the pairs that have one first part.
@@ -143,11 +145,12 @@ impl Operator {
             (Self::Route(field), Value::Routes(routes)) => match field {
                 RouteField::Cost => routes.cost.clone(),
                 RouteField::Count => routes.count.clone()?.into(),
-                RouteField::Cells => routes.cells.clone().into(),
-                RouteField::Path => routes.path.clone(),
+                RouteField::Cells => routes.cells.clone()?.into(),
+                RouteField::Path => routes.path.clone()?,
                 RouteField::Moves => routes.moves.clone(),
                 RouteField::First => routes.first.clone()?,
             },
+            (Self::TransposeNumbers, Value::List(_)) => transpose_numbers(context, operand)?,
             (Self::SortByKey, pairs) => sort_by_key(context, pairs)?,
             (Self::MakeLayer, pairs) => make_layer(pairs),
             (Self::ToSet, Value::List(list)) if let Some(items) = list.stored() => Value::set_of(items),
@@ -187,7 +190,7 @@ impl Operator {
             }
             (Self::Subset, ..) => is_subset(a, b.unclipped()).into(),
             (Self::Range, &Value::Int(first), &Value::Int(last)) => List::range(first, last).into(),
-            (Self::Index, Value::List(list), &Value::Int(index @ 0..)) => list.get(index as u64),
+            (Self::Index, Value::List(list), &Value::Int(index @ 0..)) => list.item(index as u64)?,
             (Self::Index, Value::Text(text), &Value::Int(index @ 0..)) => {
                 text.char_at(clamped(index)).map(Value::text).into()
             }
@@ -260,8 +263,7 @@ impl SetOperation {
 fn set_contains(set: &Value, member: &Value) -> bool {
     match set {
         Value::Layer(layer) => member.place().is_some_and(|(_, place)| layer.contains(place)),
-        Value::Set(members) if matches!(member, Value::Layer(_)) => members.iter().any(|other| other.same(member)),
-        Value::Set(members) => members.binary_search(member).is_ok(),
+        Value::Set(members) => members.binary_search_by(|other| other.cmp_as_member(member)).is_ok(),
         _ => false,
     }
 }

@@ -5,7 +5,7 @@ use super::Param::{
     Valued,
 };
 use super::{Builtin, Code, Context, Fold, Needs, Param, collections, drawing, geometry, numbers};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::board::Direction;
 use crate::data::value::{Carries, Layer, PlaceKind, Places, Type, Value};
 

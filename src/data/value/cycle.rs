@@ -1,7 +1,9 @@
 //! A sequence that comes round. As a list it has each of its values once, and an index goes on through the cycle.
 
-use super::{CostUnit, Sequence, Value};
+use super::{Sequence, Value};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
+use crate::data::builtin::{Arithmetic, overflow};
 
 #[derive(Debug)]
 pub(crate) struct Cycle {
@@ -11,35 +13,47 @@ pub(crate) struct Cycle {
     pub lap: Option<Lap>,
 }
 
-/// What once round the cycle of a `run` adds to the `.cost` of its states.
-#[derive(Clone, Copy, Debug)]
+/// What going once round the cycle of a `run` adds to the `.cost` of its states.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Lap {
+    /// The position of `.cost` in a state's record.
     pub field: usize,
-    pub unit: CostUnit,
-    pub cost: i64,
+    pub cost: Value,
 }
 
 impl Lap {
-    /// A state so many laps later. Its cost is `none` if that overflows.
-    pub fn applied(&self, state: Value, laps: u64) -> Value {
+    /// A state so many laps later.
+    pub fn applied(&self, state: &Value, laps: u64) -> Result<Value> {
         let mut fields: Vec<Value> = state.items().collect();
-        let part = |before: &Value, lap: Value| match (before, lap) {
-            (Value::Real(before), Value::Real(lap)) => Value::real(before + lap * laps as f64),
-            (_, lap) => Some(lap.int()?.checked_mul(laps.try_into().ok()?)?.checked_add(before.int()?)?.into()),
+        let too_large = || overflow("the total cost".into());
+        let laps = Value::Int(laps.try_into().map_err(|_| too_large())?);
+        let later = |before: &Value, lap: &Value| {
+            let added = Arithmetic::Multiply.on_numbers(lap, &laps);
+            added.and_then(|added| Arithmetic::Add.on_numbers(before, &added)).map_err(|_| too_large())
         };
-        fields[self.field] = match (&fields[self.field], self.unit.decode(self.cost)) {
-            (Value::Tuple(parts), lap) => {
-                Value::tuple(parts.iter().zip(lap.items()).map(|(before, lap)| part(before, lap).into()).collect())
-            }
-            (before, lap) => part(before, lap).into(),
+        fields[self.field] = match (&fields[self.field], &self.cost) {
+            (Value::Tuple(parts), Value::Tuple(lap)) => Value::tuple(
+                parts.iter().zip(lap.iter()).map(|(before, lap)| later(before, lap)).collect::<Result<_>>()?,
+            ),
+            (before, lap) => later(before, lap)?,
         };
-        Value::tuple(fields)
+        Ok(Value::tuple(fields))
     }
 }
 
 impl Cycle {
     pub fn period(&self) -> u64 {
         self.items.len() as u64 - self.lead
+    }
+
+    /// The item at any index, going on through the cycle.
+    pub fn item(&self, index: u64) -> Result<Value> {
+        if index < self.len() {
+            return Ok(self.get(index));
+        }
+        let (laps, rest) = ((index - self.lead) / self.period(), (index - self.lead) % self.period());
+        let item = self.get(self.lead + rest);
+        self.lap.as_ref().map_or(Ok(item.clone()), |lap| lap.applied(&item, laps))
     }
 }
 
@@ -48,13 +62,8 @@ impl Sequence for Cycle {
         self.items.len() as u64
     }
 
-    /// Takes any index.
     fn get(&self, index: u64) -> Value {
-        if let Some(item) = usize::try_from(index).ok().and_then(|index| self.items.get(index)) {
-            return item.clone();
-        }
-        let (laps, rest) = ((index - self.lead) / self.period(), (index - self.lead) % self.period());
-        self.lap.iter().fold(self.items[(self.lead + rest) as usize].clone(), |item, lap| lap.applied(item, laps))
+        self.items[index as usize].clone()
     }
 
     fn cycle(&self) -> Option<&Cycle> {

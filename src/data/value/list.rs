@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::{Cycle, Items, Value};
+use crate::base::stop::Result;
 
 #[derive(Clone, Debug)]
 pub(crate) struct List(Arc<Form>);
@@ -96,10 +97,16 @@ impl List {
         }
     }
 
-    /// `none` past the end, unless the list comes round.
+    /// The language's index: `none` past the end, unless the list comes round.
+    #[inline]
+    pub fn item(&self, index: u64) -> Result<Value> {
+        self.cycle().map_or_else(|| Ok(self.get(index)), |cycle| cycle.item(index))
+    }
+
+    /// One of the [`Self::len`] items, or else `none`.
     pub fn get(&self, index: u64) -> Value {
         match &*self.0 {
-            _ if index >= self.len() && self.cycle().is_none() => Value::None,
+            _ if index >= self.len() => Value::None,
             Form::Stored(items) => items[index as usize].clone(),
             Form::Range(range) => range.get(index),
             Form::Computed(sequence) => sequence.get(index),

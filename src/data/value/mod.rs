@@ -17,7 +17,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-pub(crate) use cost::CostUnit;
+pub(crate) use cost::{CostUnit, from_ordered_bits, ordered_bits};
 pub(crate) use cycle::{Cycle, Lap, never_settles};
 pub(crate) use grid::Grid;
 pub(crate) use labelling::{Labelling, RegionUnion};
@@ -28,11 +28,12 @@ pub(crate) use print::OnWrite;
 pub(crate) use read_log::ReadLog;
 pub(crate) use types::{Carries, PlaceKind, RouteField, SearchId, Type};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use crate::data::board::{Cell, Direction, Edge};
 
-/// `Eq`, `Ord` and `Hash` tell apart layers that differ only in their values, and the forms of `none`, as states and
-/// caches must. The language's `==` is [`Value::same`], and its `<` is [`Value::order`].
+/// `Eq`, `Ord` and `Hash` tell apart layers that differ only in their values, sequences that differ only in their
+/// cycles, and the forms of `none`, as states and caches must. The language's `==` is [`Value::same`], and its `<` is [`Value::order`].
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Value {
     /// `none`, which is ordered above every value.
@@ -62,23 +63,30 @@ pub(crate) enum Value {
     Routes(Arc<Routes>),
 }
 
-/// The result of `routes`. A field that the program never reads may be left as it is for no route.
+/// The result of `routes`. A field that the program never reads may be left as it is for no route, and an
+/// error in a field counts only if that field is read.
 #[derive(Debug)]
 pub(crate) struct Routes {
     pub cost: Value,
-    /// An error here counts only if the field is read.
     pub count: Result<i64>,
-    pub cells: Layer,
-    pub path: Value,
+    pub cells: Result<Layer>,
+    pub path: Result<Value>,
     pub moves: Value,
-    /// A record of the path and the moves. An error here counts only if the field is read.
+    /// A record of the path and the moves.
     pub first: Result<Value>,
 }
 
 impl Routes {
     pub fn none() -> Self {
-        let cells = Layer::empty(PlaceKind::Cell);
-        Self { cost: Value::None, count: Ok(0), cells, path: Value::None, moves: Value::None, first: Ok(Value::None) }
+        let cells = Ok(Layer::empty(PlaceKind::Cell));
+        Self {
+            cost: Value::None,
+            count: Ok(0),
+            cells,
+            path: Ok(Value::None),
+            moves: Value::None,
+            first: Ok(Value::None),
+        }
     }
 }
 
@@ -95,7 +103,7 @@ impl Value {
     /// A map: pairs in the order of their keys. Of several with one key the first counts, and a pair with `none` is left out.
     pub fn map(mut pairs: Vec<(Self, Self)>) -> Self {
         pairs.retain(|(key, value)| !key.is_none() && !value.is_none());
-        pairs.sort_by(|a, b| a.0.cmp(&b.0));
+        pairs.sort_by(|a, b| a.0.cmp_as_member(&b.0));
         pairs.dedup_by(|a, b| a.0.same(&b.0));
         Self::Set(Arc::new(pairs.into_iter().map(|(key, value)| Self::tuple(vec![key, value])).collect()))
     }
@@ -103,7 +111,7 @@ impl Value {
     /// In a set of pairs: the second part of the first pair that has this key, or `none`.
     pub fn look_up(&self, key: &Self) -> Self {
         let Self::Set(pairs) = self else { return Self::None };
-        let at = pairs.partition_point(|pair| pair.part(0) < key);
+        let at = pairs.partition_point(|pair| pair.part(0).cmp_as_member(key).is_lt());
         pairs.get(at).filter(|pair| pair.part(0).same(key)).map(|pair| pair.part(1).clone()).into()
     }
 
@@ -127,7 +135,7 @@ impl Value {
             let places = members.iter().filter_map(|member| Some(member.place()?.1)).collect();
             return Layer::plain(kind, Places::from_unsorted(places)).into();
         }
-        members.sort();
+        members.sort_by(Self::cmp_as_member);
         members.dedup_by(|a, b| a.same(b));
         Self::Set(Arc::new(members))
     }
@@ -253,6 +261,24 @@ impl Value {
         }
     }
 
+    /// The order of the members of a set and of the keys of a map. As in `==`, the values of a layer and the cycle of a
+    /// sequence do not count.
+    pub fn cmp_as_member(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Layer(a), Self::Layer(b)) => a.places().order(b.places()),
+            (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order,
+            (Self::Tuple(a), Self::Tuple(b)) => {
+                a.iter().zip(b.iter()).map(|(a, b)| a.cmp_as_member(b)).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
+            }
+            (Self::List(_), Self::List(_)) | (Self::Set(_), Self::Set(_)) => {
+                let mut orders = self.items().zip(other.items()).map(|(a, b)| a.cmp_as_member(&b));
+                orders.find(|order| order.is_ne()).unwrap_or_else(|| self.len().cmp(&other.len()))
+            }
+            _ => self.cmp(other),
+        }
+    }
+
     /// The language's `<`. Fails if an unordered `none` would decide it.
     #[inline]
     pub fn order(&self, other: &Self) -> Result<Ordering> {
@@ -261,12 +287,13 @@ impl Value {
 
     fn order_of_others(&self, other: &Self) -> Result<Ordering> {
         match (self, other) {
-            (Self::UnorderedNone, _) | (_, Self::UnorderedNone) => Err(unordered_none()),
+            (Self::UnorderedNone, _) | (_, Self::UnorderedNone) => Err(unordered_none().into()),
             (Self::None | Self::Clipped(_), Self::None | Self::Clipped(_)) => Ok(Ordering::Equal),
             _ if let Some((items, others)) = self.stored_items().zip(other.stored_items()) => {
                 let mut orders = items.iter().zip(others).map(|(a, b)| a.order(b));
                 orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(items.len().cmp(&others.len())))
             }
+            (Self::List(_), Self::List(_)) => Ok(self.cmp_as_member(other)),
             _ => Ok(self.cmp(other)),
         }
     }
@@ -289,8 +316,9 @@ impl Value {
     /// Orders values of different types, which meet only where one is `none`.
     fn rank(&self) -> i8 {
         match self {
-            Self::MinusNone => -1,
-            Self::Int(_) | Self::Real(_) => 0,
+            Self::MinusNone => -2,
+            Self::Int(_) => -1,
+            Self::Real(_) => 0,
             Self::Bool(_) => 1,
             Self::Cell(_) => 2,
             Self::Direction(_) => 3,
@@ -350,16 +378,15 @@ impl Ord for Value {
             (Self::Clipped(a), Self::Clipped(b)) => a.cmp(b),
             (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order,
             (Self::Routes(a), Self::Routes(b)) => {
-                let key = |routes: &Routes| {
-                    (
-                        routes.cost.clone(),
-                        routes.count.as_ref().ok().copied(),
-                        routes.cells.clone(),
-                        routes.path.clone(),
-                        routes.moves.clone(),
-                    )
+                let key = |Routes { cost, count, cells, path, moves, first }: &Routes| {
+                    let fallible = (count.clone().ok(), cells.clone().ok(), path.clone().ok(), first.clone().ok());
+                    (cost.clone(), fallible, moves.clone())
                 };
                 key(a).cmp(&key(b))
+            }
+            (Self::List(a), Self::List(b)) => {
+                let [own, others] = [a, b].map(|list| list.cycle().map(|cycle| (cycle.lead, &cycle.lap)));
+                self.items().cmp(other.items()).then_with(|| own.cmp(&others))
             }
             _ => self.rank().cmp(&other.rank()).then_with(|| self.items().cmp(other.items())),
         }

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::Value;
-use crate::base::diagnostic::{Result, brief};
+use crate::base::diagnostic::brief;
+use crate::base::stop::Result;
 use crate::data::board::Board;
 
 /// Told the size of each piece that is written, so that a limit can stop a text that has no end.

@@ -2,13 +2,10 @@
 
 use super::comprehension::{Body, Take};
 use super::{Evaluator, Scope};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Pattern, SlotId};
 use crate::data::builtin::Fold;
 use crate::data::value::{List, SearchId, Type, Value};
-
-/// Fewer members are simply tried in turn. Tests use less, to reach this code with their small ranges.
-const MIN_MEMBERS: u64 = if cfg!(test) { 3 } else { 16 };
 
 /// The proof that a test changes its truth at most once as an int grows.
 pub(crate) struct Monotone {
@@ -68,7 +65,7 @@ impl Evaluator<'_> {
         };
         let may_apply = self.takes_short_cuts
             && matches!(body.source, Type::List(item) | Type::Set(item) if **item == Type::Int)
-            && members.len() >= MIN_MEMBERS
+            && members.len() >= self.program.tuning.members_to_bisect
             && !scope.is_in_rules()
             && self.program.runs_a_search(test);
         let Some(members) = may_apply.then(|| ascending(members)).flatten() else { return Ok(None) };
@@ -85,7 +82,7 @@ impl Evaluator<'_> {
         let has_outer = outer.as_ref().is_none_or(|bounds| !bounds.is_empty());
         (self.watched_bounds, self.pool) = (outer.filter(|_| is_sound || !has_outer), pool);
         let switch = match switch {
-            Err(error) if error.is_limit() => return Err(error),
+            Err(error) if error.is_fatal() => return Err(error),
             Ok(switch) if is_sound => switch,
             // A scan may never come to the member that failed.
             _ => return Ok(None),

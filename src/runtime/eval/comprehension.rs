@@ -3,17 +3,14 @@
 use smallvec::SmallVec;
 
 use super::bisection::Wanted;
-use super::runner::{MIN_WORK, Runner};
+use super::runner::Runner;
 use super::sharing::Pace;
 use super::{Evaluator, Scope};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Pattern, Program, With};
 use crate::data::builtin::{Fold, Id, Operator};
 use crate::data::value::{Layer, PlaceKind, Places, Type, Value};
 use crate::runtime::machine::valued_layer;
-
-/// How many states a fold that can stop early asks for at first.
-const FIRST_STATES: usize = 1 << 14;
 
 /// Is given each item of a comprehension, and says whether that is enough.
 pub(super) trait Take: FnMut(Value) -> Result<bool> + Send {}
@@ -88,10 +85,15 @@ impl Evaluator<'_> {
         if !(self.takes_short_cuts && matches!(fold, Fold::First | Fold::Any | Fold::All)) {
             return Ok(None);
         }
-        let mut wanted = FIRST_STATES;
-        while let Some(states) = self.early_states(source, wanted, scope)? {
+        // The test that a look-up stands for is still among the clauses, so the list itself will do.
+        let list = looked_up_list(source).unwrap_or(source);
+        let mut wanted = self.program.tuning.first_states;
+        while let Some(states) = self.early_states(list, wanted, scope)? {
             let (mut total, body) = (fold.start(), Body { names, source: &source.ty, clauses, item });
-            if self.repeat(&states, body, scope, &mut |item: Value| total.add(item))? || states.len() < wanted as u64 {
+            let before = self.context.meter.spent();
+            let is_enough = self.repeat(&states, body, scope, &mut |item: Value| total.add(item))?;
+            self.note_scan(list, self.context.meter.spent() - before, scope);
+            if is_enough || states.len() < wanted as u64 {
                 return total.finish().map(Some);
             }
             wanted = 8 * states.len() as usize;
@@ -135,7 +137,7 @@ impl Evaluator<'_> {
         let is_long = self.takes_short_cuts
             && scope.is_concrete()
             && is_cheap(self.program, source)
-            && self.eval(source, scope)?.len() > MIN_WORK / 2
+            && self.eval(source, scope)?.len() > self.program.tuning.loop_work_to_compile / 2
             && !self.program.reads(layer).searches;
         if is_long { valued_layer(self, scope, layer, each) } else { Ok(None) }
     }
@@ -261,6 +263,15 @@ impl Evaluator<'_> {
         self.context.meter.spend(1)?;
         self.bind(body.names, member);
         self.each(body.clauses, body.item, scope, take)
+    }
+}
+
+/// The list in which rewriting has made this expression look up a key, if it is such a look-up.
+fn looked_up_list(expr: &Expr) -> Option<&Expr> {
+    let pairs = expr.operands_of(Operator::WithKey)?[0].operand_of(Operator::SortByKey)?;
+    match &pairs.kind {
+        ExprKind::Comprehension(each) if let [Clause::For(_, list)] = &each.clauses[..] => Some(list),
+        _ => None,
     }
 }
 

@@ -6,8 +6,8 @@ use std::thread::ThreadId;
 
 use hashbrown::HashMap;
 
-use super::sequence::Prefix;
 use super::{FirstRun, Known, Shortcut, updated};
+use crate::base::pool::locked;
 use crate::compile::program::{Definition, Expr, GlobalId, Program, Update};
 use crate::data::board::Bits;
 use crate::data::value::{Type, Value};
@@ -23,6 +23,13 @@ pub(super) struct Site {
     pub last_search: Mutex<HashMap<ThreadId, (Vec<Value>, Value)>>,
 }
 
+/// The first items of a sequence or of a `states`, and how much they have been used.
+#[derive(Clone, Default)]
+pub(super) struct Prefix {
+    pub items: Value,
+    pub demands: u64,
+}
+
 /// A case, or a `with` inside another environment. Each keeps the values that are its own.
 pub(crate) struct Env<'e> {
     /// The environment around this one, and the global that differs from it.
@@ -36,8 +43,8 @@ pub(crate) struct Env<'e> {
     answers: Vec<(usize, Value)>,
     /// The formulas that a `with` on another board has replaced.
     given: Bits,
-    /// The beginnings of the sequences that are indexed again and again, by their memos.
-    pub(super) prefixes: Mutex<Vec<(GlobalId, Prefix)>>,
+    /// The beginnings of the lists that have not been worked out whole, by their memos.
+    prefixes: Mutex<HashMap<GlobalId, Prefix>>,
     serial: OnceLock<usize>,
 }
 
@@ -145,6 +152,10 @@ impl<'e> Env<'e> {
             let (before, update, value) = self.update.as_ref().filter(|_| self.change.is_some_and(|it| it.1 == id))?;
             Some(self.value(id).get_or_init(|| updated(before, *update, value)))
         })
+    }
+
+    pub(super) fn with_prefix<T>(&self, memo: GlobalId, work: impl FnOnce(&mut Prefix) -> T) -> T {
+        work(locked(&self.prefixes).entry(memo).or_default())
     }
 
     /// The result of the search at a site, if a shortcut has given it.

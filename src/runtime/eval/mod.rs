@@ -20,8 +20,10 @@ pub(crate) use search::{Request, Searched, Searcher};
 pub(crate) use sequence::RUN;
 pub(crate) use what_if::{FirstRun, Known, Shortcut, updated};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::pool::Pool;
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::base::width::clamped;
 use crate::compile::program::{
     Definition, Expr, ExprKind, FunctionId, GlobalId, LocalId, Logic, Pattern, Program, SearchKind, SlotId, StepName,
@@ -138,27 +140,30 @@ impl<'a> Evaluator<'a> {
     pub fn condition(&mut self, expr: &Expr, scope: &Scope) -> Result<bool> {
         match self.eval(expr, scope)? {
             Value::Bool(truth) => Ok(truth),
-            _ => Err(none_as_condition(expr.span)),
+            _ => Err(none_as_condition(expr.span).into()),
         }
     }
 
     /// Does some work, or gives it up after about this many units.
     pub fn within_budget<T>(&mut self, units: u64, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
-        let outer = self.context.meter.budget_ends;
-        let end = outer.min(self.context.meter.spent().saturating_add(units));
-        self.context.meter.budget_ends = end;
+        let outer = self.context.meter.begin_budget(units);
         let result = work(self);
-        self.context.meter.budget_ends = outer;
-        match result {
-            Err(error) if error.is_limit() && self.context.meter.spent() > end && end < outer => Ok(None),
-            result => result.map(Some),
-        }
+        self.context.meter.end_budget(outer, result)
     }
 
-    /// Does work that the answer may not need, and so may have no end. Gives up after some hundred passes over the board.
+    /// The budget for work that the answer may not need: some hundred passes over the board.
+    pub fn speculation_budget(&self) -> u64 {
+        self.program.tuning.speculation_work + 512 * self.context.grid.board.frame() as u64
+    }
+
+    /// Does work that the answer may not need, and that may therefore have no end. Gives `None` if it takes too long.
     pub fn speculate<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        self.speculate_within(self.speculation_budget(), work)
+    }
+
+    pub fn speculate_within<T>(&mut self, units: u64, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         let outer = std::mem::replace(&mut self.recursion.is_speculating, true);
-        let result = self.within_budget((1 << 20) + 512 * self.context.grid.board.frame() as u64, work);
+        let result = self.within_budget(units, work);
         self.recursion.is_speculating = outer;
         result
     }
@@ -239,9 +244,9 @@ impl<'a> Evaluator<'a> {
             ExprKind::Global(id) => self.global(*id, scope).map(|value| value.get(&self.locals).clone()),
             ExprKind::State(slot, global) => match (global.and_then(|id| scope.overlaid(id)), scope.situation) {
                 (Some(value), _) => Ok(value.clone()),
-                (None, situation) => situation.map_or(Ok(Value::None), |situation| situation.slot(*slot)),
+                (None, situation) => situation.ok_or_else(without_state)?.slot(*slot),
             },
-            ExprKind::Step(name) => scope.situation.map_or(Ok(Value::None), |situation| situation.step(*name)),
+            ExprKind::Step(name) => scope.situation.ok_or_else(without_state)?.step(*name),
             ExprKind::Operator(operator, operands) => self.operator(*operator, operands, expr, scope),
             ExprKind::Logic(logic, operands) => self.logic(*logic, operands, scope),
             ExprKind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, scope),
@@ -258,7 +263,13 @@ impl<'a> Evaluator<'a> {
             ExprKind::Search(search) => self.search(search, expr.span, scope),
         };
         // A limit that is reached inside rules is the search's doing, so the search names the place.
-        result.map_err(|error| if error.is_limit() && scope.situation.is_some() { error } else { error.at(expr.span) })
+        result.map_err(|error| {
+            if (error.is_limit() || error.is_fatal()) && scope.situation.is_some() {
+                error
+            } else {
+                error.at(expr.span)
+            }
+        })
     }
 
     #[inline(never)]
@@ -327,7 +338,7 @@ impl<'a> Evaluator<'a> {
                 value => value,
             },
             Logic::UnlessOverflow => match self.eval(&operands[0], scope) {
-                Err(error) if error.code == Code::Overflow => Value::None,
+                Err(error) if error.has_code(Code::Overflow) => Value::None,
                 result => result?,
             },
         })
@@ -380,6 +391,11 @@ impl<'a> Evaluator<'a> {
 /// The set of some cells or edges, which remembers whether one of them was off the board.
 fn marked(set: Value, kind: PlaceKind, overhangs: bool) -> Value {
     if overhangs { set.to_layer(kind).overhanging(true).into() } else { set }
+}
+
+#[cold]
+fn without_state() -> Diagnostic {
+    internal_error("an expression that reads the state is worked out without one")
 }
 
 #[cold]

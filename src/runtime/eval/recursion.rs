@@ -9,20 +9,20 @@ use indexmap::map::RawEntryApiV1;
 use smallvec::SmallVec;
 
 use super::{Evaluator, Scope};
-use crate::base::diagnostic::{Code, Diagnostic, Result, listed};
-use crate::base::meter::budget_spent;
+use crate::base::diagnostic::{Code, Diagnostic, listed};
 use crate::base::pool::with_deep_stack;
+use crate::base::stop::Interrupt;
+use crate::base::stop::Refusal;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::{Expr, ExprKind, FunctionId, LocalId, Pattern, Program};
 use crate::data::board::Bits;
 use crate::data::value::{Type, Value};
 use crate::runtime::machine::CompiledBody;
 
-/// A call at this depth keeps the stack of deferred calls, and one at twice this depth is deferred.
-const NESTED_CALLS: usize = if cfg!(test) { 2 } else { 16 };
 const MAX_DEFERRED: usize = 1 << 20;
 /// For calls that each have a table of their own, since a `with` stands between them.
 const MAX_DEPTH: usize = 1000;
-const CALLS_BEFORE_COMPILING: usize = if cfg!(test) { 2 } else { 1 << 10 };
 
 type Arguments = SmallVec<[Value; 3]>;
 /// A function, and the serial number of the environment that keeps its results.
@@ -42,7 +42,7 @@ enum Entry {
     Open,
     Known(Value),
     /// Kept, since compiled code repeats a call that fails, at every depth.
-    Failed(Diagnostic),
+    Failed(Stop),
 }
 
 /// The results of one function in one environment.
@@ -65,6 +65,16 @@ impl Recursion<'_> {
     /// Threads would each fill a table of their own.
     pub fn is_unused(&self) -> bool {
         self.tables.is_empty()
+    }
+
+    /// Whether some call is under way.
+    pub fn is_nested(&self) -> bool {
+        self.depth > 0
+    }
+
+    /// No result holds on another board, but the calls that are under way still count towards the limit of depth.
+    pub fn on_other_board<'b>(&self) -> Recursion<'b> {
+        Recursion { tables: Vec::new(), depth: self.depth, is_speculating: self.is_speculating }
     }
 }
 
@@ -128,9 +138,13 @@ impl<'a> Evaluator<'a> {
 
     #[inline]
     fn table(&mut self, key: Key) -> &mut Table<'a> {
-        let index =
-            self.recursion.tables.iter().position(|table| table.key == key).unwrap_or_else(|| self.add_table(key));
+        let index = self.table_index(key);
         &mut self.recursion.tables[index]
+    }
+
+    #[inline]
+    fn table_index(&mut self, key: Key) -> usize {
+        self.recursion.tables.iter().position(|table| table.key == key).unwrap_or_else(|| self.add_table(key))
     }
 
     /// Of a function's tables that are not in use, only the first is kept.
@@ -147,6 +161,7 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn first_call(&mut self, key: Key, slot: Slot, arguments: &[Value], scope: &Scope) -> Result<Value> {
         let (is_speculating, frame) = (self.recursion.is_speculating, self.context.grid.board.frame());
+        let nested = self.program.tuning.nested_calls;
         let table = self.table(key);
         if table.by_cell.is_empty() && table.calls > frame / 256 && matches!(arguments, [Value::Cell(_)]) {
             table.by_cell.resize(frame, Entry::Unknown);
@@ -156,13 +171,13 @@ impl<'a> Evaluator<'a> {
         }
         match (table.depth, table.current(slot, arguments)) {
             (_, Entry::Failed(error)) => Err(error.clone()),
-            (_, Entry::Open) => Err(self.circular(key.0, arguments)),
+            (_, Entry::Open) => Err(self.circular(key.0, arguments).into()),
             // A call that nothing may need could seem to need one that is open.
-            (1.., _) if is_speculating => Err(Diagnostic::new(Code::NoPlan, "a call is under way")),
-            (NESTED_CALLS, _) => self.with_deferred_calls(key, arguments, scope),
-            (depth, _) if depth >= 2 * NESTED_CALLS => {
+            (1.., _) if is_speculating => Err(Refusal { reason: "a call is under way".into(), place: None }.into()),
+            (depth, _) if depth == nested => self.with_deferred_calls(key, arguments, scope),
+            (depth, _) if depth >= 2 * nested => {
                 table.deferred = Some(arguments.iter().cloned().collect());
-                Err(budget_spent())
+                Err(Interrupt::CallDeferred.into())
             }
             _ => self.work_out(key, slot, arguments, scope),
         }
@@ -177,7 +192,9 @@ impl<'a> Evaluator<'a> {
                     Some(earlier) => current = earlier,
                     None => return Ok(value),
                 },
-                (Err(_), Some(_)) if waiting.len() == MAX_DEFERRED => break too_deep(MAX_DEFERRED * NESTED_CALLS),
+                (Err(_), Some(_)) if waiting.len() == MAX_DEFERRED => {
+                    break too_deep(MAX_DEFERRED * self.program.tuning.nested_calls);
+                }
                 (Err(_), Some(deeper)) => {
                     *self.table(key).entry(&current) = Entry::Open;
                     waiting.push(std::mem::replace(&mut current, deeper));
@@ -193,7 +210,7 @@ impl<'a> Evaluator<'a> {
     fn entry_after(&self, result: &Result<Value>) -> Entry {
         match result {
             Ok(value) => Entry::Known(value.clone()),
-            Err(error) if error.ends_run() || self.recursion.is_speculating => Entry::Unknown,
+            Err(error) if error.is_fatal() || self.recursion.is_speculating => Entry::Unknown,
             Err(error) => Entry::Failed(error.clone()),
         }
     }
@@ -203,18 +220,18 @@ impl<'a> Evaluator<'a> {
         if self.recursion.depth >= MAX_DEPTH {
             return Err(too_deep(MAX_DEPTH));
         }
-        let index = self.recursion.tables.iter().position(|table| table.key == key).unwrap_or_default();
+        let index = self.table_index(key);
         let table = &mut self.recursion.tables[index];
         *table.current(slot, arguments) = Entry::Open;
         (table.depth, table.calls) = (table.depth + 1, table.calls + 1);
         let saved: SmallVec<[Value; 8]> = table.locals.iter().map(|local| self.locals[local.index()].clone()).collect();
-        let idle = table.idle_code.as_mut().filter(|_| table.calls > CALLS_BEFORE_COMPILING).map(Vec::pop);
+        let idle =
+            table.idle_code.as_mut().filter(|_| table.calls > self.program.tuning.calls_to_compile).map(Vec::pop);
         self.recursion.depth += 1;
         let result = with_deep_stack(|| self.run_body(key, idle, arguments, scope));
         self.recursion.depth -= 1;
-        let (entry, index) =
-            (self.entry_after(&result), self.recursion.tables.iter().position(|table| table.key == key));
-        let table = &mut self.recursion.tables[index.unwrap_or_default()];
+        let (entry, index) = (self.entry_after(&result), self.table_index(key));
+        let table = &mut self.recursion.tables[index];
         table.locals.iter().zip(saved).for_each(|(local, value)| self.locals[local.index()] = value);
         table.depth -= 1;
         *table.current(slot, arguments) = entry;
@@ -269,9 +286,10 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn too_deep(limit: usize) -> Diagnostic {
+fn too_deep(limit: usize) -> Stop {
     Diagnostic::new(Code::TooDeep, format!("these calls are more than {limit} deep, which is the limit"))
         .hint("is there a case in which the `let` does not call itself, and does every call come nearer to it?")
+        .into()
 }
 
 /// The parameters and the other names that a function, or one that it calls, binds.

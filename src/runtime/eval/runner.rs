@@ -2,16 +2,10 @@
 
 use super::comprehension::{Body, Take};
 use super::{Evaluator, Scope};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::Clause;
 use crate::data::value::Value;
 use crate::runtime::machine::CompiledBody;
-
-/// The work, in units of the meter, that the rest of a loop must promise for compiling to pay. Tests compile every loop.
-pub(super) const MIN_WORK: u64 = if cfg!(test) { 0 } else { 400 };
-
-/// A loop that searches spends most of its time outside its own code, so it must have this many members left.
-const MIN_SEARCHING_MEMBERS: u64 = if cfg!(test) { 4 } else { 256 };
 
 pub(super) struct Runner<'b> {
     body: Body<'b>,
@@ -93,12 +87,12 @@ impl<'b> Runner<'b> {
         }
         self.left = self.left.saturating_sub(1);
         let work = evaluator.context.meter.spent() - before;
-        if self.left.saturating_mul(work) > MIN_WORK {
+        if self.left.saturating_mul(work) > evaluator.program.tuning.loop_work_to_compile {
             let left = std::mem::take(&mut self.left);
             let Body { names, source, clauses, item } = self.body;
             let parts = clauses.iter().map(|(Clause::For(_, part) | Clause::If(part) | Clause::Let(_, part))| part);
-            let is_searching =
-                left < MIN_SEARCHING_MEMBERS && parts.chain([item]).any(|it| evaluator.program.runs_a_search(it));
+            let is_searching = left < evaluator.program.tuning.searching_members_to_compile
+                && parts.chain([item]).any(|it| evaluator.program.runs_a_search(it));
             if let Some(member_type) = source.item().filter(|_| !is_searching) {
                 self.code = CompiledBody::new(evaluator, scope, (names, &member_type), clauses, item)?.map(Box::new);
             }

@@ -2,10 +2,13 @@
 
 use std::sync::atomic::Ordering;
 
+use super::env::Prefix;
 use super::{Env, Evaluator, FirstRun, Known, Monotone, Scope, Shortcut};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
 use crate::base::meter::Effort;
 use crate::base::pool::locked;
+use crate::base::stop::Result;
+use crate::base::width::clamped;
 use crate::compile::program::{Expr, ExprKind, GlobalId, LocalId, Search, SearchKind, With};
 use crate::data::value::{Layer, PlaceKind, Value};
 
@@ -91,9 +94,8 @@ impl Evaluator<'_> {
     /// `None` until the search has run often enough to repay a shortcut, and where there is none.
     fn by_shortcut(&mut self, search: &Search, site: usize, span: Span, scope: &Scope) -> Result<Option<Value>> {
         let runs_before_shortcut = match search.kind {
-            _ if cfg!(test) => 1,
-            SearchKind::Reachable => 8,
-            _ => 64,
+            SearchKind::Reachable => self.program.tuning.floods_to_share,
+            _ => self.program.tuning.searches_to_share,
         };
         let site = scope.env.site(self.program, site);
         if site.shortcut.get().is_none() && site.runs.fetch_add(1, Ordering::Relaxed) >= runs_before_shortcut {
@@ -109,24 +111,43 @@ impl Evaluator<'_> {
     /// A beginning of the list that a `states` gives: at least `wanted` of them, or else all. `None` if the expression is
     /// no such search, or may have been worked out already.
     pub(super) fn early_states(&mut self, expr: &Expr, wanted: usize, scope: &Scope) -> Result<Option<Value>> {
-        let (program, Some(memo), true) = (
-            self.program,
-            if let ExprKind::Global(id) = expr.kind { Some(id) } else { expr.memo },
-            scope.overlay.is_empty(),
-        ) else {
-            return Ok(None);
-        };
-        let (keeper, formula) = (scope.env.keeper(program, memo, true), program[memo].formula().unwrap_or(expr));
+        /// Finding one more state takes about this many times the work of looking at one that has been found.
+        const SCANS_PER_STATE: u64 = 256;
+        let Some((keeper, memo)) = self.keeper_of(expr, scope) else { return Ok(None) };
+        let formula = self.program[memo].formula().unwrap_or(expr);
         let ExprKind::Search(search) = &formula.kind else { return Ok(None) };
-        if search.kind != SearchKind::States || keeper.known(memo).is_some() || !program.reads(formula).is_closed() {
+        if search.kind != SearchKind::States || keeper.known(memo).is_some() || !self.program.reads(formula).is_closed()
+        {
             return Ok(None);
         }
-        let request = Request { states_wanted: wanted, ..self.request(search, formula.span, &Scope::of(keeper))? };
+        let Prefix { items, demands } = keeper.with_prefix(memo, |prefix| prefix.clone());
+        // A beginning that is scanned again and again grows, since the whole list could be indexed instead.
+        let is_worn = demands > SCANS_PER_STATE * items.len();
+        if items.len() >= wanted as u64 && !is_worn {
+            return Ok(Some(items));
+        }
+        let states_wanted = wanted.max(clamped(items.len().saturating_mul(4)));
+        let request = Request { states_wanted, ..self.request(search, formula.span, &Scope::of(keeper))? };
         let states = self.answer(request).map_err(|error| error.at(formula.span))?;
-        if states.len() < wanted as u64 {
-            keeper.value(memo).get_or_init(|| states.clone());
+        if states.len() < states_wanted as u64 {
+            keeper.give(memo, states.clone());
+        } else {
+            keeper.with_prefix(memo, |prefix| *prefix = Prefix { items: states.clone(), demands: 0 });
         }
         Ok(Some(states))
+    }
+
+    /// Records the work of going over the beginning that [`Self::early_states`] gave.
+    pub(super) fn note_scan(&self, expr: &Expr, work: u64, scope: &Scope) {
+        if let Some((keeper, memo)) = self.keeper_of(expr, scope) {
+            keeper.with_prefix(memo, |prefix| prefix.demands += work);
+        }
+    }
+
+    /// Where the value of a global or a memo is kept, outside any search.
+    fn keeper_of<'s>(&self, expr: &Expr, scope: &Scope<'s>) -> Option<(&'s Env<'s>, GlobalId)> {
+        let memo = if let ExprKind::Global(id) = expr.kind { id } else { expr.memo? };
+        scope.overlay.is_empty().then(|| (scope.env.keeper(self.program, memo, true), memo))
     }
 
     fn run_search(&mut self, search: &Search, span: Span, scope: &Scope) -> Result<Value> {
@@ -155,7 +176,7 @@ impl Evaluator<'_> {
         }
         let inner = Scope { overlay: &overlay, ..*scope };
         let mut cells = |expr: &Option<Expr>| {
-            expr.as_ref().map(|expr| Ok(self.eval(expr, &inner)?.to_layer(PlaceKind::Cell))).transpose()
+            expr.as_ref().map(|expr| self.eval(expr, &inner).map(|it| it.to_layer(PlaceKind::Cell))).transpose()
         };
         let start = cells(&search.start)?;
         // With no cell to start on, no goal is ever tested.

@@ -1,11 +1,14 @@
 //! Shares the rest of a long `for`, such as the trials of a what-if, among threads.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use super::comprehension::{Body, Take};
 use super::runner::Runner;
 use super::{Evaluator, Scope};
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
 use crate::base::pool::Pool;
+use crate::base::stop::Result;
+use crate::base::width::clamped;
 use crate::data::builtin::Context;
 use crate::data::value::{Items, Value};
 
@@ -66,8 +69,10 @@ impl Evaluator<'_> {
         let (env, overlay) = (scope.env, scope.overlay);
         let next_job = || Some(members.by_ref().take(per_job).collect::<Vec<_>>()).filter(|job| !job.is_empty());
         let take_all = &mut |items: Vec<Value>| items.into_iter().try_fold(false, |enough, it| Ok(enough || take(it)?));
-        pool.share(meter.monitor, &mut std::iter::from_fn(next_job), take_all, &|hand| {
-            let mut helper = Evaluator::new(program, Context { grid, case: *case, meter: Meter::new(hand) }, *searcher);
+        let spent = AtomicU64::new(0);
+        let is_enough = pool.share(meter.monitor, &mut std::iter::from_fn(next_job), take_all, &|hand| {
+            let mut helper =
+                Evaluator::new(program, Context { grid, case: *case, meter: meter.branch(hand) }, *searcher);
             helper.locals.clone_from(locals);
             let scope = Scope { env, overlay, situation: None };
             let mut runner = Runner::new(&helper, body, per_job as u64, &scope);
@@ -82,6 +87,10 @@ impl Evaluator<'_> {
                     job.iter().try_for_each(|member| runner.run(&mut helper, member.clone(), &scope, keep).map(drop));
                 hand.found(items).and(end)
             });
-        })
+            spent.fetch_add(helper.context.meter.spent(), Ordering::Relaxed);
+        })?;
+        // A budget must run out whichever threads do the work.
+        self.context.meter.spend(clamped(spent.into_inner()))?;
+        Ok(is_enough)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 
 use super::{Evaluator, Scope};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, GlobalId, Update, With};
 use crate::data::board::{Bits, Board};
 use crate::data::builtin::SetOperation;
@@ -92,11 +92,10 @@ impl Evaluator<'_> {
 
     /// It is tried after 8 trials in full, after 64 and so on, each time with as much work as has been done.
     fn first_run<'s>(&mut self, with: &With, site: usize, scope: &Scope<'s>) -> Result<Option<&'s FirstRun>> {
-        const FIRST_TRY: usize = if cfg!(test) { 1 } else { 8 };
         let site = scope.env.site(self.program, site);
         if site.first_run.get().is_none() {
             let runs = site.runs.fetch_add(1, Ordering::Relaxed);
-            if runs >= FIRST_TRY
+            if runs >= self.program.tuning.trials_to_trace
                 && runs.is_power_of_two()
                 && runs.ilog2().is_multiple_of(3)
                 && let Some(first) = self.searcher.first_run(self, with, scope, self.context.meter.spent())?

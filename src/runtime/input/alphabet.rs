@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::base::diagnostic::{Code, Diagnostic, Span, listed};
+use crate::base::stop::Stop;
 use crate::compile::program::{Legend, SymbolRange};
 use crate::data::board::{Symbol, Symbols};
 
@@ -52,7 +53,7 @@ impl<'l> Alphabet<'l> {
         Some(id)
     }
 
-    pub fn unknown(&self, symbol: Symbol, at: Option<Span>) -> Diagnostic {
+    pub fn unknown(&self, symbol: Symbol, at: Option<Span>) -> Stop {
         let legend = self.legend;
         let known = listed(legend.lines.iter().flat_map(|line| &line.symbols).map(SymbolRange::quoted), "and");
         let other_case = |c: char| c.to_lowercase().chain(c.to_uppercase()).find(|&other| legend.has(other));
@@ -69,6 +70,6 @@ impl<'l> Alphabet<'l> {
         };
         let error =
             Diagnostic::new(Code::UnknownSymbol, format!("{} is not in the legend", symbol.quoted())).hint(hint);
-        at.into_iter().fold(error, |error, at| error.at(at).label(legend.span, "this legend"))
+        at.into_iter().fold(error, |error, at| error.at(at).label(legend.span, "this legend")).into()
     }
 }

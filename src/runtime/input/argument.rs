@@ -2,7 +2,8 @@
 
 use super::Reader;
 use super::cursor::{Cursor, span};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use crate::compile::program::{Field, FieldKind, Reading, Store};
 
 impl Reader<'_> {
@@ -39,7 +40,8 @@ impl Reader<'_> {
             return Err(Diagnostic::new(Code::BadField, format!("expected {wanted}, found `{}`", other.name))
                 .at(span(name_start, name_start + other.name.len()))
                 .label(declared, "while reading this")
-                .hint("the values come in the order of the `input` block"));
+                .hint("the values come in the order of the `input` block")
+                .into());
         }
         if let Some(layout) = &mut self.layout {
             layout.names.entry(declared).or_insert_with(|| first.text[first.at..ahead.at].to_owned());
@@ -54,7 +56,7 @@ impl Reader<'_> {
             Reading::Field(field) => match field.kind {
                 FieldKind::Int(_) | FieldKind::Real => cursor.int().is_ok(),
                 FieldKind::Grid(_) => self.is_json_grid(cursor),
-                FieldKind::Cell { .. } | FieldKind::List(..) => cursor.peek() == Some(b'['),
+                FieldKind::Cell { .. } | FieldKind::List(..) => self.is_before_array(cursor),
                 FieldKind::Word(_) | FieldKind::Line | FieldKind::Char(_) | FieldKind::Set { .. } => {
                     matches!(cursor.peek(), Some(b'"' | b'\''))
                 }
@@ -80,6 +82,10 @@ fn name_before_equals<'t>(cursor: &mut Cursor<'t>) -> Option<&'t str> {
     let (rest, mut ahead) = (cursor.rest(), *cursor);
     let name = &rest[..rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())];
     ahead.at += name.len();
+    // An array's name may have its brackets, as in `grid[][] =`.
+    while ahead.rest().starts_with("[]") {
+        ahead.at += 2;
+    }
     (name.starts_with(char::is_alphabetic) && ahead.eat("=")).then(|| {
         *cursor = ahead;
         name

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::alphabet::Alphabet;
 use super::{Reader, things};
-use crate::base::diagnostic::{Code, Diagnostic, Result, brief, plural};
+use crate::base::diagnostic::{Code, Diagnostic, brief, plural};
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::compile::program::{GlobalId, Legend, Program};
 use crate::data::board::{Board, MAX_CELLS, Symbol, SymbolIds, Symbols};
 use crate::data::value::{Grid, Value};
@@ -19,8 +20,18 @@ pub(crate) fn thing_values(legend: &Legend, grid: &Grid) -> Vec<(GlobalId, Value
         .collect()
 }
 
-/// From a text of lines, or a list of rows. A row is a text, or a list of texts or ints.
-pub(crate) fn grid_of_rows(program: &Program, rows: &Value, meter: &mut Meter) -> Result<Grid> {
+/// From a text of lines, or a list of rows. A row is a text, or a list of texts or ints. `origin` is the grid on
+/// which the rows were worked out.
+pub(crate) fn grid_of_rows(program: &Program, rows: &Value, origin: &Grid, meter: &mut Meter) -> Result<Grid> {
+    let is_long = |symbol: &&Symbol| matches!(symbol, Symbol::Number(..0 | 10..));
+    if let Some(cut) = program.cut_numbers
+        && let Some(long) = origin.symbols.alphabet.iter().flatten().find(is_long)
+    {
+        let message =
+            format!("this takes a row of numbers apart by character, so a board would lose the number {long}");
+        let hint = "take the row's numbers with `split(row)`";
+        return Err(Diagnostic::new(Code::UnknownSymbol, message).at(cut).hint(hint).into());
+    }
     let (legend, mut alphabet) = (&program.legend, Alphabet::new(&program.legend));
     let lines =
         if let Value::Text(text) = rows { Value::list(text.lines().map(Value::text).collect()) } else { rows.clone() };
@@ -39,14 +50,16 @@ pub(crate) fn grid_of_rows(program: &Program, rows: &Value, meter: &mut Meter) -
             plural(rows[short].len(), "symbol")
         );
         return Err(Diagnostic::new(Code::RowLength, message)
-            .hint("every row has the same length, unless `' '` is in the legend"));
+            .hint("every row has the same length, unless `' '` is in the legend")
+            .into());
     }
-    let board = Board::new(program.shape, [1, rows.len() as u64, widest as u64]).ok_or_else(|| {
-        Diagnostic::new(
-            Code::BoardTooLarge,
-            format!("a board of {} by {widest} is past the limit of {MAX_CELLS} cells", rows.len()),
-        )
-    })?;
+    let board =
+        Board::tuned(program.shape, [1, rows.len() as u64, widest as u64], &program.tuning).ok_or_else(|| {
+            Diagnostic::new(
+                Code::BoardTooLarge,
+                format!("a board of {} by {widest} is past the limit of {MAX_CELLS} cells", rows.len()),
+            )
+        })?;
     let mut ids = SymbolIds::blank(&board);
     for (cells, row) in board.rows(false).zip(&rows) {
         for (column, cell) in cells.enumerate() {
@@ -79,7 +92,7 @@ fn add_symbols(legend: &Legend, part: &Value, symbols: &mut Vec<Symbol>, meter: 
             let counts = |c: &char| *c != Symbol::EMOJI_STYLE && (*c != ' ' || legend.has(' '));
             symbols.extend(text.chars().filter(counts).map(Symbol::Char));
         }
-        _ => return Err(no_symbol(part.describe(&Board::empty()))),
+        _ => return Err(no_symbol(part.describe(&Board::empty())).into()),
     }
     Ok(())
 }
@@ -90,8 +103,8 @@ impl Reader<'_> {
         let program = self.program;
         let mut grid = match (&program.board, self.read.grid.clone()) {
             (Some(rows), _) => {
-                let given = self.evaluate(rows)?;
-                Arc::new(grid_of_rows(program, &given, &mut self.meter).map_err(|error| error.at(rows.span))?)
+                let (given, origin) = (self.evaluate(rows)?, self.grid_so_far());
+                Arc::new(grid_of_rows(program, &given, &origin, &mut self.meter).map_err(|error| error.at(rows.span))?)
             }
             // The grid of a header is shared by the cases, and each has misses of its own.
             (None, Some(grid)) => {
@@ -101,7 +114,9 @@ impl Reader<'_> {
         };
         self.read.unplaced.iter().for_each(|cell| _ = cell.on(&grid.board));
         if grid.board.has_missed() {
-            grid = Arc::new(grid.moved_to(grid.board.widened().map_err(|error| self.pointing_at_last_line(error))?));
+            grid = Arc::new(grid.moved_to(
+                grid.board.widened().map_err(|stop| stop.map_fault(|fault| self.pointing_at_last_line(fault)))?,
+            ));
         }
         self.read.values.retain(|(id, _)| program.legend.thing_named(*id).is_none());
         self.read.values.extend(thing_values(&program.legend, &grid));

@@ -1,12 +1,18 @@
 //! A position in the input's text, and the small things that are read there.
 
+use super::output::Joint;
 use crate::base::diagnostic::{SourceId, Span};
+use crate::compile::program::{Legend, Program};
+use crate::data::board::Symbol;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'t> {
     pub text: &'t str,
     pub at: usize,
-    comments: &'t [String],
+    /// In another program's output: how the last thing that was read may touch the next.
+    pub last_joint: Joint,
+    /// The program whose `comments` are skipped, if it has any.
+    commented: Option<&'t Program>,
 }
 
 /// The hyphen, and what typesetting and word processors put in its place.
@@ -28,8 +34,8 @@ pub(super) fn is_blank(byte: u8) -> bool {
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(text: &'t str, comments: &'t [String]) -> Self {
-        Self { text, at: 0, comments }
+    pub fn new(text: &'t str, program: Option<&'t Program>) -> Self {
+        Self { text, at: 0, last_joint: Joint::Open, commented: program.filter(|it| !it.format.comments.is_empty()) }
     }
 
     pub fn rest(&self) -> &'t str {
@@ -61,9 +67,11 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn is_at_comment(&self) -> bool {
+        let Some(Program { format, legend, .. }) = self.commented else { return false };
         let mut first = *self;
         first.skip_blanks();
-        self.comments.iter().any(|start| first.rest().starts_with(start.as_str())) && self.is_at_line_start()
+        let sign = format.comments.iter().find(|sign| first.rest().starts_with(sign.as_str()));
+        sign.is_some_and(|sign| self.is_at_line_start() && !is_row(legend, sign, first.line()))
     }
 
     /// Whether the rest of this line is blank.
@@ -90,7 +98,7 @@ impl<'t> Cursor<'t> {
     /// Moves to the next thing to read. Returns false at the end of the text.
     #[inline]
     pub fn skip_space(&mut self) -> bool {
-        if self.comments.is_empty() {
+        if self.commented.is_none() {
             while self.peek().is_some_and(|byte| byte == b'\n' || is_blank(byte)) {
                 self.at += 1;
             }
@@ -151,6 +159,23 @@ impl<'t> Cursor<'t> {
         Ok(int)
     }
 
+    /// Reads the string that this quote opens. Python shows its lists with single quotes, so those are taken too.
+    pub fn string(&mut self, quote: u8) -> Option<String> {
+        let (rest, mut is_escaped) = (self.rest(), false);
+        let is_end = |byte: u8| {
+            let is_plain = !is_escaped;
+            is_escaped = is_plain && byte == b'\\';
+            is_plain && byte == quote
+        };
+        let inside = &rest[1..1 + rest.bytes().skip(1).position(is_end)?];
+        let text = match quote {
+            b'"' => serde_json::from_str(&rest[..inside.len() + 2]).ok()?,
+            _ => inside.replace("\\\\", "\\").replace("\\'", "'"),
+        };
+        self.at += inside.len() + 2;
+        Some(text)
+    }
+
     /// Moves past a text if it is the next thing to read.
     pub fn eat(&mut self, text: &str) -> bool {
         let mut ahead = *self;
@@ -169,4 +194,18 @@ impl<'t> Cursor<'t> {
     pub fn end_span(&self) -> Span {
         span(self.text.len(), self.text.len())
     }
+}
+
+/// Whether a line that starts with a comment's sign is a row all the same, because that sign is a symbol too. A row with
+/// a few wrong symbols is still a row, so that it gets a report and is not dropped.
+fn is_row(legend: &Legend, sign: &str, line: &str) -> bool {
+    let is_named = |symbol: Symbol| legend.line_of(symbol).is_some_and(|it| !it.symbols.is_empty());
+    let words = || line.split_ascii_whitespace();
+    if legend.is_numeric {
+        return words().all(|word| word.parse().is_ok_and(|number| legend.line_of(Symbol::Number(number)).is_some()));
+    }
+    let symbols = line.chars().filter(|&c| c != ' ' && legend.has(c)).count();
+    let others = line.chars().filter(|&c| c != ' ' && !legend.has(c)).count();
+    let is_prose = !legend.has(' ') && words().count() > 1 && words().any(|word| word.chars().count() > 1);
+    sign.trim_end().chars().all(|c| is_named(Symbol::Char(c))) && symbols > others && !is_prose
 }

@@ -1,7 +1,8 @@
 //! `either`: the first of several forms that fits.
 
 use super::Reader;
-use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::stop::Result;
 use crate::compile::program::{Reading, Store};
 use crate::data::value::Value;
 
@@ -17,9 +18,9 @@ impl Reader<'_> {
                 self.fill_in(stores, fields, values);
                 return Ok(());
             };
-            if error.is_limit() {
+            let Some(error) = error.fault().filter(|_| !error.is_limit() && !error.is_fatal()).cloned() else {
                 return Err(error);
-            }
+            };
             self.cursor = start;
             self.record_fields.truncate(fields);
             self.read.values.truncate(values);
@@ -36,7 +37,8 @@ impl Reader<'_> {
         furthest.map_or(Ok(()), |error| {
             Err(error
                 .hint("no form of the `either` fits here, and this one fits furthest")
-                .label(Span { end: declared.start + "either".len(), ..declared }, "one of these"))
+                .label(Span { end: declared.start + "either".len(), ..declared }, "one of these")
+                .into())
         })
     }
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::cursor::{MINUS_SIGNS, NotAnInt, span};
 use super::{Reader, line_start};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span, brief, listed};
+use crate::base::diagnostic::{Code, Diagnostic, Span, brief, listed};
+use crate::base::stop::Result;
+use crate::compile::program::Reading;
 use crate::compile::program::{Expr, ExprKind, Field, FieldKind, Listing, Store, SymbolRange};
 use crate::data::board::{Board, Cell, Symbol};
 use crate::data::value::Value;
@@ -28,19 +30,20 @@ impl Unplaced {
                 .at(self.span)
                 .label(self.declared, "while reading this")
                 .hint(if self.origin == 0 { hint + "; `cell from 1` counts from 1" } else { hint })
+                .into()
         })
     }
 }
 
 impl Reader<'_> {
-    pub(super) fn field(&mut self, field: &Field) -> Result<()> {
+    /// `next` is what the format has after the field.
+    pub(super) fn field(&mut self, field: &Field, next: Option<&Reading>) -> Result<()> {
         let before = self.cursor;
-        if !matches!(field.kind, FieldKind::List(..) | FieldKind::Grid(_)) {
+        if !matches!(field.kind, FieldKind::List(..) | FieldKind::Grid(_)) && !self.is_blank_char(field, next) {
             self.begin(&std::fmt::from_fn(|out| out.write_str(&field.title())), field.span).map_err(|error| {
                 let meets_blank = matches!(field.kind, FieldKind::Char(_)) && before.rest().starts_with(' ');
-                error.maybe_hint(
-                    meets_blank.then(|| "a `char` passes over blanks; to keep them, read the text as a `line`".into()),
-                )
+                let hint = "a `char` passes over blanks; to keep them, read the text as a `line`";
+                error.map_fault(|fault| fault.maybe_hint(meets_blank.then(|| hint.into())))
             })?;
         }
         let value = match &field.kind {
@@ -60,7 +63,7 @@ impl Reader<'_> {
             }
             FieldKind::Grid(sizes) => self.rows(sizes, field.span)?,
             FieldKind::Char(symbols) => self.character(field, symbols)?,
-            FieldKind::Cell { origin } if self.cursor.peek() == Some(b'[') => {
+            FieldKind::Cell { origin } if self.is_before_array(self.cursor) => {
                 let read = |reader: &mut Self| {
                     reader.begin(&field.name, field.span).and_then(|()| reader.cell(field, *origin))
                 };
@@ -88,13 +91,37 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The next `length` bytes, or the string that stands here in a named argument or an array.
+    /// Whether a `char` must be the blank that stands here, because only then does the text that is to follow it fit.
+    fn is_blank_char(&self, field: &Field, next: Option<&Reading>) -> bool {
+        let (FieldKind::Char(_), Some(Reading::Text(text, _))) = (&field.kind, next) else { return false };
+        let Some(text) = text.split_whitespace().next() else { return false };
+        let mut after = self.cursor;
+        after.skip_space();
+        after.at += after.rest().chars().next().map_or(0, char::len_utf8);
+        self.cursor.rest().strip_prefix(' ').is_some_and(|rest| rest.starts_with(text)) && !after.is_before(text)
+    }
+
+    /// The next `length` bytes, or the string that stands here in a pasted example.
     fn word(&mut self, field: &Field, length: usize) -> Result<String> {
-        if let Some(quote @ (b'"' | b'\'')) = self.cursor.peek().filter(|_| self.is_named || self.array_depth > 0) {
+        if let Some(quote) = self.opening_quote(field) {
             return self.as_json(field.span, |reader| reader.json_string(quote, field.span));
         }
         self.cursor.at += length;
         Ok(self.cursor.text[self.cursor.at - length..self.cursor.at].to_owned())
+    }
+
+    /// The quote that stands here, unless it is a part of the word. Without a name or an array around it, a word is
+    /// taken to be quoted only among other values that are written as in a program.
+    fn opening_quote(&self, field: &Field) -> Option<u8> {
+        let quote = self.cursor.peek().filter(|quote| matches!(quote, b'"' | b'\'') && !self.is_judging)?;
+        if self.is_named || self.array_depth > 0 {
+            return Some(quote);
+        }
+        let mut after = self.cursor;
+        let text = after.string(quote)?;
+        let is_whole =
+            after.word().is_empty() && (!matches!(field.kind, FieldKind::Char(_)) || text.chars().count() == 1);
+        (is_whole && (self.is_pasted || after.is_before("["))).then_some(quote)
     }
 
     fn word_length(&self) -> usize {
@@ -119,23 +146,29 @@ impl Reader<'_> {
         }
         self.cursor = start;
         let allowed = listed(words.iter().map(|word| format!("`{}`", brief(word))), "or");
-        Err(self.unexpected(&field.title(), field.span).hint(format!("it takes {allowed}")))
+        Err(self.unexpected(&field.title(), field.span).hint(format!("it takes {allowed}")).into())
     }
 
     fn real(&mut self, field: &Field) -> Result<Value> {
-        let rest = self.cursor.rest();
-        let (sign, unsigned) = rest.strip_prefix(MINUS_SIGNS).map_or((1.0, rest), |unsigned| (-1.0, unsigned));
-        let longest =
-            unsigned.bytes().take(400).take_while(|byte| byte.is_ascii_digit() || b".eE+-".contains(byte)).count();
-        let parsed = (1..=longest)
-            .rev()
-            .find_map(|length| Some((length, Value::real(sign * unsigned[..length].parse::<f64>().ok()?)?)));
-        let (length, real) = parsed.ok_or_else(|| {
-            self.unexpected(&format!("a number for {}", field.title()), field.span)
-                .hint("a real is written as in `3`, `-0.25` or `1e-9`")
-        })?;
-        self.cursor.at += rest.len() - unsigned.len() + length;
-        Ok(real)
+        let (start, rest) = (self.cursor.at, self.cursor.rest());
+        let unsigned = rest.strip_prefix(MINUS_SIGNS);
+        let sign = if unsigned.is_some() { -1.0 } else { 1.0 };
+        let unsigned = unsigned.or(rest.strip_prefix('+')).unwrap_or(rest);
+        let (number, after) = unsigned.split_at(length_of_real(unsigned));
+        let is_digit = |c: char| c.is_ascii_digit();
+        // In `1.2.3` or `1-2`, what looks like a second number is the rest of a mistyped one.
+        let runs_on = after.strip_prefix('.').is_some_and(|it| it.starts_with(is_digit))
+            || self.cursor.text[..start].ends_with(is_digit) && self.last_number_end == start;
+        let problem = match number.parse::<f64>().map(|size| Value::real(sign * size)) {
+            Ok(Some(real)) if !runs_on => {
+                self.cursor.at += rest.len() - after.len();
+                self.last_number_end = self.cursor.at;
+                return self.check_spelling(start, None, field.span).map(|()| real);
+            }
+            Ok(None) => "it is too large for a real, which goes up to about 1.8e308",
+            _ => "a real is written as in `3`, `-0.25` or `1e-9`, with white space between it and the next number",
+        };
+        Err(self.unexpected(&format!("a number for {}", field.title()), field.span).hint(problem).into())
     }
 
     fn character(&mut self, field: &Field, symbols: &[SymbolRange]) -> Result<Value> {
@@ -152,11 +185,13 @@ impl Reader<'_> {
         Err(Diagnostic::new(Code::BadField, format!("{} cannot be '{}'", field.title(), brief(&text)))
             .at(span(start, self.cursor.at))
             .label(field.span, "while reading this")
-            .hint(format!("it takes {allowed}")))
+            .hint(format!("it takes {allowed}"))
+            .into())
     }
 
     fn int(&mut self, field: &Field) -> Result<i64> {
-        self.cursor.int().map_err(|problem| {
+        let start = self.cursor.at;
+        let int = self.cursor.int().map_err(|problem| {
             let error = self.unexpected(&format!("an int for {}", field.title()), field.span);
             let found = self.cursor.word();
             let is_grid_row = found.chars().all(|c| self.program.legend.has(c));
@@ -178,7 +213,9 @@ impl Reader<'_> {
                 )),
                 _ => None,
             })
-        })
+        })?;
+        self.last_number_end = self.cursor.at;
+        self.check_spelling(start, Some(int), field.span).map(|()| int)
     }
 
     pub(super) fn counts_cases(&self) -> bool {
@@ -209,6 +246,9 @@ impl Reader<'_> {
 
     fn cell(&mut self, field: &Field, origin: i64) -> Result<Cell> {
         let (start, row) = (self.cursor.at, self.int(field)?);
+        if self.is_judging && !self.cursor.word().is_empty() {
+            return Err(self.unexpected("white space after the row", field.span).into());
+        }
         self.begin(&format_args!("the column of `{}`", field.name), field.span)?;
         let cell = Unplaced {
             written: [row, self.int(field)?],
@@ -262,9 +302,24 @@ impl Reader<'_> {
             Err(Diagnostic::new(Code::BadField, format!("{} cannot be in `{}`", Symbol::Char(c).quoted(), field.name))
                 .at(span(start + offset, start + offset + c.len_utf8()))
                 .label(field.span, "while reading this")
-                .hint(format!("it takes {}{cause}", listed(allowed, "or"))))
+                .hint(format!("it takes {}{cause}", listed(allowed, "or")))
+                .into())
         };
         word.char_indices().filter(|_| empty != Some(&word)).map(member).collect::<Result<_>>().map(Value::set)
+    }
+}
+
+/// The length of the digits, the fraction and the exponent at the start of a text. In `1..5`, the points are no fraction.
+fn length_of_real(text: &str) -> usize {
+    let after_digits = |at: usize| at + text[at..].bytes().take_while(u8::is_ascii_digit).count();
+    let mut end = after_digits(0);
+    if text[end..].starts_with('.') && !text[end..].starts_with("..") {
+        end = after_digits(end + 1);
+    }
+    let exponent = text[end..].strip_prefix(['e', 'E']).map(|rest| rest.strip_prefix(['+', '-']).unwrap_or(rest));
+    match exponent.filter(|digits| digits.starts_with(|c: char| c.is_ascii_digit())) {
+        Some(digits) => after_digits(text.len() - digits.len()),
+        None => end,
     }
 }
 

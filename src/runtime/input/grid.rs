@@ -7,7 +7,8 @@ use super::cursor::span;
 use super::rows::Row;
 use super::things::{self, Disagreement};
 use super::{MAX_WRITTEN_CELLS, Reader, WrittenGrid, WrittenRow};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span, plural};
+use crate::base::diagnostic::{Code, Diagnostic, Span, plural};
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, Legend};
 use crate::data::board::{Board, Cell, MAX_CELLS, Symbol, SymbolIds, Symbols};
 use crate::data::value::{Grid, Layer, PlaceKind, Value};
@@ -59,7 +60,9 @@ impl<'a> Reader<'a> {
         let mut filling = match sides {
             _ if is_json => self.as_json(declared, |reader| reader.json_grid(sides, declared))?,
             Some(sides) if !has_text => self.filling(self.board(sides, declared)?, declared),
-            _ if let Some(encoding) = self.run_length_in_use() => self.run_length_grid(encoding, sides, declared)?,
+            _ if let Some(encoding) = self.run_length_in_use().filter(|_| !self.is_judging) => {
+                self.run_length_grid(encoding, sides, declared)?
+            }
             _ => self.text_grid(sides, declared)?,
         };
         self.meter.spend(filling.board.frame() / 8)?;
@@ -101,7 +104,7 @@ impl<'a> Reader<'a> {
         let is_confirmed = layers.iter().any(|(layer, _)| layer.kind() == PlaceKind::Edge)
             && layers.iter().all(|(_, disagreement)| disagreement.is_none());
         if let Some(error) = swapped.filter(|_| !is_confirmed) {
-            return Err(error);
+            return Err(error.into());
         }
         for (index, (layer, disagreement)) in layers.into_iter().enumerate() {
             self.read.values.push((self.program.legend.things[index].global, layer.into()));
@@ -114,7 +117,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn board(&self, sides: [u64; 3], declared: Span) -> Result<Board> {
         let is_vast_and_empty = sides.contains(&0) && sides.iter().any(|&side| side > MAX_SIDE_WITHOUT_CELLS);
-        Board::new(self.shape, sides).filter(|_| !is_vast_and_empty).ok_or_else(|| {
+        Board::tuned(self.shape, sides, &self.program.tuning).filter(|_| !is_vast_and_empty).ok_or_else(|| {
             let shown = &sides[usize::from(!self.shape.has_levels)..];
             let size = shown.iter().map(u64::to_string).collect::<Vec<_>>().join(" by ");
             let limit = match is_vast_and_empty {
@@ -123,7 +126,7 @@ impl<'a> Reader<'a> {
             };
             let message = format!("a board of {size} is past the limit of {limit}");
             let error = self.pointing_at_last_line(Diagnostic::new(Code::BoardTooLarge, message));
-            error.label(declared, "while reading this").hint("are these numbers really the sizes?")
+            error.label(declared, "while reading this").hint("are these numbers really the sizes?").into()
         })
     }
 
@@ -149,15 +152,16 @@ impl<'a> Reader<'a> {
         let board = self.board(sides, declared)?;
         if rows.len() as u64 != sides[0] * sides[1] {
             let message = format!("the grid has {}, expected {}", plural(rows.len(), "row"), sides[0] * sides[1]);
-            let code = if self.cursor.text[place.start..].starts_with('[') { Code::BadJson } else { Code::RowLength };
+            let code =
+                if self.cursor.text[place.start..].starts_with(['[', '{']) { Code::BadJson } else { Code::RowLength };
             let error = Diagnostic::new(code, message).at(place).label(declared, "while reading this");
-            return Err(error.hint("the sizes before the grid must match it"));
+            return Err(error.hint("the sizes before the grid must match it").into());
         }
         let mut filling = self.filling(board.clone(), declared);
         for (index, (cells, (symbols, at))) in board.rows(false).zip(rows).enumerate() {
             let row = Row { index, total: rows.len(), cells, is_stored: true };
             if symbols.len() > row.cells.len() || symbols.len() < row.cells.len() && !is_padded {
-                return Err(row.wrong_length(symbols.len(), "symbol", *at, declared));
+                return Err(row.wrong_length(symbols.len(), "symbol", *at, declared).into());
             }
             filling.row_starts.push(at.start);
             filling.written.get_mut(index).into_iter().for_each(|row| row.whole = Some(*at));

@@ -1,4 +1,4 @@
-//! Grids, lists, cells and words written as JSON, as LeetCode shows them.
+//! Grids, lists, cells and words written as JSON, as LeetCode shows them, or with braces as in C++ and Java.
 //!
 //! It is read here and not by a JSON library, so that a symbol that is not in the legend has a place to point at.
 
@@ -6,27 +6,46 @@ use super::alphabet::Alphabet;
 use super::cursor::{Cursor, span};
 use super::grid::{Filling, ListedRow};
 use super::{JsonStyle, Reader};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span, brief};
+use crate::base::diagnostic::{Code, Diagnostic, Span, brief};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::data::board::Symbol;
 
 impl<'a> Reader<'a> {
     /// Among notes, a line such as `[solved]` is no JSON.
     pub(super) fn is_json_grid(&self, mut cursor: Cursor) -> bool {
-        cursor.eat("[")
-            && !self.program.legend.has('[')
-            && (!self.program.format.has_notes || ["[", "\"", "'"].iter().any(|start| cursor.is_before(start)))
+        cursor.skip_space();
+        let is_symbol = cursor.peek().is_some_and(|bracket| self.program.legend.has(bracket.into()));
+        let mut inside = cursor;
+        inside.at += usize::from(self.is_before_array(cursor));
+        self.is_before_array(cursor)
+            && !is_symbol
+            && (!self.program.format.has_notes
+                || inside.skip_space() && b"[{\"'".iter().any(|&it| inside.peek() == Some(it)))
+    }
+
+    pub(super) fn is_before_array(&self, cursor: Cursor) -> bool {
+        !self.is_judging && (cursor.is_before("[") || cursor.is_before("{"))
     }
 
     /// Reads one JSON value with `read`, and notes how it is punctuated.
     pub(super) fn as_json<T>(&mut self, declared: Span, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.cursor.skip_space();
         let (start, value) = (self.cursor.at, read(self)?);
+        self.is_pasted = true;
         if let Some(layout) = &mut self.layout {
             // An empty array shows less than a later example may.
             let style = JsonStyle::of(&self.cursor.text[start..self.cursor.at]);
             if layout.json.get(&declared).is_none_or(|known| known.depth < style.depth) {
                 layout.json.insert(declared, style);
             }
+        }
+        // An array that is copied from a program has the end of its statement.
+        if self.array_depth == 0
+            && self.cursor.text[..self.cursor.at].ends_with('}')
+            && self.cursor.peek() == Some(b';')
+        {
+            self.cursor.at += 1;
         }
         Ok(value)
     }
@@ -55,7 +74,8 @@ impl<'a> Reader<'a> {
             return Err(error
                 .at(place)
                 .label(declared, "while reading this")
-                .hint("the sizes before the grid must match it"));
+                .hint("the sizes before the grid must match it")
+                .into());
         }
         Ok(filling)
     }
@@ -84,26 +104,30 @@ impl<'a> Reader<'a> {
 
     /// Reads with `read` inside one pair of brackets, where commas part the values.
     pub(super) fn bracketed<T>(&mut self, declared: Span, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.eat(b'[');
+        let closing = self.open(declared)?;
         self.array_depth += 1;
         let value = read(self)?;
         self.array_depth -= 1;
-        if self.eat(b']') { Ok(value) } else { Err(self.not_json("`]`", declared)) }
+        if self.eat(closing) { Ok(value) } else { Err(self.not_json(&format!("`{}`", char::from(closing)), declared)) }
     }
 
     /// Calls `item` at each item of the array that starts here.
     pub(super) fn array(&mut self, declared: Span, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        if !self.eat(b'[') {
-            return Err(self.not_json("`[`", declared));
-        }
-        while !self.eat(b']') {
+        let closing = self.open(declared)?;
+        while !self.eat(closing) {
             self.meter.spend(4)?;
             item(self)?;
-            if !self.eat(b',') && self.cursor.peek() != Some(b']') {
-                return Err(self.not_json("`,` or `]`", declared));
+            if !self.eat(b',') && self.cursor.peek() != Some(closing) {
+                return Err(self.not_json(&format!("`,` or `{}`", char::from(closing)), declared));
             }
         }
         Ok(())
+    }
+
+    /// Moves past the bracket that opens an array, and gives the one that must close it.
+    fn open(&mut self, declared: Span) -> Result<u8> {
+        let pair = [b"[]", b"{}"].into_iter().find(|[opening, _]| self.eat(*opening));
+        pair.map(|[_, closing]| *closing).ok_or_else(|| self.not_json("`[`", declared))
     }
 
     /// Leaves the cursor at the next thing to read, or past it if it is `byte`.
@@ -118,7 +142,7 @@ impl<'a> Reader<'a> {
 
     fn json_row(&mut self, declared: Span) -> Result<ListedRow> {
         let (start, mut symbols) = (self.cursor.at, Vec::new());
-        if self.cursor.peek() == Some(b'[') {
+        if self.is_before_array(self.cursor) {
             self.array(declared, |reader| {
                 let (at, mut found) = (reader.cursor.at, Vec::new());
                 reader.json_symbols(&mut found, declared)?;
@@ -126,7 +150,8 @@ impl<'a> Reader<'a> {
                     let error = Diagnostic::new(Code::BadJson, format!("expected one symbol, found {}", found.len()));
                     return Err(error
                         .at(span(at, reader.cursor.at))
-                        .hint("each item of a row is the symbol of one cell"));
+                        .hint("each item of a row is the symbol of one cell")
+                        .into());
                 };
                 symbols.push(symbol);
                 Ok(())
@@ -153,7 +178,7 @@ impl<'a> Reader<'a> {
         for word in text.split_whitespace() {
             let error = || Diagnostic::new(Code::BadJson, format!("expected a number, found `{}`", brief(word)));
             let hint = "the legend's symbols are numbers";
-            let mut digits = Cursor::new(word, &[]);
+            let mut digits = Cursor::new(word, None);
             let number = digits.int().ok().filter(|_| digits.is_at_end());
             let number = number.ok_or_else(|| error().at(span(start, self.cursor.at)).hint(hint))?;
             symbols.push((Symbol::Number(number), start + offset));
@@ -162,31 +187,15 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn json_string(&mut self, quote: u8, declared: Span) -> Result<String> {
-        self.string(quote).ok_or_else(|| self.not_json("a closed string", declared))
+        self.cursor.string(quote).ok_or_else(|| self.not_json("a closed string", declared))
     }
 
-    /// Python shows its lists with single quotes, so those are taken too.
-    fn string(&mut self, quote: u8) -> Option<String> {
-        let (rest, mut is_escaped) = (self.cursor.rest(), false);
-        let is_end = |byte: u8| {
-            let is_plain = !is_escaped;
-            is_escaped = is_plain && byte == b'\\';
-            is_plain && byte == quote
-        };
-        let inside = &rest[1..1 + rest.bytes().skip(1).position(is_end)?];
-        let text = match quote {
-            b'"' => serde_json::from_str(&rest[..inside.len() + 2]).ok()?,
-            _ => inside.replace("\\\\", "\\").replace("\\'", "'"),
-        };
-        self.cursor.at += inside.len() + 2;
-        Some(text)
-    }
-
-    fn not_json(&self, wanted: &str, declared: Span) -> Diagnostic {
+    fn not_json(&self, wanted: &str, declared: Span) -> Stop {
         let found = self.cursor.rest().chars().next().map_or("the end of the input".to_owned(), |c| format!("`{c}`"));
         Diagnostic::new(Code::BadJson, format!("expected {wanted}, found {found}"))
             .at(span(self.cursor.at, self.cursor.at + 1))
             .label(declared, "while reading this")
             .hint("a value that starts with `[` is read as JSON, such as `[\"#.\", \"..\"]` or `[[1, 0], [0, 0]]`")
+            .into()
     }
 }

@@ -41,14 +41,14 @@ impl JsonStyle {
                 (_, Some(_)) if is_escaped || c == '\\' => is_escaped = !is_escaped,
                 (_, Some(quote)) => open_quote = (c != quote).then_some(quote),
                 ('"' | '\'', _) => (open_quote, style.quote) = (Some(c), c.into()),
-                ('[', _) => depth += 1,
-                (']', _) => depth -= 1,
+                ('[' | '{', _) => depth += 1,
+                (']' | '}', _) => depth -= 1,
                 (',', _) => _ = gaps[usize::from(depth > 1)].get_or_insert_with(|| space(&text[at + 1..])),
                 _ => {}
             }
             style.depth = style.depth.max(depth);
         }
-        let inside = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or_default();
+        let inside = text.strip_prefix(['[', '{']).and_then(|rest| rest.strip_suffix([']', '}'])).unwrap_or_default();
         let [outer, inner] = gaps;
         style.inner_gap = inner.or(outer.clone().filter(|gap| !gap.contains('\n'))).unwrap_or_default();
         style.outer_gap = outer.unwrap_or_else(|| style.inner_gap.clone());

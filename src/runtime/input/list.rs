@@ -2,9 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use super::cursor::Cursor;
 use super::cursor::span;
 use super::{Reader, endless};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span, brief, plural};
+use crate::base::diagnostic::{Code, Diagnostic, Span, brief, plural};
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, Field, FieldKind, Listing, Reading};
 use crate::data::value::{IntRecords, List, Value};
 
@@ -20,7 +22,7 @@ impl Reader<'_> {
         if count.is_none() {
             self.cursor.skip_blank_lines();
             if self.cursor.is_at_end() && self.is_empty() {
-                return Err(self.ended(&field.title(), field.span));
+                return Err(self.ended(&field.title(), field.span).into());
             }
         }
         if let Some(records) =
@@ -38,6 +40,9 @@ impl Reader<'_> {
                 if count.is_none() && !separator.split_whitespace().next().is_some_and(|it| self.cursor.is_before(it)) {
                     break;
                 }
+                if self.is_judging {
+                    self.check_token_start(&Reading::Text(separator.clone(), field.span))?;
+                }
                 self.text(separator, field.span)?;
             }
             if count.is_none() && if has_gaps { !self.cursor.clone().skip_space() } else { self.cursor.is_before_gap() }
@@ -46,10 +51,11 @@ impl Reader<'_> {
             }
             let read = if *listing == Listing::Lines { Self::line_record } else { Self::record };
             records.push(
-                read(self, field, record, records.len()).map_err(|error| self.with_list_hint(error, first, record))?,
+                read(self, field, record, records.len())
+                    .map_err(|stop| stop.map_fault(|fault| self.with_list_hint(fault, first, record)))?,
             );
             if count.is_none() && self.cursor.at == start && !matches!(listing, Listing::Separated(_)) {
-                return Err(endless("record", field.span));
+                return Err(endless("record", field.span).into());
             }
         }
         Ok(Value::list(records))
@@ -59,14 +65,15 @@ impl Reader<'_> {
     fn line_record(&mut self, field: &Field, record: &[Reading], index: usize) -> Result<Value> {
         self.cursor.skip_blank_lines();
         if self.cursor.is_at_end() {
-            return Err(self.ended(&format!("line {} of {}", index + 1, field.title()), field.span));
+            return Err(self.ended(&format!("line {} of {}", index + 1, field.title()), field.span).into());
         }
         let (whole, was_in_line) = (self.cursor.text, std::mem::replace(&mut self.is_in_line, true));
         self.cursor.text = &whole[..self.cursor.at + self.cursor.line().len()];
         let value = self.record(field, record, index).and_then(|value| match self.cursor.skip_space() {
             true => Err(self
                 .unexpected("the end of the line", field.span)
-                .hint("each line holds one record, and nothing more")),
+                .hint("each line holds one record, and nothing more")
+                .into()),
             false => Ok(value),
         });
         (self.cursor.text, self.is_in_line) = (whole, was_in_line);
@@ -102,7 +109,7 @@ impl Reader<'_> {
             Int(RangeInclusive<i64>),
             Text(&'t str),
         }
-        (self.layout.is_none() && self.array_depth == 0).then_some(())?;
+        (self.layout.is_none() && self.array_depth == 0 && !self.is_judging).then_some(())?;
         let mut parts = Vec::new();
         for reading in record {
             match reading {
@@ -138,7 +145,9 @@ impl Reader<'_> {
     fn record(&mut self, field: &Field, record: &[Reading], index: usize) -> Result<Value> {
         let outer_fields = self.record_fields.len();
         self.meter.spend(8).map_err(|error| error.at(field.span))?;
-        self.readings(record).map_err(|error| error.within(&format!("record {} of {}", index + 1, field.title())))?;
+        self.readings(record).map_err(|stop| {
+            stop.map_fault(|fault| fault.within(&format!("record {} of {}", index + 1, field.title())))
+        })?;
         let mut values = self.record_fields.drain(outer_fields..).map(|(_, value)| value);
         Ok(if Reading::is_bare(record) { values.next().into() } else { Value::tuple(values.collect()) })
     }
@@ -148,16 +157,24 @@ impl Reader<'_> {
         if self.array_depth > 0 {
             self.cursor.eat(",");
         }
-        let starts_with_number = matches!(
-            record.first(),
-            Some(Reading::Field(Field { kind: FieldKind::Int(_) | FieldKind::Cell { .. }, .. }))
-        );
-        let mut ahead = self.cursor;
-        // In `[0, 1] [2, 3]` the brackets belong to the cells.
-        let is_cell_first = matches!(record.first(), Some(Reading::Field(Field { kind: FieldKind::Cell { .. }, .. })));
-        ahead.eat("[")
-            && (self.is_named || self.array_depth > 0 || starts_with_number)
-            && (!is_cell_first || ahead.is_before("[") || ahead.is_before("]"))
+        let Some(Reading::Field(first)) = record.first() else {
+            return self.is_before_array(self.cursor) && (self.is_named || self.array_depth > 0);
+        };
+        let (mut inside, mut depth) = (self.cursor, 0);
+        while self.is_before_array(inside) {
+            inside.skip_space();
+            (inside.at, depth) = (inside.at + 1, depth + 1);
+        }
+        let is_empty = inside.is_before("]") || inside.is_before("}");
+        match &first.kind {
+            _ if depth == 0 => false,
+            // In `[0, 1] [2, 3]` the brackets belong to the cells.
+            FieldKind::Cell { .. } => depth > 1 || is_empty,
+            _ if self.is_named || self.array_depth > 0 => true,
+            // In `[1, 2] [3, 4]` they belong to the inner lists.
+            FieldKind::List(.., inner) => depth > array_depth_of(inner) && starts_item(innermost(inner), inside),
+            kind => is_empty && depth == 1 && matches!(kind, FieldKind::Word(_)) || starts_item(Some(kind), inside),
+        }
     }
 
     /// Each record is an array of its fields, or the value of its only field.
@@ -167,7 +184,7 @@ impl Reader<'_> {
         self.array(field.span, |reader| {
             let read = |reader: &mut Self| reader.record(field, record, records.len());
             reader.array_depth += 1;
-            let value = if is_bare || !reader.cursor.is_before("[") {
+            let value = if is_bare || !reader.is_before_array(reader.cursor) {
                 read(reader)
             } else {
                 reader.bracketed(field.span, read)
@@ -178,7 +195,10 @@ impl Reader<'_> {
         if let Some(count) = count.filter(|&count| count != records.len() as i64) {
             let message = format!("`{}` has {}, expected {count}", field.name, plural(records.len(), "record"));
             let error = Diagnostic::new(Code::BadJson, message).at(span(start, self.cursor.at));
-            return Err(error.label(field.span, "while reading this").hint("the count before the list must match it"));
+            return Err(error
+                .label(field.span, "while reading this")
+                .hint("the count before the list must match it")
+                .into());
         }
         Ok(Value::list(records))
     }
@@ -192,4 +212,45 @@ fn has_gaps(record: &[Reading]) -> bool {
             Reading::Field(Field { kind: FieldKind::Grid(_) | FieldKind::List(None, Listing::Lines, _), .. })
         )
     })
+}
+
+/// The number of brackets that stand before the first value, where a list of these records is an array.
+fn array_depth_of(record: &[Reading]) -> usize {
+    let mut fields =
+        record.iter().filter_map(|it| if let Reading::Field(field) = it { Some(&field.kind) } else { None });
+    let of_first = match fields.next() {
+        Some(FieldKind::List(.., inner)) => array_depth_of(inner),
+        Some(FieldKind::Cell { .. }) => 1,
+        _ => 0,
+    };
+    1 + of_first + usize::from(fields.next().is_some())
+}
+
+/// The kind of the first value of a record, inside any lists. `None` if the record starts with something else.
+fn innermost(record: &[Reading]) -> Option<&FieldKind> {
+    match record.first()? {
+        Reading::Field(Field { kind: FieldKind::List(.., inner), .. }) => innermost(inner),
+        Reading::Field(field) => Some(&field.kind),
+        _ => None,
+    }
+}
+
+/// Whether an array's first item of this kind starts here, after the brackets. A word may itself start with a bracket,
+/// so it takes a whole string to tell. A line may be anything, so the array must also be all that is left.
+fn starts_item(kind: Option<&FieldKind>, mut inside: Cursor) -> bool {
+    let is_last = || {
+        let mut lines = inside.rest().trim_end().lines().map(str::trim_end).rev();
+        lines.next().is_some_and(|line| line.ends_with([']', '}'])) && !lines.any(|line| line.ends_with([']', '}']))
+    };
+    match kind {
+        Some(FieldKind::Int(_) | FieldKind::Real | FieldKind::Cell { .. }) => true,
+        Some(FieldKind::Line) if !is_last() => false,
+        Some(FieldKind::Word(_) | FieldKind::Char(_) | FieldKind::Set { .. } | FieldKind::Line) => {
+            inside.skip_space();
+            let quote = inside.peek().filter(|quote| matches!(quote, b'"' | b'\''));
+            quote.and_then(|quote| inside.string(quote)).is_some()
+                && [",", "]", "}"].iter().any(|it| inside.is_before(it))
+        }
+        Some(FieldKind::Grid(_) | FieldKind::List(..)) | None => false,
+    }
 }

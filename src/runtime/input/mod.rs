@@ -5,22 +5,26 @@ mod argument;
 mod computed;
 mod cursor;
 mod either;
+mod example;
 mod field;
 mod grid;
 mod json;
 mod layout;
 mod list;
 mod notes;
+mod output;
 mod rows;
 mod run_length;
 mod things;
 mod title;
 mod written;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, SourceId, Span, brief, plural};
+use crate::base::diagnostic::{Code, Diagnostic, Source, SourceId, Span, brief, plural};
 use crate::base::meter::{Meter, Monitor};
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, ExprKind, Field, FieldKind, GlobalId, LocalId, Program, Reading};
 use crate::data::board::{Board, Shape};
 use crate::data::builtin::Context;
@@ -86,6 +90,14 @@ pub(crate) struct Reader<'a> {
     undecodable: Option<usize>,
     /// Whether the current reading comes after its name, as in `k = 1`.
     is_named: bool,
+    /// Whether the input has shown that it is pasted from a problem's page, where words stand in quotes.
+    is_pasted: bool,
+    /// The inputs of the pasted examples that are still to be read, the next one last.
+    examples: Vec<Range<usize>>,
+    /// Whether the text is another program's output: see `output.rs`.
+    is_judging: bool,
+    /// The offset at which the last int or real ended.
+    last_number_end: usize,
     /// How many JSON arrays are open around the current reading.
     array_depth: usize,
     /// Those of the lists that are being read. A word ends at one.
@@ -126,7 +138,7 @@ impl<'a> Reader<'a> {
         Self {
             program,
             source,
-            cursor: Cursor::new(text, &program.format.comments),
+            cursor: Cursor::new(text, Some(program)),
             searcher,
             meter: Meter::new(monitor),
             read: Read { grid: None, values: Vec::new(), unplaced: Vec::new() },
@@ -136,6 +148,10 @@ impl<'a> Reader<'a> {
             number: 0,
             undecodable,
             is_named: false,
+            is_pasted: false,
+            examples: Vec::new(),
+            is_judging: false,
+            last_number_end: 0,
             array_depth: 0,
             shape: program.written_shape(),
             separators: Vec::new(),
@@ -153,9 +169,9 @@ impl<'a> Reader<'a> {
         // Whatever reached the end of the text was cut short by the bytes that are not text.
         let is_cut_short = self.cursor.is_at_end() && (case.is_err() || self.last_read_is_open_ended());
         match self.encoding_error().filter(|_| is_cut_short) {
-            Some(error) => Err(error),
+            Some(error) => Err(error.into()),
             None if self.program.format.cases.is_some() && self.header.is_some() => {
-                case.map_err(|error| error.within(&format!("case {}", self.number)))
+                case.map_err(|stop| stop.map_fault(|fault| fault.within(&format!("case {}", self.number))))
             }
             None => case,
         }
@@ -173,6 +189,10 @@ impl<'a> Reader<'a> {
     fn read_case(&mut self) -> Result<Option<Case>> {
         let format = &self.program.format;
         if self.header.is_none() {
+            self.refuse_markup()?;
+            self.examples = example::inputs_of_examples(format, self.cursor.text);
+            self.examples.reverse();
+            self.open_next_example();
             if !format.is_optional || self.cursor.clone().skip_space() {
                 self.readings(&format.header)?;
             }
@@ -180,6 +200,9 @@ impl<'a> Reader<'a> {
             self.header = Some((self.read.clone(), count));
         }
         let Some((header, count)) = self.header.clone() else { return Ok(None) };
+        if count.is_none() && !self.cursor.clone().skip_space() {
+            self.open_next_example();
+        }
         let before_notes = self.cursor;
         if matches!(format.body().first(), Some(Reading::Grid { is_blank: false, .. })) {
             self.skip_notes();
@@ -188,7 +211,7 @@ impl<'a> Reader<'a> {
         if count.map_or_else(|| self.is_after_cases(), |count| self.number >= count) {
             return match &format.cases {
                 Some((None, _, declared)) if self.number == 0 && self.is_empty() => {
-                    Err(self.ended("a case", *declared))
+                    Err(self.ended("a case", *declared).into())
                 }
                 _ => Ok(None),
             };
@@ -197,13 +220,15 @@ impl<'a> Reader<'a> {
         self.meter.spend(64)?;
         if let Some((_, body, declared)) = &format.cases {
             let earlier_warnings = self.warnings.len();
-            let flow = self.readings(body).map_err(|error| self.with_missing_cases(error, start, count))?;
+            let flow = self
+                .readings(body)
+                .map_err(|stop| stop.map_fault(|fault| self.with_missing_cases(fault, start, count)))?;
             if matches!(flow, Flow::Stop) {
                 self.warnings.truncate(earlier_warnings);
                 return Ok(None);
             }
             if count.is_none() && self.cursor.at == start {
-                return Err(endless("case", *declared));
+                return Err(endless("case", *declared).into());
             }
         }
         let written_grid = self.grid_so_far();
@@ -220,13 +245,34 @@ impl<'a> Reader<'a> {
         self.read.grid.clone().unwrap_or_else(|| Arc::new(Grid::blank(Board::empty_of(self.program.shape))))
     }
 
-    /// Reads one case's `answer` from another program's output, at an offset. Gives its fields, and the offset after it.
-    pub fn answer(mut self, case: &Case, at: usize) -> Result<(Vec<(GlobalId, Value)>, usize)> {
-        self.read = Read { grid: Some(case.grid.clone()), values: case.values.clone(), unplaced: Vec::new() };
-        (self.cursor.at, self.number, self.places_cells_late) = (at.min(self.cursor.text.len()), case.number, false);
-        self.readings(&self.program.answer)?;
-        self.warnings.pop().map_or(Ok(()), |warning| Err(warning.into_error()))?;
-        Ok((self.read.values.split_off(case.values.len()), self.cursor.at))
+    /// Makes the input of the next pasted example the whole text, if there is one.
+    fn open_next_example(&mut self) {
+        if let Some(input) = self.examples.pop() {
+            self.cursor.text = &self.source.text[..input.end];
+            self.cursor.at = input.start;
+            self.is_pasted = true;
+        }
+    }
+
+    /// Rows that stand between tags would be misread as notes, or as rows with wrong symbols.
+    fn refuse_markup(&self) -> Result<()> {
+        let (text, legend) = (self.cursor.text.trim(), &self.program.legend);
+        let is_grid = |reading: &&Reading| {
+            matches!(
+                reading,
+                Reading::Grid { is_blank: false, .. } | Reading::Field(Field { kind: FieldKind::Grid(_), .. })
+            )
+        };
+        let is_markup = text.starts_with("<?xml")
+            || text.starts_with('<') && text.ends_with('>') && text.contains("</") && !legend.has('/');
+        if !is_markup || !self.program.format.readings().iter().any(is_grid) {
+            return Ok(());
+        }
+        let start = self.cursor.text.len() - self.cursor.text.trim_start().len();
+        let error = Diagnostic::new(Code::UnknownSymbol, "the input is XML or HTML, and grids are read as plain text");
+        let hint = "export the levels as text, with one row a line and a blank line between levels; for a `.slc` pack, \
+                    `sed -n 's|.*<L>\\(.*\\)</L>.*|\\1|p; s|.*</Level>.*||p'` does that";
+        Err(error.at(span(start, start + 1)).hint(hint).into())
     }
 
     /// Whether the input ends here, or goes on with the text that is to follow the cases.
@@ -251,7 +297,7 @@ impl<'a> Reader<'a> {
     pub fn finish(mut self) -> Result<Vec<Diagnostic>> {
         self.readings(&self.program.format.footer)?;
         if let Some(error) = self.encoding_error() {
-            return Err(error);
+            return Err(error.into());
         }
         self.skip_notes();
         if self.cursor.skip_space() {
@@ -264,13 +310,23 @@ impl<'a> Reader<'a> {
             let warning = Diagnostic::new(Code::LeftOver, "text is left over after the last case").hint(hint);
             self.warnings.push(warning.label(span(self.cursor.at, self.cursor.at + line.len()), "not read"));
         }
+        if let Some(input) = self.examples.last() {
+            let warning =
+                Diagnostic::new(Code::LeftOver, "the input has several examples, and only the first is answered");
+            let hint = "give them one at a time, or put the `input` block's fields inside `cases { … }`";
+            self.warnings.push(warning.label(span(input.start, input.start), "not read").hint(hint));
+        }
         Ok(self.warnings)
     }
 
     fn readings(&mut self, readings: &[Reading]) -> Result<Flow> {
-        for reading in readings {
+        for (index, reading) in readings.iter().enumerate() {
             let mut start = self.cursor;
-            self.skip_argument_name(reading)?;
+            if self.is_judging {
+                self.check_token_start(reading)?;
+            } else {
+                self.skip_argument_name(reading)?;
+            }
             if self.layout.is_some() && self.array_depth == 0 {
                 let is_json_list = matches!(reading, Reading::Field(Field { kind: FieldKind::List(.., record), .. }) if self.is_json_list(record));
                 let declared = if is_json_list { reading.declaration() } else { reading.written_part() };
@@ -278,7 +334,7 @@ impl<'a> Reader<'a> {
                 self.layout.iter_mut().for_each(|layout| layout.readings.extend(declared.map(|it| (it, start.at))));
             }
             match reading {
-                Reading::Field(field) => self.field(field)?,
+                Reading::Field(field) => self.field(field, readings.get(index + 1))?,
                 Reading::Text(..) if self.array_depth > 0 => {}
                 Reading::Text(text, declared) => self.text(text, *declared)?,
                 Reading::Grid { sizes, is_blank, span } => {
@@ -303,7 +359,7 @@ impl<'a> Reader<'a> {
         for word in text.split_whitespace() {
             self.begin(&format!("`{}`", brief(word)), declared)?;
             if !self.cursor.rest().starts_with(word) {
-                return Err(self.unexpected(&format!("`{}`", brief(word)), declared));
+                return Err(self.unexpected(&format!("`{}`", brief(word)), declared).into());
             }
             self.cursor.at += word.len();
         }
@@ -315,7 +371,7 @@ impl<'a> Reader<'a> {
         if self.array_depth > 0 {
             self.cursor.eat(",");
         }
-        if self.cursor.skip_space() { Ok(()) } else { Err(self.ended(&what.to_string(), declared)) }
+        if self.cursor.skip_space() { Ok(()) } else { Err(self.ended(&what.to_string(), declared).into()) }
     }
 
     /// Whether the input has nothing but lines that are skipped.
@@ -378,7 +434,10 @@ impl<'a> Reader<'a> {
         let value = self.evaluate(size)?;
         value.int().filter(|&int| int >= 0).ok_or_else(|| {
             let error = Diagnostic::new(Code::BadSize, format!("a size cannot be {}", value.describe(&Board::empty())));
-            self.pointing_at_last_line(error).label(size.span, "this size").hint("a size or a count is 0 or more")
+            self.pointing_at_last_line(error)
+                .label(size.span, "this size")
+                .hint("a size or a count is 0 or more")
+                .into()
         })
     }
 

@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
 
     /// The start of the next level, or the end.
     pub(super) fn after_notes(&self, mut cursor: Cursor<'a>) -> Cursor<'a> {
-        if !self.program.format.has_notes {
+        if !self.program.format.has_notes || self.is_judging {
             return cursor;
         }
         loop {
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
 
 /// Where the first bytes are that are not text. Those in a comment or a note do no harm.
 pub(super) fn first_undecodable(program: &Program, source: &Source) -> Option<usize> {
-    let mut cursor = Cursor::new(&source.text, &program.format.comments);
+    let mut cursor = Cursor::new(&source.text, Some(program));
     let mut at = source.undecodable()?;
     loop {
         cursor.at = line_start(&source.text, at);

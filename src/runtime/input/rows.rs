@@ -8,7 +8,8 @@ use super::Reader;
 use super::cursor::{Cursor, MINUS_SIGNS, NotAnInt, is_blank, span};
 use super::field::{MISSING_COUNT, TITLE};
 use super::grid::{Filling, ListedRow};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span, plural};
+use crate::base::diagnostic::{Code, Diagnostic, Span, plural};
+use crate::base::stop::Result;
 use crate::base::width::clamped;
 use crate::data::board::{Board, Symbol, SymbolIds};
 
@@ -19,7 +20,7 @@ impl<'a> Reader<'a> {
         let board = self.board(sides, declared)?;
         let start = self.cursor;
 
-        if is_sized && let Some(rows) = self.rows_on_one_line(sides) {
+        if is_sized && let Some(rows) = self.rows_on_one_line(sides).or_else(|| self.rows_in_one_word(sides)) {
             self.cursor.at = rows.last().map_or(start.at, |row| row.1.end);
             return self.listed_grid(&rows, Some(sides), span(start.at, self.cursor.at), declared);
         }
@@ -34,9 +35,10 @@ impl<'a> Reader<'a> {
                 true => self.number_row(&mut filling, &row, is_sized),
                 false => self.char_row(&mut filling, &row, starts_level),
             };
-            read.map_err(|error| {
-                if is_sized { self.with_likely_cause(error, start, sides) } else { self.with_title(error, start) }
-            })?;
+            let explain = |fault| {
+                if is_sized { self.with_likely_cause(fault, start, sides) } else { self.with_title(fault, start) }
+            };
+            read.map_err(|stop| stop.map_fault(explain))?;
         }
         Ok(filling)
     }
@@ -86,6 +88,28 @@ impl<'a> Reader<'a> {
         (!is_whole_line || cols > 1 && !has_twin).then_some(found)
     }
 
+    /// The rows of a sized grid of characters, if all its cells are one word, as in collections of Rush Hour boards.
+    fn rows_in_one_word(&self, [levels, rows, cols]: [u64; 3]) -> Option<Vec<ListedRow>> {
+        let mut cursor = self.cursor;
+        if self.program.legend.is_numeric || self.spaces_count() || self.is_judging || levels * rows < 2 {
+            return None;
+        }
+        cursor.skip_space();
+        let (start, word) = (cursor.at, cursor.word());
+        if (word.len() as u64) < levels * rows * cols {
+            return None;
+        }
+        let symbols: Vec<_> = self.symbols_of(word).map(|(at, c)| (Symbol::Char(c), start + at)).collect();
+        // Unless each line is a case, a second line of this length shows that these are rows, and the sizes are wrong.
+        let has_twin = Self::paragraph(self.cursor).nth(1).is_some_and(|line| line.trim().len() == word.len());
+        let is_one_a_line = self.program.format.cases.is_some() && self.program.format.body().len() == 1;
+        if symbols.len() as u64 != levels * rows * cols || has_twin && !is_one_a_line {
+            return None;
+        }
+        let ends = symbols.iter().step_by(clamped(cols)).skip(1).map(|(_, at)| *at).chain([start + word.len()]);
+        Some(symbols.chunks(clamped(cols)).zip(ends).map(|(row, end)| (row.to_vec(), span(row[0].1, end))).collect())
+    }
+
     fn spaces_count(&self) -> bool {
         self.program.legend.has(' ')
     }
@@ -116,7 +140,7 @@ impl<'a> Reader<'a> {
 
     /// The lines of the grid that starts here, if it states no size.
     pub(super) fn row_lines(&self) -> Vec<&'a str> {
-        if self.program.format.has_notes {
+        if self.program.format.has_notes && !self.is_judging {
             self.rows_among_notes(self.cursor)
         } else {
             Self::paragraph(self.cursor).collect()
@@ -133,7 +157,7 @@ impl<'a> Reader<'a> {
         let measured = lines.iter().take(if self.spaces_count() { usize::MAX } else { 1 });
         match measured.map(|line| self.width(line)).max() {
             Some(width) => Ok([1, lines.len() as u64, width as u64]),
-            None => Err(self.ended("the grid", declared)),
+            None => Err(self.ended("the grid", declared).into()),
         }
     }
 
@@ -152,7 +176,8 @@ impl<'a> Reader<'a> {
                 Err(Diagnostic::new(Code::RowLength, message)
                     .at(span(self.cursor.at, self.cursor.at + line.len()))
                     .label(declared, "while reading this")
-                    .hint("put each row on a line of its own, or leave out the blanks inside the one row"))
+                    .hint("put each row on a line of its own, or leave out the blanks inside the one row")
+                    .into())
             }
             _ => Ok(()),
         }
@@ -168,7 +193,7 @@ impl<'a> Reader<'a> {
             self.cursor.next_line();
         }
         if self.cursor.is_at_end() {
-            return Err(self.ended(&row.name(), filling.declared));
+            return Err(self.ended(&row.name(), filling.declared).into());
         }
         let (start, rest) = (self.cursor.at, self.cursor.rest().as_bytes());
         filling.row_starts.push(start);
@@ -190,7 +215,9 @@ impl<'a> Reader<'a> {
                 row.store(filling, column, Symbol::Char(c), span(start + offset, start + offset + c.len_utf8()))?;
             }
             if width > row.cells.len() || width < row.cells.len() && !self.spaces_count() {
-                return Err(row.wrong_length(width, "symbol", span(start, start + line.len()), filling.declared));
+                return Err(row
+                    .wrong_length(width, "symbol", span(start, start + line.len()), filling.declared)
+                    .into());
             }
         }
         self.cursor.at += line.len();
@@ -205,7 +232,7 @@ impl<'a> Reader<'a> {
         filling.row_starts.push(first.at);
         let mut column = 0;
         while column < row.cells.len() {
-            if row.is_stored && filling.written.is_empty() {
+            if row.is_stored && filling.written.is_empty() && !self.is_judging {
                 column += copy_known_numbers(filling, &mut self.cursor, row.cells.start + column..row.cells.end);
             }
             if column == row.cells.len() || !is_sized && self.cursor.is_at_line_end() {
@@ -221,7 +248,9 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let line = first.line();
-        Err(row.wrong_length(self.width(line), "number", span(first.at, first.at + line.len()), filling.declared))
+        Err(row
+            .wrong_length(self.width(line), "number", span(first.at, first.at + line.len()), filling.declared)
+            .into())
     }
 
     fn grid_number(&mut self, declared: Span) -> Result<i64> {
@@ -232,14 +261,14 @@ impl<'a> Reader<'a> {
                     .word()
                     .starts_with(|c: char| c.is_alphanumeric() || ".,;+".contains(c) || MINUS_SIGNS.contains(&c)) =>
             {
-                self.cursor = after;
-                return Ok(number);
+                let start = std::mem::replace(&mut self.cursor, after).at;
+                return self.check_spelling(start, Some(number), declared).map(|()| number);
             }
             _ if word.contains([',', ';']) => "separate the numbers with spaces, or put the grid in `[[ ]]` as JSON",
             Err(NotAnInt::TooLarge) => "it does not fit in 64 bits; for a grid of digits, quote the legend's symbols",
             _ => "the legend's symbols are numbers, so the grid holds whole numbers with spaces between them",
         };
-        Err(self.unexpected("a number", declared).hint(hint))
+        Err(self.unexpected("a number", declared).hint(hint).into())
     }
 
     /// Notices a first line that is words, where a grid without a size should start.

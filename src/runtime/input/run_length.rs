@@ -3,7 +3,8 @@
 use super::Reader;
 use super::cursor::span;
 use super::grid::{Filling, ListedRow};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::stop::Result;
 use crate::compile::program::RunLength;
 use crate::data::board::Symbol;
 
@@ -75,14 +76,14 @@ impl<'a> Reader<'a> {
             let length = symbols.len() - from;
             if length.saturating_mul(times).saturating_add(from) > room {
                 let message = format!("these rows are past the limit of {MAX_SYMBOLS} cells for a run-length grid");
-                return Err(Diagnostic::new(Code::BoardTooLarge, message).at(place).hint("write the rows out"));
+                return Err(Diagnostic::new(Code::BoardTooLarge, message).at(place).hint("write the rows out").into());
             }
             (length..length * times).for_each(|index| symbols.push(symbols[from + index - length]));
             symbols.truncate(from + length * times);
         }
         match (count, groups.is_empty()) {
-            (Some(_), _) => Err(malformed("a count with nothing after it")),
-            (_, false) => Err(malformed("a `(` that is never closed")),
+            (Some(_), _) => Err(malformed("a count with nothing after it").into()),
+            (_, false) => Err(malformed("a `(` that is never closed").into()),
             _ => Ok((symbols, place)),
         }
     }

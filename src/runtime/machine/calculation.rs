@@ -1,9 +1,10 @@
 //! The operations on scalars that have no instruction of their own.
 
-use super::scalar::{NONE, encode, pack_direction, pack_real, unpack_direction, unpack_real};
+use super::scalar::{NONE, encode, pack_direction, pack_real, unpack_direction};
 use crate::data::board::{Cell, Direction, Symbol};
 use crate::data::builtin::{Arithmetic, Coordinate};
-use crate::data::value::{CostUnit, Grid, Value};
+use crate::data::value::Grid;
+use crate::data::value::from_ordered_bits;
 
 /// An operation on two registers. Those with one operand ignore the second.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +17,6 @@ pub(super) enum Calculation {
     Real(Arithmetic),
     ToReal,
     Sqrt,
-    RealCost,
     /// `b - a` of two cells.
     Between,
     Manhattan,
@@ -63,10 +63,9 @@ impl Calculation {
             Self::Remainder => Arithmetic::Remainder.on_ints(a, b).ok()?,
             Self::Abs => a.checked_abs().filter(|&it| it != NONE)?,
             Self::Sign => a.signum(),
-            Self::Real(operation) => encode(&operation.on_reals(unpack_real(a), unpack_real(b)).ok()?)?,
+            Self::Real(operation) => encode(&operation.on_reals(from_ordered_bits(a), from_ordered_bits(b)).ok()?)?,
             Self::ToReal => pack_real(a as f64)?,
-            Self::Sqrt => pack_real(unpack_real(a).sqrt())?,
-            Self::RealCost => CostUnit::Real.encode(&Value::Real(unpack_real(a))).ok()?.int()?,
+            Self::Sqrt => pack_real(from_ordered_bits(a).sqrt())?,
             Self::Between => packed(board.direction(cell(a), cell(b)))?,
             Self::Manhattan => board.shape.steps(board.direction(cell(a), cell(b))),
             Self::CellPart(axis) => board.position(cell(a))[axis as usize],

@@ -13,6 +13,9 @@ pub(super) const REGISTERS: usize = 1 << 10;
 pub(super) struct Reg(pub u16);
 
 impl Reg {
+    /// Stands in for a value in code that never runs, because it follows a bail-out or is thrown away.
+    pub const UNREACHED: Self = Self(0);
+
     /// The upper half of the registers hold constants, which are there as soon as the code is compiled.
     pub fn is_constant(self) -> bool {
         usize::from(self.0) >= REGISTERS / 2

@@ -2,9 +2,9 @@
 
 use super::code::{Boxed, Code, Operand, Reg};
 use super::lower::{Entry, Lowerer};
-use super::run::{Host, Stop, Storage};
+use super::run::{Exit, Host, Storage};
 use super::scalar::{Kind, encode};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Clause, Comprehension, Expr, Pattern};
 use crate::data::value::{Layer, PlaceKind, Type, Value};
 use crate::runtime::eval::{Evaluator, Scope};
@@ -54,7 +54,9 @@ impl<'p> CompiledBody<'p> {
         lowerer.bind(names, operand, member_type);
         lowerer.yield_items(clauses, item);
         // Code that only calls the evaluator back would slow the loop down.
-        let entry = lowerer.finish()?.filter(|entry| code.callouts.is_empty() || entry.length > 4 || cfg!(test));
+        let entry = lowerer.finish()?;
+        let least = evaluator.program.tuning.ops_around_callouts;
+        let entry = entry.filter(|entry| code.callouts.is_empty() || entry.length > least);
         Ok(entry.map(|entry| Self { code, storage, entry, member }))
     }
 
@@ -158,9 +160,9 @@ impl<'p> CompiledBody<'p> {
         }
         match self.storage.run(&self.code, self.entry.start, &mut Host { evaluator, scope, take }) {
             Ok(()) => Ok(Some(false)),
-            Err(Stop::Enough) => Ok(Some(true)),
-            Err(Stop::Bail) => Ok(None),
-            Err(Stop::Failed(error)) => Err(error),
+            Err(Exit::Enough) => Ok(Some(true)),
+            Err(Exit::Bail) => Ok(None),
+            Err(Exit::Failed(error)) => Err(error),
         }
     }
 }
@@ -178,8 +180,8 @@ pub(crate) fn valued_layer(
     let (Some(entry), Some(Operand::Rows(buffer, kinds, _))) = (lowerer.finish()?, pairs) else { return Ok(None) };
     match storage.run(&code, entry.start, &mut Host { evaluator, scope, take: &mut |_| Ok(true) }) {
         Ok(()) => {}
-        Err(Stop::Failed(error)) => return Err(error),
-        Err(Stop::Bail | Stop::Enough) => return Ok(None),
+        Err(Exit::Failed(error)) => return Err(error),
+        Err(Exit::Bail | Exit::Enough) => return Ok(None),
     }
     let rows = storage.buffers[usize::from(buffer.0)].as_chunks::<2>().0;
     let kind = layer.ty.place_kind().unwrap_or(PlaceKind::Cell);

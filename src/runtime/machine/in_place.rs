@@ -2,7 +2,7 @@
 
 use super::workspace::{Successor, Workspace};
 use super::{CompiledRules, FieldWidth, Layout};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{ActionKind, Influence, StepName, Target};
 use crate::data::board::{Cell, Direction};
 use crate::data::value::{Grid, Value};
@@ -102,7 +102,9 @@ impl<'g> InPlace<'g> {
             Some(Some(heading)) => self.code.moves_towards(evaluator, heading, here)?,
             Some(None) => false,
         };
-        let is_in_time = |it: &&Successor| it.timing.after(total).is_none_or(|total| total <= it.timing.latest);
+        let is_in_time = |it: &&Successor| {
+            it.timing.after(total, self.problem.rules.unit).is_none_or(|total| total <= it.timing.latest)
+        };
         let mut open = self.code.successors().iter().filter(is_in_time);
         Ok(match (open.next().copied(), open.next()) {
             _ if !is_done => None,

@@ -9,7 +9,9 @@ use super::calculation::step;
 use super::code::{Boxed, Buffer, Callout, Code, Collection, Op, Operand, REGISTERS, Reg};
 use super::scalar::{Kind, NONE, Texts, encode};
 use super::workspace::Workspace;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
+use crate::base::stop::internal_error;
 use crate::base::width::clamped;
 use crate::compile::program::{FunctionId, SlotId, StepName};
 use crate::data::board::{Bits, Cell};
@@ -17,18 +19,18 @@ use crate::data::value::{Layer, PlaceKind, Value};
 use crate::runtime::eval::{Evaluator, Scope, Situation};
 
 /// Why code stopped before its end.
-pub(super) enum Stop {
+pub(super) enum Exit {
     /// The work must be repeated without the machine.
     Bail,
     /// Whoever takes the items wants no more.
     Enough,
-    Failed(Diagnostic),
+    Failed(Stop),
 }
 
-pub(super) type Outcome<T = ()> = std::result::Result<T, Stop>;
+pub(super) type Outcome<T = ()> = std::result::Result<T, Exit>;
 
-impl From<Diagnostic> for Stop {
-    fn from(error: Diagnostic) -> Self {
+impl From<Stop> for Exit {
+    fn from(error: Stop) -> Self {
         Self::Failed(error)
     }
 }
@@ -109,7 +111,7 @@ impl Storage {
             ($option:expr) => {
                 match $option {
                     Some(value) => value,
-                    None => return Err(Stop::Bail),
+                    None => return Err(Exit::Bail),
                 }
             };
         }
@@ -158,7 +160,7 @@ impl Storage {
                 Op::Jump(label) => next = label.0 as usize,
                 Op::JumpEqual(a, b, when, label) => jump_if!((regs[a] == regs[b]) == when, label),
                 Op::JumpLess(a, b, when, label) => jump_if!((regs[a] < regs[b]) == when, label),
-                Op::JumpTrue(a, ..) if regs[a] == NONE => return Err(Stop::Bail),
+                Op::JumpTrue(a, ..) if regs[a] == NONE => return Err(Exit::Bail),
                 Op::JumpTrue(a, when, label) => jump_if!((regs[a] != 0) == when, label),
                 Op::Repeat(counter, last, label) => {
                     host.evaluator.context.meter.spend(1)?;
@@ -258,7 +260,7 @@ impl Storage {
                 Op::Yield(item) => {
                     let item = self.boxed(&code.items[item as usize]);
                     if (host.take)(item)? {
-                        return Err(Stop::Enough);
+                        return Err(Exit::Enough);
                     }
                 }
                 Op::JumpIfNone(a, label) => jump_if!(self.boxes[usize::from(a.0)].is_none(), label),
@@ -360,12 +362,12 @@ impl Storage {
                         return Some(a.bulk().min(b.bulk()));
                     }
                     Op::Unbox(to, from) => regs[to] = texts.encode(&boxes[boxed(from)])?,
-                    Op::Item(to, from, index) => boxes[boxed(to)] = item(&boxes[boxed(from)], regs[index]),
+                    Op::Item(to, from, index) => boxes[boxed(to)] = item(&boxes[boxed(from)], regs[index])?,
                     Op::ScalarItem(to, from, index) => {
                         regs[to] = match &boxes[boxed(from)] {
                             Value::Text(text) => text.char_at(clamped(regs[index])).map_or(NONE, |c| c as i64),
 
-                            items => texts.encode(&item(items, regs[index]))?,
+                            items => texts.encode(&item(items, regs[index])?)?,
                         };
                     }
                     Op::Find(to, buffer, key, width) => regs[to] = find(&buffers[rows(buffer)], regs[key], width),
@@ -463,7 +465,7 @@ impl Storage {
         host.evaluator.context.meter.spend(4)?;
         host.evaluator
             .eval(callout.expr, &scope)
-            .map_err(|error| if error.ends_run() { error.into() } else { Stop::Bail })
+            .map_err(|error| if error.is_fatal() { error.into() } else { Exit::Bail })
     }
 }
 
@@ -490,15 +492,16 @@ fn stored(collection: &Value, index: i64) -> Option<&Value> {
 
 #[inline(never)]
 fn computed_part(list: &Value, index: i64, part: usize, texts: &mut Texts) -> Option<i64> {
-    if let Value::Tuple(parts) = item(list, index) { texts.encode(&parts[part]) } else { None }
+    if let Value::Tuple(parts) = item(list, index)? { texts.encode(&parts[part]) } else { None }
 }
 
-fn item(collection: &Value, index: i64) -> Value {
-    match collection.unclipped() {
-        Value::List(list) if index >= 0 && index != NONE => list.get(index as u64),
+/// `None` to bail out.
+fn item(collection: &Value, index: i64) -> Option<Value> {
+    Some(match collection.unclipped() {
+        Value::List(list) if index >= 0 && index != NONE => list.item(index as u64).ok()?,
         Value::Set(items) | Value::Tuple(items) => items.get(clamped(index)).cloned().into(),
         _ => Value::None,
-    }
+    })
 }
 
 fn sort(scalars: &mut Vec<i64>, width: u8, is_distinct: bool) {
@@ -541,10 +544,12 @@ struct Snapshot {
 
 impl Situation for Snapshot {
     fn slot(&self, slot: SlotId) -> Result<Value> {
-        Ok(self.slots.iter().find(|(known, _)| *known == slot).map(|(_, value)| value.clone()).into())
+        let found = self.slots.iter().find(|(known, _)| *known == slot);
+        Ok(found.ok_or_else(|| internal_error("a callout reads a variable that it was not given"))?.1.clone())
     }
 
     fn step(&self, name: StepName) -> Result<Value> {
-        Ok(self.steps.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()).into())
+        let found = self.steps.iter().find(|(known, _)| *known == name);
+        Ok(found.ok_or_else(|| internal_error("a callout reads a part of the step that it was not given"))?.1.clone())
     }
 }

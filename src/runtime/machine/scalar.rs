@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::base::interner::Interner;
 use crate::data::board::{Cell, Direction, Edge};
 use crate::data::value::{Type, Value};
+use crate::data::value::{from_ordered_bits, ordered_bits};
 
 /// Plain `none`. It is the greatest `i64`, so registers compare as the language does. That int has no encoding.
 pub(super) const NONE: i64 = i64::MAX;
@@ -48,7 +49,7 @@ impl Kind {
         match self {
             _ if scalar == NONE => Value::None,
             Self::Int | Self::Text => Value::Int(scalar),
-            Self::Real => Value::Real(unpack_real(scalar)),
+            Self::Real => Value::Real(from_ordered_bits(scalar)),
             Self::Bool => Value::Bool(scalar != 0),
             Self::Cell => Value::Cell(Cell(scalar as u32)),
             Self::Edge => Value::Edge(Edge(scalar as u32)),
@@ -71,17 +72,9 @@ pub(super) fn encode(value: &Value) -> Option<i64> {
     }
 }
 
-/// The bits of a real, changed so that they are ordered as the reals are. `None` unless it is finite.
+/// `None` unless the real is finite.
 pub(super) fn pack_real(real: f64) -> Option<i64> {
-    real.is_finite().then(|| flip_if_negative((real + 0.0).to_bits() as i64))
-}
-
-pub(super) fn unpack_real(packed: i64) -> f64 {
-    f64::from_bits(flip_if_negative(packed) as u64)
-}
-
-fn flip_if_negative(bits: i64) -> i64 {
-    if bits < 0 { bits ^ i64::MAX } else { bits }
+    real.is_finite().then(|| ordered_bits(real))
 }
 
 #[inline]

@@ -4,11 +4,11 @@ use hashbrown::HashMap;
 
 use super::code::Code;
 use super::lower::{Entry, Inputs, Lowerer, Unit};
-use super::run::{Host, Stop, Storage};
+use super::run::{Exit, Host, Storage};
 use super::scalar::{NONE, pack_direction, unpack_direction};
 use super::workspace::{Successor, Workspace};
 use super::{Field, Layout, Relabelling};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, SlotId, Walkers};
 use crate::data::board::{Cell, Direction};
 use crate::data::value::Value;
@@ -17,8 +17,6 @@ use crate::runtime::step::{Problem, Timing};
 
 /// A slide in more directions than this is left to `step/`, since each direction has code of its own.
 const MAX_SLIDE_DIRECTIONS: usize = 64;
-/// How many states with the same control values are expanded before those get code of their own.
-const RUNS_BEFORE_SPECIALISING: u32 = if cfg!(test) { 2 } else { 100 };
 /// Specialising stops once the code has this many instructions, or would no longer fit the cache.
 const MAX_SPECIALISED_OPS: usize = 1 << 12;
 
@@ -183,8 +181,8 @@ impl<'g> CompiledRules<'g> {
         self.storage.work.undo_to(0);
         match outcome {
             Ok(()) => Ok(true),
-            Err(Stop::Failed(error)) => Err(error),
-            Err(Stop::Bail | Stop::Enough) => Ok(false),
+            Err(Exit::Failed(error)) => Err(error),
+            Err(Exit::Bail | Exit::Enough) => Ok(false),
         }
     }
 
@@ -229,7 +227,7 @@ impl<'g> CompiledRules<'g> {
     #[inline(never)]
     fn code_for<'a: 'g>(&mut self, evaluator: &mut Evaluator<'a>, variant: usize, runs: u32) -> Result<Option<Entry>> {
         self.variants[variant] = Variant::Generic(runs.saturating_add(1));
-        let is_due = runs == RUNS_BEFORE_SPECIALISING && self.code.ops.len() < MAX_SPECIALISED_OPS;
+        let is_due = runs == self.problem.tuning.runs_to_specialise && self.code.ops.len() < MAX_SPECIALISED_OPS;
         if is_due || runs == 0 && self.control_fields.is_empty() {
             let value = |&(slot, _): &(SlotId, Field)| (slot, self.layout().value(slot, &self.origin));
             let known: Vec<_> = self.control_fields.iter().map(value).collect();

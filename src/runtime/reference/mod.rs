@@ -9,8 +9,9 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use hashbrown::HashMap;
 
-use crate::base::diagnostic::Result;
 use crate::base::meter::Effort;
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::compile::program::SearchKind;
 use crate::data::board::Cell;
 use crate::data::value::{Layer, PlaceKind, Places, Value};
@@ -21,11 +22,11 @@ pub(crate) struct Reference;
 
 impl Searcher for Reference {
     fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<Searched> {
-        let problem = Problem::new(evaluator, request)?;
-        let mut search = Literal { evaluator, problem: &problem, states: 0 };
-        let value = search.answer()?;
-        let effort = Effort { states: search.states };
-        Ok(Searched { value, plan: "reference", effort })
+        Problem::new(evaluator, request)?.solve(evaluator, |evaluator, problem| {
+            let mut search = Literal { evaluator, problem, states: 0 };
+            let value = search.answer()?;
+            Ok(Searched { value, plan: "reference", effort: Effort { states: search.states } })
+        })
     }
 
     fn takes_short_cuts(&self) -> bool {
@@ -91,7 +92,7 @@ impl Literal<'_, '_> {
             }
             SearchKind::Regions => self.regions()?,
             SearchKind::Longest => self.longest()?.into(),
-            SearchKind::Run => Value::None,
+            SearchKind::Run => return Err(internal_error("a `run` is taken for a search").into()),
         })
     }
 

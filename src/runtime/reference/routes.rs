@@ -1,13 +1,17 @@
 //! `routes`, by following every way to be in a state at a total cost no greater than the best.
 
+use std::ops::RangeInclusive;
+
 use hashbrown::HashMap;
 
 use super::{AtGoal, Literal};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::compile::program::ActionKind;
 use crate::data::builtin::overflow;
+use crate::data::value::CostUnit;
 use crate::data::value::{Layer, Places, Routes, Value};
-use crate::runtime::step::{Move, State, first_route, uncountable};
+use crate::runtime::step::{Move, Problem, State, first_route};
 
 /// A state at a total cost, and the moves that lead there, each with the moment that it is made from.
 struct Moment {
@@ -22,7 +26,22 @@ impl Literal<'_, '_> {
         let starts: Vec<State> = self.problem.starts().collect();
         let reached = self.explore(starts.iter().map(|state| (state.clone(), 0)).collect(), AtGoal::Finish)?;
         let Some(best) = reached.iter().find(|it| it.is_goal).map(|it| it.cost) else { return Ok(Routes::none()) };
-        let moments = self.moments(&starts, &reached.into_iter().map(|it| (it.state, it.cost)).collect(), best)?;
+        let least = reached.into_iter().map(|it| (it.state, it.cost)).collect();
+        let mut moments = self.moments(&starts, &least, best)?;
+        // The first arrival is the one that found the moment, so following those leads back to a start.
+        let way_to = |moments: &[Moment], goal: usize| -> Vec<usize> {
+            let before =
+                |&index: &usize| moments[index].arrivals.first().filter(|_| index >= starts.len()).map(|it| it.0);
+            std::iter::successors(Some(goal), before).collect()
+        };
+        let cheapest_goal = |moments: &[Moment]| {
+            let found = moments.iter().position(|moment| moment.is_goal && moment.total == best);
+            found.ok_or_else(|| internal_error("no route leads to the goal that was found"))
+        };
+        let horizon = self.problem.rules.unit.last_tie(best, way_to(&moments, cheapest_goal(&moments)?).len() - 1);
+        if horizon > best {
+            moments = self.moments(&starts, &least, horizon)?;
+        }
         let goals: Vec<usize> = (0..moments.len()).filter(|&index| moments[index].is_goal).collect();
 
         let (mut on_route, mut pending) = (vec![false; moments.len()], goals.clone());
@@ -35,15 +54,12 @@ impl Literal<'_, '_> {
         used.sort_by_key(|&index| moments[index].total);
         let cells: Places = used.iter().flat_map(|&index| moments[index].state.cells()).map(|cell| cell.0).collect();
 
-        // The first arrival is the one that found the moment, so following those leads back to a start.
-        let (mut last, mut moves) = (goals[0], Vec::new());
-        while let Some((from, made)) = moments[last].arrivals.first().filter(|_| last >= starts.len()) {
-            moves.insert(0, made);
-            last = *from;
-        }
-        let path = moments[last].state.cells().into_iter().chain(moves.iter().filter_map(|made| made.landing));
+        let way = way_to(&moments, cheapest_goal(&moments)?);
+        let moves: Vec<&Move> = way.iter().rev().skip(1).map(|&index| &moments[index].arrivals[0].1).collect();
+        let start = &moments[way[way.len() - 1]].state;
+        let path = start.cells().into_iter().chain(moves.iter().filter_map(|made| made.landing));
         let on_routes: HashMap<&State, i64> =
-            used.iter().rev().map(|&index| (&moments[index].state, moments[index].total)).collect();
+            used.iter().map(|&index| (&moments[index].state, moments[index].total)).collect();
         let first = match self.problem.search.demand.first_route {
             true => first_route(self.evaluator, self.problem, used.len(), &mut |state| on_routes.get(state).copied()),
             false => Ok(Value::None),
@@ -51,17 +67,18 @@ impl Literal<'_, '_> {
         Ok(Routes {
             first,
             cost: best.into(),
-            count: count(&moments, &used, starts.len()),
-            cells: Layer::of_cells(cells),
-            path: Value::list(path.map(Value::from).collect()),
+            count: count(self.problem, &moments, &used, starts.len(), best..=horizon),
+            cells: Ok(Layer::of_cells(cells)),
+            path: Ok(Value::list(path.map(Value::from).collect())),
             moves: Value::list(moves.iter().map(|made| made.label.value()).collect()),
         })
     }
 
-    /// The starts come first.
-    fn moments(&mut self, starts: &[State], least: &HashMap<State, i64>, best: i64) -> Result<Vec<Moment>> {
-        // Only a wait can make up for reaching a state later than need be.
-        let may_wait = self.problem.rules.has_action(|action| matches!(action, ActionKind::WaitUntil(_)));
+    /// The moments up to the total `horizon`. The starts come first.
+    fn moments(&mut self, starts: &[State], least: &HashMap<State, i64>, horizon: i64) -> Result<Vec<Moment>> {
+        // Only a wait, or the rounding of reals, can make up for reaching a state later than need be.
+        let has_slack = self.problem.rules.unit == CostUnit::Real
+            || self.problem.rules.has_action(|action| matches!(action, ActionKind::WaitUntil(_)));
         let moment =
             |state: &State, total: i64| Moment { state: state.clone(), total, arrivals: Vec::new(), is_goal: false };
         let mut moments: Vec<Moment> = starts.iter().map(|state| moment(state, 0)).collect();
@@ -71,7 +88,7 @@ impl Literal<'_, '_> {
             let Some(Moment { state, total, is_goal, .. }) = moments.get_mut(from) else { break };
             *is_goal = self.problem.is_goal(self.evaluator, state)?;
             for (made, total) in if *is_goal { Vec::new() } else { self.moves(state, *total)? } {
-                if total <= best && (may_wait || least.get(&made.state) == Some(&total)) {
+                if total <= horizon && (has_slack || least.get(&made.state) == Some(&total)) {
                     let to = *indexes.entry((made.state.clone(), total)).or_insert(moments.len());
                     moments.extend((to == moments.len()).then(|| moment(&made.state, total)));
                     moments[to].arrivals.push((from, made));
@@ -83,15 +100,19 @@ impl Literal<'_, '_> {
 }
 
 /// `used` lists the moments that are on a cheapest route, earliest first.
-fn count(moments: &[Moment], used: &[usize], starts: usize) -> Result<i64> {
+fn count(
+    problem: &Problem,
+    moments: &[Moment],
+    used: &[usize],
+    starts: usize,
+    cheapest: RangeInclusive<i64>,
+) -> Result<i64> {
     let add = |a: i64, b: i64| a.checked_add(b).ok_or_else(|| overflow("the number of routes".into()));
     let (mut ways, mut routes) = (vec![0; moments.len()], 0);
     for &index in used {
         ways[index] = i64::from(index < starts);
         for (from, made) in &moments[index].arrivals {
-            if made.timing.cost == 0 || moments[*from].total + made.timing.cost < moments[index].total {
-                return Err(uncountable(made.timing.cost == 0));
-            }
+            problem.check_countable(&made.timing, moments[*from].total, &cheapest)?;
             ways[index] = add(ways[index], ways[*from])?;
         }
         routes = add(routes, if moments[index].is_goal { ways[index] } else { 0 })?;

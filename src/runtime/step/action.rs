@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::Problem;
 use super::draft::{Draft, Label, Phase};
 use super::trace::Cause;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::compile::program::{Action, ActionKind, Expr, SlotId, StepName, Target};
 use crate::data::board::Direction;
 use crate::data::value::PlaceKind;
@@ -197,7 +198,9 @@ impl<'g> Problem<'g> {
             | ActionKind::Jump(_)
             | ActionKind::For(..)
             | ActionKind::While(..)
-            | ActionKind::Halt => {}
+            | ActionKind::Halt => {
+                return Err(internal_error("an action with several outcomes is run as a plain one").into());
+            }
         }
         Ok(true)
     }

@@ -3,7 +3,8 @@
 use super::state::Standing;
 use super::trace::Trace;
 use super::{State, Timing};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::{Rule, SlotId, StepName};
 use crate::data::board::{Board, Cell, Direction, Shape};
 use crate::data::value::Value;

@@ -2,7 +2,7 @@
 
 use super::draft::{Draft, Phase};
 use super::{Problem, moves::Move};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::MoveLine;
 use crate::data::board::Direction;
 use crate::runtime::eval::Evaluator;

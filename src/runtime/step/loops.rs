@@ -3,7 +3,8 @@
 use super::Problem;
 use super::draft::Draft;
 use super::trace::Cause;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use crate::compile::program::{Action, ActionKind, Expr};
 use crate::runtime::eval::Evaluator;
 
@@ -89,6 +90,7 @@ impl<'g> Problem<'g> {
         );
         Err(error
             .at(condition.span)
-            .hint("does each round bring it nearer to its end? For a longer one, make each round a move of a `run`"))
+            .hint("does each round bring it nearer to its end? For a longer one, make each round a move of a `run`")
+            .into())
     }
 }

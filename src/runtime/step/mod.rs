@@ -11,7 +11,7 @@ mod route;
 mod state;
 mod trace;
 
-pub(crate) use draft::Phase;
+pub(crate) use draft::{Label, Phase};
 pub(crate) use joint::turn_order;
 pub(crate) use moves::{Choice, Move, Timing};
 pub(crate) use position::{Position, Prospects, Turn};
@@ -19,7 +19,12 @@ pub(crate) use route::{Route, Trail, Waypoint, first_route};
 pub(crate) use state::{State, Walker};
 pub(crate) use trace::{Cause, Hop, Refusal};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
+use std::ops::RangeInclusive;
+
+use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
+use crate::base::tuning::Tuning;
 use crate::compile::program::{ActionKind, Expr, GlobalId, RuleSet, Search, SearchKind, SlotId, SlotKind, Walkers};
 use crate::data::board::{Board, Cell};
 use crate::data::builtin::overflow;
@@ -35,6 +40,7 @@ pub(crate) struct Problem<'g> {
     pub span: Span,
     pub rules: &'g RuleSet,
     pub board: &'g Board,
+    pub tuning: &'g Tuning,
     /// Empty if there is no walker.
     pub start: Layer,
     pub goal: Option<Layer>,
@@ -63,6 +69,7 @@ impl<'g> Problem<'g> {
             span,
             rules,
             board,
+            tuning: &evaluator.program.tuning,
             start,
             goal,
             initial,
@@ -79,11 +86,36 @@ impl<'g> Problem<'g> {
             problem.start_slot(evaluator, SlotId(index as u32))?;
         }
         problem.overlay.retain(|(global, _)| rules.layers().all(|(_, own)| own != *global));
-        if let Some(slot) = rules.clock {
-            let clock = Clock::new(evaluator, &problem, slot)?;
-            (problem.clock, problem.ranges[slot.index()]) = (Some(clock), Some((0, clock.most())));
-        }
+        problem.set_clock(evaluator, evaluator.speculation_budget())?;
         Ok(problem)
+    }
+
+    fn set_clock(&mut self, evaluator: &mut Evaluator, budget: u64) -> Result<()> {
+        if let Some(slot) = self.rules.clock {
+            let clock = Clock::new(evaluator, self, slot, budget)?;
+            self.clock = Some(clock);
+            self.ranges[slot.index()] = Some((0, clock.most()));
+        }
+        Ok(())
+    }
+
+    /// Does the search. If the clock's analysis needs a dear formula, then the search may have no end without that
+    /// formula, and the formula may have no end and yet not be needed. So the two take turns, with growing budgets.
+    pub fn solve<'a, T>(
+        mut self,
+        evaluator: &mut Evaluator<'a>,
+        mut search: impl FnMut(&mut Evaluator<'a>, &Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut budget = evaluator.speculation_budget();
+        while self.clock.is_some_and(|clock| clock.is_provisional) {
+            // A search fills the memory as it goes, so it gets the smaller share.
+            if let Some(answer) = evaluator.within_budget(budget / 4, |evaluator| search(evaluator, &self))? {
+                return Ok(answer);
+            }
+            budget = budget.saturating_mul(4);
+            self.set_clock(evaluator, budget)?;
+        }
+        search(evaluator, &self)
     }
 
     fn start_slot(&mut self, evaluator: &mut Evaluator, id: SlotId) -> Result<()> {
@@ -99,7 +131,7 @@ impl<'g> Problem<'g> {
                 let [value, least, most] = [value, least, most].map(|it| it.describe(&evaluator.context.grid.board));
                 let message = format!("`{}` starts at {value}, outside its range {least}..{most}", slot.name);
                 let error = Diagnostic::new(Code::OutOfRange, message).at(slot.initial.span);
-                return Err(error.label(bounds[0].span.to(bounds[1].span), "the range").hint("widen the range"));
+                return Err(error.label(bounds[0].span.to(bounds[1].span), "the range").hint("widen the range").into());
             }
             self.ranges[id.index()] = range;
         }
@@ -119,7 +151,7 @@ impl<'g> Problem<'g> {
                 Some(member) => {
                     let message = format!("`{}` cannot hold {member}, since a set variable holds 0..63", slot.name);
                     let error = Diagnostic::new(Code::OutOfRange, message).at(source.span);
-                    Err(error.hint("number the members from 0, or keep them as the cells of a layer"))
+                    Err(error.hint("number the members from 0, or keep them as the cells of a layer").into())
                 }
                 None => Ok(value),
             },
@@ -182,21 +214,27 @@ impl<'g> Problem<'g> {
     #[inline]
     pub fn total_after(&self, timing: &Timing, total: i64) -> Result<i64> {
         timing
-            .after(total)
+            .after(total, self.rules.unit)
             .filter(|total| total & self.rules.unit.guard_bits() == 0)
             .ok_or_else(|| self.cost_overflow())
     }
 
-    pub fn cost_overflow(&self) -> Diagnostic {
+    pub fn cost_overflow(&self) -> Stop {
         overflow("the total cost".into()).at(self.span)
     }
-}
 
-/// Why the cheapest routes have no `.count`.
-pub(crate) fn uncountable(is_free: bool) -> Diagnostic {
-    let (kind, hint) = match is_free {
-        true => ("that costs nothing", "give every move a cost of at least 1, and scale the others up"),
-        false => ("that waits", "write waiting as a move of its own: `move stay`"),
-    };
-    Diagnostic::new(Code::Uncountable, format!("the routes cannot be counted, since one has a move {kind}")).hint(hint)
+    /// Fails if the cheapest routes have no `.count` on account of a move that one of them makes at this total.
+    /// `cheapest` has the totals at which those routes end.
+    pub fn check_countable(&self, timing: &Timing, total: i64, cheapest: &RangeInclusive<i64>) -> Result<()> {
+        let unit = self.rules.unit;
+        let is_free = unit.add(*cheapest.start(), timing.cost).is_some_and(|it| cheapest.contains(&it));
+        let waits = unit.add(total, timing.cost).is_some_and(|arrival| unit.last_tie(arrival, 0) < timing.earliest);
+        let (kind, hint) = match (is_free, waits) {
+            (true, _) => ("that costs nothing", "give every move a cost of at least 1, and scale the others up"),
+            (false, true) => ("that waits", "write waiting as a move of its own: `move stay`"),
+            (false, false) => return Ok(()),
+        };
+        let message = format!("the routes cannot be counted, since one has a move {kind}");
+        Err(Diagnostic::new(Code::Uncountable, message).hint(hint).into())
+    }
 }

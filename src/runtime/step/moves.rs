@@ -6,8 +6,11 @@ use super::draft::{Draft, Label, Phase};
 use super::state::Standing;
 use super::trace::{Account, Cause, Log, Trace};
 use super::{Problem, State};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::data::board::{Cell, Direction};
+use crate::data::value::CostUnit;
 use crate::data::value::{Value, unordered_none};
 use crate::runtime::eval::Evaluator;
 
@@ -61,8 +64,8 @@ impl Timing {
 
     /// The total after the move, whether or not that is in time; `None` on overflow.
     #[inline]
-    pub fn after(&self, total: i64) -> Option<i64> {
-        Some(total.checked_add(self.cost)?.max(self.earliest))
+    pub fn after(&self, total: i64, unit: CostUnit) -> Option<i64> {
+        Some(unit.add(total, self.cost)?.max(self.earliest))
     }
 }
 
@@ -70,7 +73,7 @@ impl Timing {
 fn as_time(time: &Value) -> Result<Option<i64>> {
     match time {
         Value::MinusNone => Ok(Some(0)),
-        Value::UnorderedNone => Err(unordered_none()),
+        Value::UnorderedNone => Err(unordered_none().into()),
         _ => Ok(time.int()),
     }
 }
@@ -123,7 +126,7 @@ impl<'g> Problem<'g> {
         })
     }
 
-    pub(super) fn for_each_choice(
+    pub fn for_each_choice(
         &self,
         evaluator: &mut Evaluator,
         state: &State,
@@ -172,7 +175,7 @@ impl<'g> Problem<'g> {
             phase: Phase::Whole,
             line,
             dir: direction.into(),
-            cost: Value::Int(1),
+            cost: self.rules.unit.one().into(),
             cost_set_at: self.span,
             label: Label::usual(self.board.shape, direction),
             timing: Some(Timing::FREE),
@@ -236,7 +239,7 @@ impl<'g> Problem<'g> {
         if turns.len() >= MAX_SLIDE_TURNS && (cost.is_some() || label.is_some()) {
             let message = format!("a slide has not ended after {MAX_SLIDE_TURNS} turns, which is the limit");
             let hint = "the rules test `cost` or `label`, so it might yet end; count its steps in a `var` instead";
-            return Err(Diagnostic::new(Code::SlideTooLong, message).at(self.span).hint(hint));
+            return Err(Diagnostic::new(Code::SlideTooLong, message).at(self.span).hint(hint).into());
         }
         Ok(!turns.insert((draft.state.clone(), direction, [cost.into(), label.into()])))
     }
@@ -259,14 +262,16 @@ impl<'g> Problem<'g> {
             );
             return Err(error
                 .label(draft.cost_set_at, "last set here")
-                .hint("a move costs 0 or more; `none` forbids it"));
+                .hint("a move costs 0 or more; `none` forbids it")
+                .into());
         }
         draft.note_move();
         draft.state.walkers.sort();
         let timing = Timing { cost, ..timing };
         if let Some(clock) = self.clock {
             let time = &mut draft.state.slots[clock.slot.index()];
-            *time = clock.after(time.int().unwrap_or(0), &timing).into();
+            let before = time.int().ok_or_else(|| internal_error("the clock holds no time"))?;
+            *time = clock.after(before, &timing).into();
         }
         Ok(Some(Move { state: draft.state, timing, label: draft.label, landing, line: draft.line, cells: Vec::new() }))
     }

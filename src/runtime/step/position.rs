@@ -2,7 +2,7 @@
 
 use super::trace::{Account, Cause, Log, Refusal};
 use super::{Move, Problem, State, Walker};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::board::{Cell, Direction};
 use crate::data::value::Value;
 use crate::runtime::eval::Evaluator;

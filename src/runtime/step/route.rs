@@ -3,7 +3,9 @@
 use hashbrown::HashSet;
 
 use super::{Move, Position, Problem, State, Turn};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::compile::program::{Influence, SearchKind};
 use crate::data::board::Cell;
 use crate::data::value::Value;
@@ -85,9 +87,7 @@ impl<'g> Problem<'g> {
             }
             route.turns.push(best.ok_or_else(|| {
                 let message = format!("move {} of the route that was found breaks the rules", route.turns.len() + 1);
-                Diagnostic::new(Code::Internal, message)
-                    .at(self.span)
-                    .hint("this is a fault in gridwright; please report it")
+                internal_error(&message).at(self.span)
             })?);
         }
         Ok(route)
@@ -96,24 +96,24 @@ impl<'g> Problem<'g> {
 
 /// `.first` of a `routes`: the record of the route whose labels sort first.
 ///
-/// `least_cost` gives the least cost of a state, if that is on a cheapest route, and `states` is the number of those.
+/// `latest` gives the latest total at which a state is on a cheapest route, and `states` is the number of such states.
 pub(crate) fn first_route(
     evaluator: &mut Evaluator,
     problem: &Problem,
     states: usize,
-    least_cost: &mut dyn FnMut(&State) -> Option<i64>,
+    latest: &mut dyn FnMut(&State) -> Option<i64>,
 ) -> Result<Value> {
     let unordered = |kind: &str| {
         Diagnostic::new(Code::Uncountable, format!("no route is the first, since {kind}"))
             .hint("give every move a cost of at least 1, and write waiting as a move of its own: `move stay`")
     };
     if problem.rules.may(Influence::Waits) {
-        return Err(unordered("the rules wait"));
+        return Err(unordered("the rules wait").into());
     }
     /// A state that the first labels so far lead to, its total, and the entry and the move that led to it.
     type Entry = (State, i64, Option<(usize, Move)>);
     let mut entries: Vec<Entry> =
-        problem.starts().filter(|start| least_cost(start) == Some(0)).map(|start| (start, 0, None)).collect();
+        problem.starts().filter(|start| latest(start).is_some()).map(|start| (start, 0, None)).collect();
     let mut frontier = 0..entries.len();
     for _ in 0..states {
         let mut onward: Vec<(Value, i64, usize, Move)> = Vec::new();
@@ -129,7 +129,7 @@ pub(crate) fn first_route(
             }
             for made in problem.moves(evaluator, state)? {
                 let total = problem.total_after(&made.timing, *cost)?;
-                if total <= made.timing.latest && least_cost(&made.state) == Some(total) {
+                if total <= made.timing.latest && Some(total) <= latest(&made.state) {
                     onward.push((made.label.value(), total, index, made));
                 }
             }
@@ -140,5 +140,5 @@ pub(crate) fn first_route(
             .extend(onward.into_iter().map(|(_, total, from, made)| (made.state.clone(), total, Some((from, made)))));
         frontier = first..entries.len();
     }
-    Err(unordered("moves that cost nothing lead round in a circle"))
+    Err(unordered("moves that cost nothing lead round in a circle").into())
 }

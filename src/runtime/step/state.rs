@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{SlotId, StepName, Walkers};
 use crate::data::board::Cell;
 use crate::data::value::{CostUnit, Layer, PlaceKind, Places, Value};

@@ -16,7 +16,7 @@ pub(crate) use visited::{
     Costs, Growing, OnLevel, OnOffer, OnSettle, Seen, Trusting, Unvisited, UnvisitedBytes, Width,
 };
 
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 
 /// The usual state: one walker's cell, and the number of its *valuation*, which holds everything else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,7 +4,7 @@
 //! any cell leads to are listed once, with their moves, and Dijkstra's algorithm runs from the goals along those in reverse.
 
 use super::{general, needs};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::value::Value;
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
 use crate::runtime::step::Problem;
@@ -20,6 +20,7 @@ pub(super) fn shortcut(evaluator: &mut Evaluator, problem: &Problem) -> Result<B
     needs::can_be_analysed(problem)?;
     needs::one_walker(program, problem.rules, search)?;
     needs::no_times(program, problem.rules, search)?;
+    needs::int_costs(program, problem.rules, search)?;
     for goal in search.goal.iter().chain(&search.until) {
         require(program.reads(goal).locals.is_empty(), "the goal differs from one run to the next", Some(goal.span))?;
     }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Planner;
 use super::links::{Links, enterable};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::Walkers;
 use crate::data::board::{Board, Cell};
 use crate::data::value::{Labelling, Layer, RegionUnion, Value};

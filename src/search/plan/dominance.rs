@@ -10,12 +10,14 @@
 
 use super::table_search::Table;
 use super::{Answer, Planner};
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::interner::Interner;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::data::value::Value;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::{Problem, Trail};
+use crate::runtime::step::Problem;
 use crate::search::engine::{Packed, Seen, Width};
+use crate::search::plan::Sketch;
 use crate::search::table::{Transition, Way, refusal, require};
 
 /// As many as one word has bits.
@@ -33,7 +35,7 @@ pub(super) fn search(planner: &Planner, evaluator: &mut Evaluator, problem: &Pro
 }
 
 /// Applies wherever the table search does, since nothing need be covered.
-pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Trail>> {
+pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Sketch> {
     let table = Table::new(planner, evaluator, problem)?;
     match table.valuations() {
         ..=16 => table.trail(evaluator, Covered::<u16>::new(&all_covers(&table), problem.board.frame())),
@@ -42,7 +44,7 @@ pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Prob
     }
 }
 
-fn none_better(problem: &Problem) -> Diagnostic {
+fn none_better(problem: &Problem) -> Stop {
     let reason = "no values of the variables are always at least as good as others";
     refusal(reason, problem.rules.slots.first().map(|slot| slot.span))
 }
@@ -153,10 +155,10 @@ impl Ladders {
         let (valuations, mut rests) = (&table.automaton.valuations, Interner::default());
         let place = |(index, valuation): (usize, &Vec<Value>)| {
             let mut rest = valuation.clone();
-            let int = rest.remove(slot).int().unwrap_or(0);
-            (rests.id(rest) as u16, if more_is_better { int } else { !int }, index)
+            let int = rest.remove(slot).int()?;
+            Some((rests.id(rest) as u16, if more_is_better { int } else { !int }, index))
         };
-        let mut sorted: Vec<_> = valuations.iter().enumerate().map(place).collect();
+        let mut sorted: Vec<_> = valuations.iter().enumerate().map(place).collect::<Option<_>>()?;
         sorted.sort_unstable();
         let mut places = vec![(0, 0); valuations.len() + 1];
         (1..).zip(&sorted).for_each(|(rung, &(ladder, _, valuation))| places[valuation] = (ladder, rung));

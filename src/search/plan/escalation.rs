@@ -1,22 +1,21 @@
 //! The general search, with a look from time to time for what would shorten it. So a small search pays for no analysis.
 
+use super::Sketch;
 use super::general::{self, Options, Review};
 use super::informed::{self, INFORMED_SEARCH, Solution, Task};
 use super::space::StateSpace;
 use super::symmetry::{self, SYMMETRY, Symmetry};
 use super::{Answer, GENERAL_SEARCH, Planner, needs, question};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::SearchKind;
+use crate::data::value::CostUnit;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::{Problem, Trail};
-use crate::search::table::refuse;
+use crate::runtime::step::Problem;
+use crate::search::table::hypothetical;
 
-/// The states after which each is first tried. Tests use less, to reach them on their small boards.
-const STATES_BEFORE_SYMMETRY: u64 = if cfg!(test) { 16 } else { 1 << 12 };
-const STATES_BEFORE_INFORMED: u64 = if cfg!(test) { 4 } else { 1 << 18 };
 const GROWTH: u64 = 4;
-/// Grounding gets about half of the work that the search has had.
-const UNITS_PER_STATE: u64 = if cfg!(test) { 1 << 14 } else { 8 };
 
 pub(super) fn answer(
     planner: &Planner,
@@ -29,13 +28,9 @@ pub(super) fn answer(
 }
 
 /// A cheapest route to the goal.
-pub(super) fn trail(
-    planner: &Planner,
-    evaluator: &mut Evaluator,
-    problem: &Problem,
-) -> Result<(&'static str, Option<Trail>)> {
+pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<(&'static str, Sketch)> {
     let blind = |evaluator: &mut Evaluator, options: Options| general::trail(evaluator, problem, None, options);
-    search(planner, evaluator, problem, SearchKind::Shortest, blind, |solution| solution.trail)
+    search(planner, evaluator, problem, SearchKind::Shortest, blind, |solution| (solution.trail, solution.effort))
 }
 
 fn search<T>(
@@ -55,8 +50,11 @@ fn search<T>(
     let mut watch = Watch {
         planner,
         plan: GENERAL_SEARCH,
-        symmetry_due: due(true, STATES_BEFORE_SYMMETRY),
-        informed_due: due(kind == SearchKind::Shortest, STATES_BEFORE_INFORMED),
+        symmetry_due: due(true, problem.tuning.states_to_symmetry),
+        informed_due: due(
+            kind == SearchKind::Shortest && problem.rules.unit == CostUnit::Int,
+            problem.tuning.states_to_informed,
+        ),
         symmetry: None,
         upgrade: None,
     };
@@ -68,7 +66,7 @@ fn search<T>(
             None => return result.map(|found| (watch.plan, found)),
             Some(Upgrade::Merge(symmetry)) => (watch.plan, merged) = (SYMMETRY, Some(symmetry)),
             Some(Upgrade::Inform(task, states)) => {
-                let solve = || informed::solve(evaluator, problem, &task, states);
+                let solve = || hypothetical(informed::solve(evaluator, problem, &task, states));
                 if let Some(solution) = planner.attempt(problem.span, INFORMED_SEARCH, solve)? {
                     return Ok((INFORMED_SEARCH, informed(solution)));
                 }
@@ -98,8 +96,8 @@ impl Watch<'_, '_> {
         self.planner.observer.inspect(|observer| observer.tries(problem.span, self.plan));
     }
 
-    fn note_refusal(&self, problem: &Problem, plan: &'static str, reason: Diagnostic) -> Result<()> {
-        self.planner.attempt(problem.span, plan, || Err::<(), _>(reason))?;
+    fn note_refusal(&self, problem: &Problem, plan: &'static str, reason: Stop) -> Result<()> {
+        self.planner.attempt(problem.span, plan, || hypothetical(Err::<(), _>(reason)))?;
         self.resume(problem);
         Ok(())
     }
@@ -118,7 +116,7 @@ impl Watch<'_, '_> {
 
     fn try_informed(&mut self, space: &mut StateSpace) -> Result<()> {
         let (due, problem) = (std::mem::replace(&mut self.informed_due, u64::MAX), space.problem);
-        let budget = due.saturating_mul(UNITS_PER_STATE);
+        let budget = due.saturating_mul(problem.tuning.grounding_work_per_state);
         match space.evaluator.within_budget(budget, |evaluator| Task::ground(evaluator, problem)) {
             Ok(Some(task)) => self.upgrade = Some(Upgrade::Inform(Box::new(task), due)),
             Ok(None) => self.informed_due = due.saturating_mul(GROWTH),
@@ -135,6 +133,6 @@ impl Review for Watch<'_, '_> {
 
     fn review(&mut self, space: &mut StateSpace) -> Result<()> {
         if self.symmetry_due <= self.informed_due { self.try_symmetry(space) } else { self.try_informed(space) }?;
-        if self.upgrade.is_some() { refuse("a better search takes over", None) } else { Ok(()) }
+        if self.upgrade.is_some() { Err(Interrupt::Superseded.into()) } else { Ok(()) }
     }
 }

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use super::table_search::automaton;
 use super::{Answer, Planner};
-use crate::base::diagnostic::Result;
 use crate::base::meter::{Effort, Meter};
+use crate::base::stop::Result;
 use crate::data::board::{Bits, Board, Cell, Direction};
 use crate::data::value::{Labelling, Layer};
 use crate::runtime::eval::Evaluator;
@@ -22,7 +22,7 @@ pub(super) fn regions(planner: &Planner, evaluator: &mut Evaluator, problem: &Pr
     let links = planner.table(evaluator, problem).and_then(|table| Links::prove(evaluator, problem, &table));
     match links {
         Ok(links) => Ok(listed(links.labelling(problem.board, &mut evaluator.context.meter)?, &links.area)),
-        Err(reason) if reason.is_limit() => Err(reason),
+        Err(reason) if reason.refusal().is_none() => Err(reason),
         Err(reason) => regions_by_pairs(planner, evaluator, problem)?.ok_or(reason),
     }
 }
@@ -31,7 +31,7 @@ pub(super) fn regions(planner: &Planner, evaluator: &mut Evaluator, problem: &Pr
 /// of cell is allowed exactly if the step back is.
 fn regions_by_pairs(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
     let (terrain, automaton) = match automaton(planner, evaluator, problem) {
-        Err(reason) if !reason.is_limit() => return Ok(None),
+        Err(reason) if reason.refusal().is_some() => return Ok(None),
         found => found?,
     };
     let is_timed = |step: &Transition| step.is_timed != [false; 2] || step.timing.latest < i64::MAX;

@@ -29,14 +29,18 @@ mod word_flood;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::diagnostic::Span;
 use crate::base::meter::Effort;
 use crate::base::pool::locked;
+use crate::base::stop::Refusal;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::SearchKind::{self, Distances, Reachable, Regions, Shortest};
 use crate::compile::program::{Expr, LocalId, Program, RouteDemand, RulesId, Search, With};
 use crate::data::value::{Routes, Value};
 use crate::runtime::eval::{Evaluator, FirstRun, Monotone, Request, Scope, Searched, Searcher, Shortcut};
 use crate::runtime::step::{Problem, Trail};
+use crate::search::table::hypothetical;
 use crate::search::table::{ProbeCache, ReadSet, StepTable};
 use crate::search::trend;
 
@@ -47,15 +51,19 @@ pub(crate) use sizes::Factor;
 pub(crate) use what_if::{BY_DIFFERENCES, UNREAD_PLACES, span_of};
 
 type Answer = (Value, Effort);
+/// The way to the goal if there is one, and what finding that out took.
+type Sketch = (Option<Trail>, Effort);
 
 pub(crate) struct Plan {
     pub name: &'static str,
     answers: &'static [SearchKind],
     needs: &'static [needs::Need],
-    /// Any error but a limit passes the search on to the next plan. If the error is real, the last one meets it too.
+    /// Whether it runs the rules in states that the literal search may never come to, so that a fault is only a refusal.
+    makes_up_states: bool,
+    /// A refusal passes the search on to the next plan, and any other error ends it.
     run: Method<Answer>,
     /// For `shortest`: the way to the goal, if there is one.
-    trail: Option<Method<Option<Trail>>>,
+    trail: Option<Method<Sketch>>,
 }
 
 type Method<T> = fn(&Planner, &mut Evaluator, &Problem) -> Result<T>;
@@ -66,55 +74,91 @@ const PLANS: &[Plan] = &[
     Plan {
         name: "linked regions", answers: &[Regions], run: links::regions, trail: None,
         needs: &[needs::fixed_moves],
+        makes_up_states: false,
     },
     Plan {
         name: "growing flood", answers: &[Reachable], run: flood::reachable, trail: None,
         needs: &[needs::one_walker, needs::fixed_moves],
+        makes_up_states: false,
     },
     Plan {
         name: "growing flood over a layer", answers: &[Reachable], run: layer_flood::reachable, trail: None,
         needs: &[needs::one_walker, needs::only_layers, needs::no_times, needs::lone_walkers, needs::fixed_moves],
+        makes_up_states: true,
     },
     Plan {
         name: "meeting tree", answers: &[Shortest], run: steiner_tree::shortest, trail: Some(steiner_tree::trail),
-        needs: &[needs::a_walker, needs::state_or_team, needs::only_a_goal, needs::fixed_moves],
+        needs: &[
+            needs::a_walker, needs::state_or_team, needs::only_a_goal, needs::fixed_moves,
+            needs::int_costs,
+        ],
+        makes_up_states: false,
     },
     Plan {
         name: "dominance", answers: &[Shortest, Distances, Reachable], run: dominance::search,
         trail: Some(dominance::trail),
-        needs: &[needs::one_walker, needs::some_state, needs::only_variables, needs::placeless_until],
+        needs: &[
+            needs::one_walker, needs::some_state, needs::only_variables, needs::placeless_until,
+            needs::int_costs,
+        ],
+        makes_up_states: false,
     },
     Plan {
         name: "table search", answers: &[Shortest, Distances, Reachable], run: table_search::search,
         trail: Some(dominance::trail),
-        needs: &[needs::one_walker, needs::only_variables, needs::placeless_until],
+        needs: &[
+            needs::one_walker, needs::only_variables, needs::placeless_until,
+            needs::int_costs,
+        ],
+        makes_up_states: false,
     },
     Plan {
         name: "simple paths", answers: &[Shortest, Distances, Reachable], run: simple_paths::search,
         trail: Some(simple_paths::trail),
-        needs: &[needs::one_walker, needs::some_layer, needs::placeless_until, needs::until_without_layers],
+        needs: &[
+            needs::one_walker, needs::some_layer, needs::placeless_until, needs::until_without_layers,
+            needs::int_costs,
+        ],
+        makes_up_states: false,
     },
     Plan {
         name: "tour", answers: &[Shortest], run: tour::shortest, trail: None,
         needs: &[
             needs::one_walker, needs::some_state, needs::placeless_until, needs::an_until, needs::no_times,
-            needs::fixed_moves,
+            needs::fixed_moves, needs::int_costs,
         ],
+        makes_up_states: true,
     },
     Plan {
         name: "landmarks", answers: &[Shortest], run: landmarks::shortest, trail: Some(landmarks::trail),
         needs: &[
             needs::a_walker, needs::some_state, needs::placeless_until, needs::no_times, needs::lone_walkers,
-            needs::fixed_moves,
+            needs::fixed_moves, needs::int_costs,
         ],
+        makes_up_states: true,
     },
     Plan {
         name: RESOURCE_DOMINANCE, answers: &[Shortest, Distances, Reachable], run: resource::search,
         trail: Some(resource::trail), needs: &[needs::an_int],
+        makes_up_states: true,
     },
 ];
 
 impl Plan {
+    /// Runs one of this plan's methods, if the rules allow it.
+    fn apply<T>(
+        &self,
+        method: Method<T>,
+        planner: &Planner,
+        evaluator: &mut Evaluator,
+        problem: &Problem,
+    ) -> Result<T> {
+        needs::can_be_analysed(problem)?;
+        self.may_answer(planner.program, problem.search)?;
+        let result = method(planner, evaluator, problem);
+        if self.makes_up_states { hypothetical(result) } else { result }
+    }
+
     /// Whether the rules allow it, on some board.
     pub fn may_answer(&self, program: &Program, search: &Search) -> Result<()> {
         needs::classical_rules(&program[search.rules])?;
@@ -144,7 +188,7 @@ pub(crate) trait Observer: Sync {
     fn tries(&self, at: Span, plan: &'static str);
 
     /// Gives up the plan that it tried there last.
-    fn refuses(&self, at: Span, reason: Diagnostic);
+    fn refuses(&self, at: Span, refusal: &Refusal);
 
     /// A search has met a limit.
     fn is_stopped(&self, at: Span);
@@ -201,13 +245,10 @@ impl<'p> Planner<'p> {
     /// `None` if the plan does not apply.
     fn attempt<T>(&self, at: Span, plan: &'static str, run: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
         self.observer.inspect(|observer| observer.tries(at, plan));
-        match run() {
-            Err(reason) if !reason.is_limit() => {
-                self.observer.inspect(|observer| observer.refuses(at, reason));
-                Ok(None)
-            }
-            result => result.map(Some),
-        }
+        let result = run();
+        let Some(refusal) = result.as_ref().err().and_then(Stop::refusal) else { return result.map(Some) };
+        self.observer.inspect(|observer| observer.refuses(at, refusal));
+        Ok(None)
     }
 
     /// Where planning was dear the last time, the general search is given as much work first. So a search that is run for
@@ -234,9 +275,9 @@ impl<'p> Planner<'p> {
         let can_watch = bounds.all(|other| (other.slot, other.is_upper) == (bound.slot, bound.is_upper))
             && question(problem.search) != SearchKind::Routes;
         let answer = match can_watch {
-            true => {
-                self.attempt(problem.span, RESOURCE_DOMINANCE, || resource::search_watching(bound, evaluator, problem))?
-            }
+            true => self.attempt(problem.span, RESOURCE_DOMINANCE, || {
+                hypothetical(resource::search_watching(bound, evaluator, problem))
+            })?,
             false => None,
         };
         if answer.is_none() {
@@ -245,7 +286,7 @@ impl<'p> Planner<'p> {
         Ok(answer)
     }
 
-    /// Tries something that is no search, and tells the monitor if it applies.
+    /// Tries to prepare a shortcut for trials that may yet come, and tells the monitor if it applies.
     fn prepare<T>(
         &self,
         evaluator: &mut Evaluator,
@@ -258,7 +299,7 @@ impl<'p> Planner<'p> {
         }
         let monitor = evaluator.context.meter.monitor;
         monitor.search_begins();
-        let found = self.attempt(at, plan, || run(evaluator));
+        let found = self.attempt(at, plan, || hypothetical(run(evaluator)));
         monitor.search_ends(at, matches!(found, Ok(Some(_))).then_some((plan, Effort::default())));
         found
     }
@@ -276,10 +317,7 @@ impl<'p> Planner<'p> {
             return Ok((GENERAL_SEARCH, answer));
         }
         for plan in plans_for(problem.search).filter(|_| self.uses_plans) {
-            let run = || {
-                needs::can_be_analysed(problem)?;
-                plan.may_answer(self.program, problem.search).and_then(|()| (plan.run)(self, evaluator, problem))
-            };
+            let run = || plan.apply(plan.run, self, evaluator, problem);
             if let Some(answer) = self.attempt(problem.span, plan.name, run)? {
                 return Ok((plan.name, answer));
             }
@@ -290,11 +328,13 @@ impl<'p> Planner<'p> {
 
 impl Searcher for Planner<'_> {
     fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<Searched> {
-        let problem = Problem::new(evaluator, request)?;
-        let (plan, (value, effort)) = self.answer(evaluator, &problem).inspect_err(|error| {
-            self.observer.filter(|_| error.is_limit()).inspect(|observer| observer.is_stopped(problem.span));
+        let Request { search, span, .. } = request;
+        let answer =
+            Problem::new(evaluator, request)?.solve(evaluator, |evaluator, problem| self.answer(evaluator, problem));
+        let (plan, (value, effort)) = answer.inspect_err(|stop| {
+            self.observer.filter(|_| stop.is_limit() || stop.is_fatal()).inspect(|observer| observer.is_stopped(span));
         })?;
-        Ok(Searched { value: as_asked(problem.search, value), plan, effort })
+        Ok(Searched { value: as_asked(search, value), plan, effort })
     }
 
     fn takes_short_cuts(&self) -> bool {

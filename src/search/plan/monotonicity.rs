@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::runtime::eval::Evaluator;
 use crate::search::table::{Mask, Row, StepTable};
 

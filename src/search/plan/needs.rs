@@ -1,7 +1,8 @@
 //! What each plan needs of a search, as far as the rules alone can tell.
 
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, Program, RuleSet, Search, SlotKind, StepName, Walkers};
+use crate::data::value::CostUnit;
 use crate::runtime::step::Problem;
 use crate::search::table::{refuse, require, require_fixed_moves};
 
@@ -85,6 +86,11 @@ pub(super) fn an_until(_: &Program, _: &RuleSet, search: &Search) -> Result<()> 
 
 pub(super) fn an_int(_: &Program, rules: &RuleSet, _: &Search) -> Result<()> {
     require(rules.slots.iter().any(|slot| matches!(slot.kind, SlotKind::Int(_))), "no variable is an int", None)
+}
+
+/// For the plans that add costs up in an order of their own, which for reals would round differently.
+pub(super) fn int_costs(_: &Program, rules: &RuleSet, _: &Search) -> Result<()> {
+    require(rules.unit == CostUnit::Int, "the costs are not ints", Some(rules.span))
 }
 
 pub(super) fn classical_rules(rules: &RuleSet) -> Result<()> {

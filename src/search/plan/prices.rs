@@ -1,6 +1,6 @@
 //! Proves that marks change only the price, and by how much.
 
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::runtime::eval::Evaluator;
 use crate::search::table::{Row, StepTable};
 

@@ -8,10 +8,12 @@
 
 use super::general::{self, Options};
 use super::{Answer, Planner};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::SlotId;
 use crate::runtime::eval::{Evaluator, WatchedBound};
-use crate::runtime::step::{Problem, Trail};
+use crate::runtime::step::Problem;
+use crate::search::plan::Sketch;
 use crate::search::table::{refusal, require};
 use crate::search::trend::{self, Resource};
 
@@ -53,7 +55,7 @@ fn search_with(resource: Resource, evaluator: &mut Evaluator, problem: &Problem)
     general::answer(evaluator, &problem, Options { resource: Some(ranking), ..Options::default() })
 }
 
-pub(super) fn trail(_: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Trail>> {
+pub(super) fn trail(_: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Sketch> {
     let (problem, ranking) = relaxed(problem, widest(evaluator, problem)?)?;
     general::trail(evaluator, &problem, None, Options { resource: Some(ranking), ..Options::default() })
 }

@@ -1,18 +1,18 @@
 //! Routes are found by searches of their own, so that an answer alone keeps nothing for them.
 
+use super::Sketch;
 use super::{Answer, GENERAL_SEARCH, PLANS, Planner, escalation, general, needs};
-use crate::base::diagnostic::Result;
-use crate::base::meter::Effort;
+use crate::base::stop::Result;
 use crate::compile::program::Search;
 use crate::compile::program::SearchKind::{self, Shortest};
 use crate::data::value::{Routes, Value};
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::{Position, Problem, Route, Trail, Turn};
+use crate::runtime::step::{Position, Problem, Route, Turn};
 
 impl Planner<'_> {
     /// A cheapest route to the goal; for `deadends` one into the first of them, and for `states` one to the dearest.
     pub fn route<'g>(&self, evaluator: &mut Evaluator, problem: &Problem<'g>) -> Result<Option<Route<'g>>> {
-        let (_, trail) = self.trail(evaluator, problem, None)?;
+        let (_, (trail, _)) = self.trail(evaluator, problem, None)?;
         trail.map(|trail| problem.follow_from_start(evaluator, &trail)).transpose()
     }
 
@@ -26,7 +26,7 @@ impl Planner<'_> {
         let search = Search { kind: Shortest, ..problem.search.clone() };
         // Plans start with no cost spent, and with each walker on a cell of its own.
         let is_timeless = position.total == 0 || needs::no_times(self.program, problem.rules, &search).is_ok();
-        let (_, trail) = match problem.resumed(&position.state).filter(|_| is_timeless) {
+        let (_, (trail, _)) = match problem.resumed(&position.state).filter(|_| is_timeless) {
             Some(resumed) => self.trail(evaluator, &resumed.asking(&search), None)?,
             None => self.trail(evaluator, problem, Some(position))?,
         };
@@ -38,12 +38,12 @@ impl Planner<'_> {
         evaluator: &mut Evaluator,
         problem: &Problem,
     ) -> Result<(&'static str, Answer)> {
-        let (plan, trail) = self.trail(evaluator, problem, None)?;
+        let (plan, (trail, effort)) = self.trail(evaluator, problem, None)?;
         let mut routes = Routes::none();
         if let Some(trail) = trail {
             describe(problem.follow_from_start(evaluator, &trail)?, &mut routes);
         }
-        Ok((plan, (routes.into(), Effort::default())))
+        Ok((plan, (routes.into(), effort)))
     }
 
     /// With the name of the plan that found it.
@@ -52,7 +52,7 @@ impl Planner<'_> {
         evaluator: &mut Evaluator,
         problem: &Problem,
         origin: Option<&Position>,
-    ) -> Result<(&'static str, Option<Trail>)> {
+    ) -> Result<(&'static str, Sketch)> {
         let search = problem.search;
         let is_any_cheapest = search.kind == Shortest
             || search.kind == SearchKind::Routes && !(search.demand.one_route && search.demand.all_routes);
@@ -61,7 +61,7 @@ impl Planner<'_> {
             .filter(|_| self.uses_plans && is_any_cheapest && origin.is_none() && !problem.board.shape.is_endless)
         {
             let Some(find) = plan.trail else { continue };
-            let run = || plan.may_answer(self.program, search).and_then(|()| find(self, evaluator, problem));
+            let run = || plan.apply(find, self, evaluator, problem);
             if let Some(trail) = self.attempt(problem.span, plan.name, run)? {
                 return Ok((plan.name, trail));
             }
@@ -78,6 +78,6 @@ impl Planner<'_> {
 pub(super) fn describe(route: Route, routes: &mut Routes) {
     let path = route.start.state.cells().into_iter().chain(route.turns.iter().filter_map(Turn::landing));
     routes.cost = route.end().total.into();
-    routes.path = Value::list(path.map(Value::from).collect());
+    routes.path = Ok(Value::list(path.map(Value::from).collect()));
     routes.moves = Value::list(route.turns.into_iter().map(|turn| turn.label).collect());
 }

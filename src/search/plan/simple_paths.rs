@@ -11,9 +11,10 @@
 use super::dominance::{Covered, FEW_VALUATIONS, Ladders, all_covers, search_covering};
 use super::table_search::Table;
 use super::{Answer, Planner};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::{Problem, Trail};
+use crate::runtime::step::Problem;
+use crate::search::plan::Sketch;
 use crate::search::table::require;
 
 /// How the valuations are ordered.
@@ -32,7 +33,7 @@ pub(super) fn search(planner: &Planner, evaluator: &mut Evaluator, problem: &Pro
 }
 
 /// A return to a cell is covered by the first visit, so the route is a simple path.
-pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Trail>> {
+pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Sketch> {
     let table = Table::new(planner, evaluator, problem)?;
     match prove(&table, problem)? {
         Order::Covers(covers) => table.trail(evaluator, Covered::<u64>::new(&covers, problem.board.frame())),

@@ -5,7 +5,7 @@
 //! depend on that label alone, and splits the labels into classes. Renaming the labels within each class then maps every
 //! move to a move of the same cost and every goal to a goal, so a search need keep only one state of each such family.
 
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{
     Action, ActionKind, Clause, Definition, Expr, ExprKind, LocalId, Logic, Pattern, Program, SlotId, StepName, Target,
 };

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::data::board::{Bits, Board, Cell};
 use crate::search::engine::{BfsQueue, Flow, Offer, Search, Space, Trusting};
 use crate::search::table::Reversible;

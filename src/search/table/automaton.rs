@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 
 use super::probe_cache::StepKind;
 use super::{Effect, Oracle, Probe, ProbeCache, Question, ReadSet, Terrain, Write, refusal, refuse, require};
-use crate::base::diagnostic::Result;
 use crate::base::interner::Interner;
+use crate::base::stop::Result;
 use crate::compile::program::SlotId;
 use crate::data::board::{Board, Direction, Stride};
 use crate::data::value::Value;
@@ -112,7 +112,7 @@ impl Automaton {
                 Some((_, automaton)) => automaton,
                 None => Builder { problem, read_set, known, terrain: &terrain }.build(evaluator, initial, most),
             };
-            if !automaton.as_ref().is_err_and(|error| error.is_limit()) {
+            if !automaton.as_ref().is_err_and(|error| error.is_fatal()) {
                 known.transitions.last = Some((outline, automaton.clone()));
             }
             let (automaton, classes) = (automaton?, terrain.kinds.len());

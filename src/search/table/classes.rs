@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::require;
-use crate::base::diagnostic;
 use crate::base::interner::Interner;
+use crate::base::stop;
 use crate::data::board::{Bits, Cell, SymbolIds, Symbols};
 use crate::data::value::{Grid, Layer, LayerValues, Places, Value};
 
@@ -143,7 +143,7 @@ impl Classes {
     }
 
     /// One byte for each index of the frame, and the class of each byte.
-    pub fn as_bytes(&self) -> diagnostic::Result<(Cow<'_, [u8]>, Vec<usize>)> {
+    pub fn as_bytes(&self) -> stop::Result<(Cow<'_, [u8]>, Vec<usize>)> {
         require(self.meanings.len() <= 256, "the rules tell over 255 kinds of cell apart", None)?;
         Ok(match (&self.by_cell, &self.symbols.ids) {
             (None, SymbolIds::Narrow(ids)) => (ids.into(), self.by_symbol.iter().map(|&class| class.into()).collect()),

@@ -1,7 +1,8 @@
 //! What a probe asks, and what it finds.
 
 use super::{Spot, Timer};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::SlotId;
 use crate::data::value::{Layer, Value};
 use crate::runtime::step::Timing;

@@ -21,7 +21,7 @@ pub(crate) use probe::Probe;
 pub(crate) use probe_cache::ProbeCache;
 use read_set::Timer;
 pub(crate) use read_set::{ReadSet, is_fixed};
-pub(crate) use refusal::{refusal, refuse, require, speculate};
+pub(crate) use refusal::{hypothetical, refusal, refuse, require, speculate};
 pub(crate) use reversible::Reversible;
 pub(crate) use rows::{Mask, Row};
 pub(crate) use step_table::{StepTable, require_fixed_moves};

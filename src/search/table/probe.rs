@@ -6,9 +6,11 @@
 
 use std::cell::RefCell;
 
+use super::hypothetical;
 use super::look::{Look, Place, Spot};
 use super::{Effect, Oracle, Question, ReadSet, Source, Timer, Write, refusal, refuse, require};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::{Action, ActionKind, Expr, ExprKind, SlotId, SlotKind, StepName, Target, Update};
 use crate::data::board::{Cell, Direction};
 use crate::data::builtin::{Arithmetic, Operator};
@@ -29,7 +31,7 @@ pub(crate) struct Probe<'p> {
     has_no_cost: bool,
 }
 
-fn too_far() -> Diagnostic {
+fn too_far() -> Stop {
     refusal("a rule looks at a place that is no fixed way from the walker", None)
 }
 
@@ -39,7 +41,7 @@ impl<'p> Probe<'p> {
             is_blocked: false,
             cause: None,
             writes: Vec::new(),
-            cost: 1,
+            cost: problem.rules.unit.one(),
             timing: Timing::FREE,
             timers: [None; 2],
         };
@@ -57,13 +59,13 @@ impl<'p> Probe<'p> {
 
     /// The targets of a `move` line.
     pub fn targets(self, evaluator: &mut Evaluator, line: usize) -> Result<Value> {
-        self.eval(evaluator, &self.problem.rules.lines[line].targets)
+        hypothetical(self.eval(evaluator, &self.problem.rules.lines[line].targets))
     }
 
     /// A move by one line in one direction. It is refused if it slides.
     pub fn step(mut self, evaluator: &mut Evaluator, line: usize, heading: Direction) -> Result<Effect> {
         (self.heading, self.dir) = (Some(heading), heading.into());
-        let is_taken = self.take(evaluator, line, heading)?;
+        let is_taken = hypothetical(self.take(evaluator, line, heading))?;
         require(!(is_taken && self.slides && self.dir.direction().is_some()), "a step slides", self.effect.cause)?;
         Ok(Effect { is_blocked: !is_taken || self.has_no_cost, ..self.effect })
     }

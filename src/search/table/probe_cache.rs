@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 
 use super::automaton::Transitions;
 use super::{Question, ReadSet, Row, Source, Spot, Write, refuse};
-use crate::base::diagnostic::Result;
 use crate::base::interner::Interner;
+use crate::base::stop::Result;
 use crate::compile::program::SlotId;
 use crate::data::board::Direction;
 use crate::data::value::Value;

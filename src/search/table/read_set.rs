@@ -100,8 +100,8 @@ impl<'p> ReadSet<'p> {
             self.is_portable &= !is_of_board;
             return self.constants.push(expr);
         }
-        let is_opaque =
-            matches!(expr.kind, ExprKind::Global(_) | ExprKind::Call(..) | ExprKind::With(_) | ExprKind::Search(_));
+        let is_opaque = expr.is_opaque()
+            || matches!(expr.kind, ExprKind::Global(_) | ExprKind::Call(..) | ExprKind::With(_) | ExprKind::Search(_));
         let is_unkept = matches!(&expr.kind, ExprKind::Builtin(_, arguments) if arguments.is_empty());
         self.is_portable &= !(is_of_board || is_opaque || is_unkept);
         if !is_opaque {

@@ -4,7 +4,8 @@
 //! its cost aside, depends on neither `here` nor the direction.
 
 use super::{Row, StepTable, refusal, refuse};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::data::board::{Bits, Board, Cell, Direction, Stride};
 use crate::runtime::eval::Evaluator;
 
@@ -79,7 +80,7 @@ fn changing_row(table: &StepTable, setting: usize) -> Option<&Row> {
 }
 
 /// Says why a step into a class differs between two settings.
-fn one_way(evaluator: &Evaluator, table: &StepTable, class: usize, settings: [usize; 2]) -> Diagnostic {
+fn one_way(evaluator: &Evaluator, table: &StepTable, class: usize, settings: [usize; 2]) -> Stop {
     let mut rows: Vec<&Row> = settings.iter().flat_map(|&setting| table.rows(class, setting)).collect();
     rows.sort_by_key(|row| row.outcome.is_some());
     let rule = rows.iter().find_map(|row| row.cause);

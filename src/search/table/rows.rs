@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::probe_cache::{Entries, StepKind};
 use super::{Effect, Oracle, Probe, ProbeCache, Question, ReadSet, Write, refusal, refuse, require};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::{SlotId, SlotKind};
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::Evaluator;
@@ -70,7 +71,7 @@ impl ProbeCache {
             return rows.clone();
         }
         let rows = self.explore(evaluator, problem, read_set, step);
-        if !rows.as_ref().is_err_and(|error| error.is_limit()) {
+        if !rows.as_ref().is_err_and(|error| error.is_fatal()) {
             self.rows.insert(step, rows.clone());
         }
         rows

@@ -1,8 +1,10 @@
 //! The rows of every step that can occur on one board. Plans test these rows, and never the rules' wording.
 
+use super::hypothetical;
 use super::probe_cache::{Entries, StepKind};
 use super::{Mask, ProbeCache, ReadSet, Row, Terrain, is_fixed, require};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::{Program, RuleSet, SlotId};
 use crate::data::board::{Board, Cell, Stride};
 use crate::runtime::eval::Evaluator;
@@ -34,7 +36,7 @@ impl StepTable {
         require_fixed_moves(evaluator.program, problem.rules)?;
         let mut moves = Vec::new();
         for (line, written) in problem.rules.lines.iter().enumerate() {
-            let targets = evaluator.eval(&written.targets, &problem.fixed_scope())?;
+            let targets = hypothetical(evaluator.eval(&written.targets, &problem.fixed_scope()))?;
             moves.extend(targets.items().filter_map(|target| Some((line, target.direction()?))));
         }
         let mut table = Self {

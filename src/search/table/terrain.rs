@@ -1,7 +1,9 @@
 //! A board as one rule set sees it: the class of each cell, and the layers that each edge is in.
 
 use super::{Classes, Column, ProbeCache, ReadSet, refusal, require, speculate};
-use crate::base::diagnostic::{Diagnostic, Result, Span, listed};
+use crate::base::diagnostic::{Span, listed};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::SlotKind;
 use crate::data::board::{Bits, Board, Cell, Direction};
 use crate::data::value::{Layer, PlaceKind, Value};
@@ -101,7 +103,7 @@ impl Terrain {
     }
 
     /// A refusal on account of a class. The `{}` in the reason stands for the things on one of its cells.
-    pub fn blame(&self, evaluator: &Evaluator, class: usize, reason: &str, rule: Option<Span>) -> Diagnostic {
+    pub fn blame(&self, evaluator: &Evaluator, class: usize, reason: &str, rule: Option<Span>) -> Stop {
         let (program, grid) = (evaluator.program, evaluator.context.grid);
         let Some(cell) = self.classes.first_cell(class) else {
             return refusal(reason.replace("{}", "a cell that a rule has changed"), rule);

@@ -9,7 +9,9 @@ mod step;
 
 use hashbrown::HashMap;
 
-use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::{Expr, GlobalId, LocalId, Program, Search, SlotId};
 use crate::runtime::eval::{Env, Monotone, WatchedBound};
 use crate::search::table::{refusal, refuse};
@@ -35,7 +37,7 @@ struct Analysis<'a> {
     path: Option<Path>,
     watched_bounds: Vec<WatchedBound>,
     /// Why the first search that depends on the parameter may go either way.
-    obstacle: Option<Diagnostic>,
+    obstacle: Option<Stop>,
     visits: usize,
 }
 

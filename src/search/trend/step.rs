@@ -5,7 +5,8 @@
 
 use super::form::{Form, Slope};
 use super::{Analysis, Resource};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::{
     Action, ActionKind, Expr, ExprKind, Influence, Pattern, RuleSet, Search, SearchKind, SlotId, SlotKind, StepName,
     Target, Update, Walkers,

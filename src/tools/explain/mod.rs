@@ -6,7 +6,9 @@ mod spelling;
 
 use std::fmt::Write;
 
-use crate::base::diagnostic::{Diagnostic, Result, Sources, Span, grouped, listed};
+use crate::base::diagnostic::{Sources, Span, grouped, listed};
+use crate::base::stop::Refusal;
+use crate::base::stop::Result;
 use crate::compile::program::{Clause, Expr, ExprKind, Program, Search, SearchKind, Walkers};
 use crate::compile::rewrite::rewrite_for_answers;
 use crate::runtime::eval::RUN;
@@ -162,7 +164,10 @@ impl Page<'_> {
         let parts: Vec<String> =
             walkers.into_iter().chain(rules.slots.iter().map(|slot| format!("`{}`", slot.name))).collect();
         self.line(1, &format!("state:  {}", some_or(parts.join(" × "), "nothing")));
-        let attempt = |plan: &Plan| Attempt { plan: plan.name, refusal: plan.may_answer(self.program, search).err() };
+        let attempt = |plan: &Plan| Attempt {
+            plan: plan.name,
+            refusal: plan.may_answer(self.program, search).err().and_then(|stop| stop.refusal().cloned()),
+        };
         let attempts: Vec<Attempt> = plans_for(search).map(attempt).collect();
         let open: Vec<&str> = attempts.iter().filter(|it| it.refusal.is_none()).map(|it| it.plan).collect();
         let why = if has_input { "it was not reached on this input" } else { "give an input to see" };
@@ -210,12 +215,13 @@ impl Page<'_> {
 
     /// Plans that are refused for one reason share a line.
     fn refusals(&mut self, attempts: &[Attempt]) {
-        let refused: Vec<(&str, &Diagnostic)> =
+        let refused: Vec<(&str, &Refusal)> =
             attempts.iter().filter_map(|it| Some((it.plan, it.refusal.as_ref()?))).collect();
-        for same in refused.chunk_by(|a, b| (&a.1.message, a.1.span()) == (&b.1.message, b.1.span())) {
-            let (plans, reason) = (listed(same.iter().map(|(plan, _)| plan), "or"), same[0].1);
-            self.line(1, &format!("not {plans}: {}", reason.message));
-            if let Some(span) = reason.span() {
+        for same in refused.chunk_by(|a, b| a.1 == b.1) {
+            let plans = listed(same.iter().map(|(plan, _)| plan), "or");
+            let Refusal { reason, place } = same[0].1;
+            self.line(1, &format!("not {plans}: {reason}"));
+            if let Some(span) = *place {
                 self.line(2, &format!("{}: {}", self.sources.place(span), self.quote(self.sources.line_around(span))));
             }
         }

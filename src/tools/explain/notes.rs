@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::diagnostic::Span;
 use crate::base::pool::locked;
+use crate::base::stop::Refusal;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, ExprKind, Program};
 use crate::search::plan::{Factor, Observer};
 use crate::solve::{Stage, Subject};
@@ -31,7 +33,7 @@ pub(super) struct Note {
 
 pub(super) struct Attempt {
     pub plan: &'static str,
-    pub refusal: Option<Diagnostic>,
+    pub refusal: Option<Refusal>,
 }
 
 impl Notes {
@@ -95,10 +97,10 @@ impl Observer for Notes {
         note.is_unfinished |= note.runs <= 1;
     }
 
-    fn refuses(&self, at: Span, reason: Diagnostic) {
+    fn refuses(&self, at: Span, refusal: &Refusal) {
         match locked(&self.0).entry(at).or_default() {
             Note { runs: ..=1, attempts, .. } => {
-                attempts.last_mut().into_iter().for_each(|it| it.refusal = Some(reason.clone()))
+                attempts.last_mut().into_iter().for_each(|it| it.refusal = Some(refusal.clone()))
             }
             note => note.latest = None,
         }

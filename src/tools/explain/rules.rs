@@ -1,10 +1,7 @@
 //! A rule set as it is after rewriting: every trigger a condition, and every helper written out.
 
 use super::spelling::Speller;
-use crate::compile::program::{
-    Action, ActionKind, Expr, ExprKind, RuleSet, SlotId, SlotKind, StepName, Target, Walkers,
-};
-use crate::data::board::Board;
+use crate::compile::program::{Action, ActionKind, ExprKind, RuleSet, SlotId, SlotKind, Target, Walkers};
 use crate::data::value::Value;
 
 pub(super) fn title(rules: &RuleSet) -> String {
@@ -68,13 +65,6 @@ fn actions(speller: &Speller, rules: &RuleSet, all: &[Action]) -> String {
                 ExprKind::Const(Value::Bool(holds)) => (!holds).then_some("block")?.to_owned(),
                 _ => format!("require {}", speller.expr(test)),
             },
-            ActionKind::Assign(
-                Target::Step(StepName::Cost),
-                _,
-                Expr { kind: ExprKind::Const(Value::Int(code)), .. },
-            ) => {
-                format!("cost = {}", rules.unit.decode(*code).describe(&Board::empty()))
-            }
             ActionKind::Assign(target, update, value) => {
                 let name = match target {
                     Target::Slot(slot) => &rules.slot(*slot).name,

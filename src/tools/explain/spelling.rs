@@ -194,6 +194,7 @@ impl<'s> Speller<'s> {
                 }
                 _ => as_written(),
             },
+            Operator::TransposeNumbers => as_written(),
             Operator::Lead => format!("{}.lead", first()),
             Operator::Period => format!("{}.period", first()),
             Operator::Index | Operator::Slice | Operator::LookUp => format!("{}[{}]", first(), self.expr(&operands[1])),

@@ -11,7 +11,9 @@ use super::facts::Facts;
 use super::mend::distinction;
 use super::sampler::Sampler;
 use super::sketch::Sketch;
-use crate::base::diagnostic::{Code, Diagnostic, Result, Span};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::base::width::clamped;
 use crate::compile::program::{Expr, Field, FieldKind, Reading, Store};
 use crate::data::board::{Board, Shape};
@@ -102,8 +104,8 @@ impl Generator<'_> {
     }
 }
 
-fn misfit(message: &str, at: Span) -> Diagnostic {
-    Diagnostic::new(Code::BadSize, message).at(at)
+fn misfit(message: &str, at: Span) -> Stop {
+    Diagnostic::new(Code::BadSize, message).at(at).into()
 }
 
 struct Binder<'b, 'g> {

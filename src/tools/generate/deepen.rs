@@ -10,8 +10,9 @@ use super::facts::Facts;
 use super::repair::{Attempt, Order};
 use super::sampler::Sampler;
 use super::{Aim, Generator, Rarity};
-use crate::base::diagnostic::{Code, Diagnostic, Result, unless_fatal};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::random::Rng;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Expr, ExprKind, Program, Query, Reads, SearchKind};
 use crate::data::value::{Type, Value};
 
@@ -161,7 +162,7 @@ impl<'g> Generator<'g> {
     /// `None` if the queries are not answered in a moment. Fails if one of them does.
     pub(super) fn appraise(&self, facts: &Facts, ambition: &Ambition) -> Result<Option<Appraisal>> {
         let own = match self.measure(facts) {
-            Err(error) if error.code == Code::CannotGenerate => return Ok(None),
+            Err(error) if error.has_code(Code::CannotGenerate) => return Ok(None),
             measures => measures?,
         };
         let signature = own.signature();
@@ -175,7 +176,7 @@ impl<'g> Generator<'g> {
             }
             Objective::Differ(measure) => match measure(facts) {
                 Ok(other) if other.answers == own.answers => ambition.depth(&own),
-                Err(error) if error.code == Code::CannotGenerate => ambition.depth(&own),
+                Err(error) if error.has_code(Code::CannotGenerate) => ambition.depth(&own),
                 other => unless_fatal(other).map(|_| KILLED)?,
             },
         };

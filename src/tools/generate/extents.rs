@@ -2,8 +2,8 @@
 
 use super::repair::Order;
 use super::{Cases, Generator, Outline, Sides};
-use crate::base::diagnostic::Result;
 use crate::base::random::Rng;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, ExprKind, Field, FieldKind, Reading, Store};
 use crate::data::builtin::{Comparison, Id, Operator};
 

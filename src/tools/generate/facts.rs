@@ -5,8 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Generator;
 use super::sketch::Sketch;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::meter::{Meter, Monitor};
+use crate::base::stop::Result;
 use crate::compile::program::{Definition, Expr, ExprKind, GlobalId, Legend, Program, Store};
 use crate::data::board::{Board, Symbol};
 use crate::data::builtin::Context;
@@ -105,14 +106,16 @@ impl Generator<'_> {
         );
         let result = evaluator.within_budget(ration, |evaluator| work(evaluator, &Scope::of(&env)));
         self.spend(WORK_PER_EVALUATION + evaluator.context.meter.spent())?;
-        result?.ok_or_else(|| Diagnostic::new(Code::CannotGenerate, "it takes too long to work out"))
+        result?.ok_or_else(|| Diagnostic::new(Code::CannotGenerate, "it takes too long to work out").into())
     }
 
     /// As the reader does at the end of a case: works out `board =`, or lays out an endless board that has no grid.
     pub(super) fn finish_board(&self, facts: &mut Facts) -> Result<()> {
         let (program, legend) = (self.program, &self.program.legend);
         let grid = match (&program.board, Board::new(program.shape, [1, 0, 0])) {
-            (Some(rows), _) => grid_of_rows(program, &self.value(facts, rows)?, &mut Meter::new(self.monitor))?,
+            (Some(rows), _) => {
+                grid_of_rows(program, &self.value(facts, rows)?, &facts.grid, &mut Meter::new(self.monitor))?
+            }
             (None, Some(board)) if !facts.grid.board.shape.is_endless => Grid::blank(board),
             _ => return Ok(()),
         };

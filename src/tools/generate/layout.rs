@@ -7,7 +7,8 @@ use super::bind::Cut;
 use super::draft::{Item, Part};
 use super::facts::Facts;
 use super::sketch::Sketch;
-use crate::base::diagnostic::{Result, Span, unless_fatal};
+use crate::base::diagnostic::Span;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Expr, ExprKind, Field, FieldKind, Listing, Reading};
 use crate::data::value::Value;
 

@@ -10,8 +10,8 @@ use super::facts::Facts;
 use super::promises::{range_of, unnamed};
 use super::sketch::Sketch;
 use super::stock::Role;
-use crate::base::diagnostic::{Result, unless_fatal};
 use crate::base::random::Rng;
+use crate::base::stop::{Result, unless_fatal};
 use crate::base::width::clamped;
 use crate::compile::program::{Clause, EdgeClaim, Expr, ExprKind, Legend, Logic, Program};
 use crate::data::board::{Bits, Cell, Edge, Symbol};
@@ -226,7 +226,7 @@ impl Generator<'_> {
                 sides.iter().try_for_each(|it| self.commit_to(it, facts, rng, parts))?
             }
             ExprKind::Logic(Logic::Or, sides) => {
-                let holds = |side: &Expr| Ok(unless_fatal(self.value(facts, side))? == Some(Value::Bool(true)));
+                let holds = |side: &Expr| unless_fatal(self.value(facts, side)).map(|it| it == Some(Value::Bool(true)));
                 let side = if holds(&sides[0])? {
                     0
                 } else if holds(&sides[1])? {

@@ -38,9 +38,10 @@ pub use extents::Size;
 pub(crate) use mutant::Mutant;
 pub(crate) use recipe::{Aim, Cases, Look, Outline, Rarity, Recipe, Sides};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, SourceId};
+use crate::base::diagnostic::{Code, Diagnostic, Source, SourceId};
 use crate::base::meter::Monitor;
 use crate::base::random::Rng;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, Program};
 use crate::compile::rewrite::rewrite;
 use crate::runtime::input::Reader;
@@ -184,9 +185,9 @@ impl Generator<'_> {
             };
             match self.read_back(std::mem::take(&mut generated.text), cases) {
                 Ok(text) => return Ok(Generated { text, work: self.spent(), ..generated }),
-                Err(error) if error.ends_run() => return Err(error),
+                Err(error) if error.is_fatal() => return Err(error),
                 Err(error) if attempts.next().is_none() => {
-                    return Err(cannot_generate("an input that can be read", &error));
+                    return Err(cannot_generate("an input that can be read", &error.into_report()).into());
                 }
                 Err(_) => {}
             }
@@ -202,7 +203,7 @@ impl Generator<'_> {
             let (attempt, appraisal) = match self.case(rng, Order { header: &header, number, ..order }) {
                 // Where the input does not announce its cases, those so far will do.
                 Err(error)
-                    if error.code == Code::CannotGenerate
+                    if error.has_code(Code::CannotGenerate)
                         && number > 1
                         && matches!(self.program.format.cases, Some((None, ..))) =>
                 {
@@ -256,7 +257,7 @@ impl Generator<'_> {
         warnings.extend(reader.finish()?);
         warnings
             .extend((found != cases).then(|| Diagnostic::new(Code::CannotGenerate, "its cases run into one another")));
-        warnings.into_iter().next().map_or(Ok(source.text), Err)
+        warnings.into_iter().next().map_or(Ok(source.text), |warning| Err(warning.into()))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::Generator;
 use super::facts::Facts;
-use crate::base::diagnostic::{Result, SourceId, unless_fatal};
+use crate::base::diagnostic::SourceId;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Logic, Program, Store};
 use crate::data::builtin::{Comparison, Id, Operator, SetOperation};
 use crate::data::value::Value;
@@ -104,7 +105,8 @@ pub(super) fn distance(evaluator: &mut Evaluator, scope: &Scope, condition: &Exp
     }
     let condition = unnamed(evaluator.program, condition);
     // A part that the whole did not need may have no value.
-    let mut of = |part: &Expr, wanted: bool| Ok(unless_fatal(distance(evaluator, scope, part, wanted))?.unwrap_or(FAR));
+    let mut of =
+        |part: &Expr, wanted: bool| unless_fatal(distance(evaluator, scope, part, wanted)).map(|it| it.unwrap_or(FAR));
     let measure = match (&condition.kind, wanted) {
         (ExprKind::Logic(Logic::Not, inner), _) => of(&inner[0], !wanted)?,
         (ExprKind::Logic(Logic::And, sides), true) | (ExprKind::Logic(Logic::Or, sides), false) => {

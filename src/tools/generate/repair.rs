@@ -10,8 +10,9 @@ use super::promises::{asks_for_a_value, distance};
 use super::sampler::Sampler;
 use super::sketch::Sketch;
 use super::{Generator, Look, Outline, cannot_generate};
-use crate::base::diagnostic::{Code, Diagnostic, Result, SourceId, unless_fatal};
+use crate::base::diagnostic::{Code, Diagnostic, SourceId};
 use crate::base::random::Rng;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::Expr;
 use crate::data::board::Symbol;
 use crate::data::builtin::Id;
@@ -83,7 +84,7 @@ impl<'g> Generator<'g> {
             match repaired
                 .and_then(|it| Ok((if it.score == 0 { self.appraise(&it.facts, &ambition)? } else { None }, it)))
             {
-                Err(error) if error.ends_run() => return Err(error),
+                Err(error) if error.is_fatal() => return Err(error),
                 Err(error) => fault = Some(error),
                 Ok((Some(appraisal), attempt)) if attempt.score == 0 => {
                     first_sound = first_sound.or(Some(self.spent()));
@@ -115,12 +116,13 @@ impl<'g> Generator<'g> {
         ) {
             (Some((appraisal, attempt, mut sampler)), ..) => self.deepen(attempt, appraisal, &ambition, &mut sampler),
             (_, Some(nearest), _) if nearest.score == 0 => Ok((nearest, Appraisal::default())),
-            (_, Some(nearest), _) if !nearest.unmet.is_empty() => Err(self.unmet(&nearest, order.size)),
+            (_, Some(nearest), _) if !nearest.unmet.is_empty() => Err(self.unmet(&nearest, order.size).into()),
             (.., fault) => {
-                let fault =
-                    fault.unwrap_or_else(|| Diagnostic::new(Code::CannotGenerate, "its rows would not read back"));
-                Err(cannot_generate("an input without a fault", &fault)
-                    .hint("if the problem rules this out, say so with `expect`"))
+                let fault = fault
+                    .unwrap_or_else(|| Diagnostic::new(Code::CannotGenerate, "its rows would not read back").into());
+                Err(cannot_generate("an input without a fault", &fault.into_report())
+                    .hint("if the problem rules this out, say so with `expect`")
+                    .into())
             }
         }
     }
@@ -163,7 +165,7 @@ impl<'g> Generator<'g> {
         let is_legible = facts.edges_agree && draft.sketch().is_none_or(|sketch| self.is_legible(sketch));
         let mut attempt = Attempt { draft, facts, score: u64::from(!is_legible), unmet: Vec::new() };
         let measured = self.evaluating(&attempt.facts, |evaluator, scope| {
-            let mut measure = |promise: &Expr| {
+            let mut measure = |promise: &Expr| -> Result<u64> {
                 let distance = unless_fatal(distance(evaluator, scope, promise, true))?.unwrap_or(UNKNOWN);
                 // For `--where "steps >= 100"`, a short route is nearer than none at all.
                 Ok(if distance > 0 && asks_for_a_value(promise) { UNKNOWN / 2 } else { distance })

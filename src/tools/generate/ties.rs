@@ -1,7 +1,7 @@
 //! How the searches arrive at their goals: from which sides, and so whether ways tie there. Programs often get one such
 //! pattern wrong, and the answers alone do not tell the patterns apart.
 
-use crate::base::diagnostic::{Result, unless_fatal};
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Expr, ExprKind, Program, Search, SearchKind, Walkers};
 use crate::data::board::Cell;
 use crate::data::value::{CostUnit, Layer, PlaceKind};

@@ -5,8 +5,9 @@ mod kattis;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Sources, brief};
+use crate::base::diagnostic::{Code, Diagnostic, Sources, brief};
 use crate::base::meter::Monitor;
+use crate::base::stop::Result;
 use crate::solve::puzzle::Puzzle;
 use crate::tools::generate::{Generator, Mutant, Size};
 use crate::tools::stress::{Answers, Campaign, Judge, Purpose, Ruling, Sample};
@@ -121,7 +122,9 @@ impl TestSet {
         tests.sort_by_key(|test| test.input.len());
         if tests.len() < count {
             let message = format!("found only {} of {count} different tests for the group `{name}`", tests.len());
-            return Err(Diagnostic::new(Code::CannotGenerate, message).hint("ask for fewer, or for a larger size"));
+            return Err(Diagnostic::new(Code::CannotGenerate, message)
+                .hint("ask for fewer, or for a larger size")
+                .into());
         }
         self.groups.push((name.to_owned(), tests));
         self.groups.sort_by(|a, b| a.0.cmp(&b.0));

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, grouped, unless_fatal};
+use crate::base::diagnostic::{Code, Diagnostic, Source, grouped};
+use crate::base::stop::{Result, unless_fatal};
 use crate::data::board::{Board, Direction, Symbol};
 use crate::runtime::input::{MAX_WRITTEN_CELLS, Reader, WrittenGrid};
 use crate::search::plan::Planner;
@@ -102,7 +103,7 @@ pub(crate) fn canvas(subject: Subject) -> Result<Canvas> {
 fn looks(subject: Subject, symbols: Vec<Symbol>) -> Result<HashMap<Symbol, Look>> {
     let of_scene = |scene: Scene| symbols.iter().map(|&symbol| (symbol, scene.look_of(symbol))).collect();
     let looks = subject.on_stage(|stage| {
-        stage.evaluator.context.meter.budget_ends = WORK_FOR_COLOURS;
+        stage.evaluator.context.meter.begin_budget(WORK_FOR_COLOURS);
         let in_game = with_game(stage, None, &mut |stage, game, scope| {
             Scene::new(stage, Sheet::new(game.board.clone())?, scope, Some(game)).map(of_scene)
         });
@@ -118,7 +119,7 @@ pub(crate) fn paint(subject: Subject, brush: usize, cells: &[(usize, usize)]) ->
     let (legend, height) = (&subject.program.legend, grid.sides[1] as usize);
     let has = |symbols: &[Vec<Symbol>], (row, col): (usize, usize)| symbols.get(row).is_some_and(|it| col < it.len());
     let Some((stroke, _)) = strokes.get(brush).filter(|_| cells.iter().all(|&cell| has(&symbols, cell))) else {
-        return Err(Diagnostic::new(Code::Usage, "the canvas has no such brush or cell"));
+        return Err(Diagnostic::new(Code::Usage, "the canvas has no such brush or cell").into());
     };
     // The first cell decides whether a stroke along a wall builds it or takes it away.
     let mut is_built = None;
@@ -148,7 +149,8 @@ pub(crate) fn paint(subject: Subject, brush: usize, cells: &[(usize, usize)]) ->
     match unless_fatal(Painter::new(Subject { input: &input, ..subject }))? {
         Some(painted) if unpadded(&painted.symbols).eq(unpadded(&symbols)) => Ok(input.text),
         _ => Err(Diagnostic::new(Code::Usage, "with that painted, the input would not be read as the same grid")
-            .hint("a row of nothing but spaces is a blank line, so use another symbol there; or else change the text")),
+            .hint("a row of nothing but spaces is a blank line, so use another symbol there; or else change the text")
+            .into()),
     }
 }
 
@@ -178,7 +180,7 @@ impl<'p> Painter<'p> {
         if grid.rows.is_empty() {
             let (cells, limit) = (grouped(area(&grid)), grouped(MAX_WRITTEN_CELLS));
             let message = format!("the grid has {cells} cells, too many to paint: the limit is {limit}");
-            return Err(Diagnostic::new(Code::PictureTooLarge, message));
+            return Err(Diagnostic::new(Code::PictureTooLarge, message).into());
         }
         let symbols: Vec<Vec<Symbol>> = grid.rows.iter().map(|row| row.cells.iter().map(|it| it.0).collect()).collect();
         let on_board: BTreeSet<Symbol> = symbols.iter().flatten().copied().collect();

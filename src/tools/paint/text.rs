@@ -43,11 +43,9 @@ fn json_row(old: &str, wanted: &[Symbol]) -> String {
         None => serde_json::json!(text).to_string(),
     };
     let texts = wanted.iter().map(Symbol::to_string);
-    if old.starts_with('[') {
-        return format!(
-            "[{}]",
-            texts.map(quoted).collect::<Vec<_>>().join(if old.contains(", ") { ", " } else { "," })
-        );
+    if old.starts_with(['[', '{']) {
+        let items = texts.map(quoted).collect::<Vec<_>>().join(if old.contains(", ") { ", " } else { "," });
+        return if old.starts_with('[') { format!("[{items}]") } else { format!("{{{items}}}") };
     }
     quoted(texts.collect::<Vec<_>>().join(if matches!(wanted, [Symbol::Number(_), ..]) { " " } else { "" }))
 }

@@ -17,8 +17,8 @@ pub(crate) use palette::{Colour, HEAT_BANDS, REGION_COLOURS, REGION_LETTERS};
 pub(crate) use sheet::{Sheet, Side};
 pub(crate) use terminal::{Terminal, wrap};
 
-use crate::base::diagnostic::Result;
 use crate::base::interner::Interner;
+use crate::base::stop::Result;
 use crate::data::board::{Cell, Direction, Edge};
 use crate::data::value::{Layer, PlaceKind};
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result, grouped};
+use crate::base::diagnostic::{Code, Diagnostic, grouped};
+use crate::base::stop::Result;
 use crate::data::board::{Board, Cell, Direction, Edge};
 
 /// Beyond this a cell would be a dot, and a figure many megabytes.
@@ -169,7 +170,7 @@ fn check_size(sides: impl IntoIterator<Item = i64>, limit: usize) -> Result<()> 
     }
     let message = format!("the board has {} cells, too many to draw: the limit is {}", grouped(cells), grouped(limit));
     let hint = "solving and replaying moves take any board; try the rules on a smaller one to see them at work";
-    Err(Diagnostic::new(Code::PictureTooLarge, message).hint(hint))
+    Err(Diagnostic::new(Code::PictureTooLarge, message).hint(hint).into())
 }
 
 #[cfg(test)]

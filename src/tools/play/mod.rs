@@ -10,7 +10,8 @@ pub use session::Key;
 pub(crate) use session::{Progress, Session};
 pub use view::{Outlook, View};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stop::Result;
 use crate::compile::program::{Clause, Expr, ExprKind, GlobalId, Search, SearchKind};
 use crate::runtime::eval::{Scope, updated};
 use crate::runtime::step::Problem;
@@ -34,7 +35,7 @@ pub(crate) fn with_game<T>(stage: &mut Stage, only: Option<usize>, play: Play<'_
     }
     let subject = if only.is_some() { "this query has" } else { "the queries have" };
     let error = Diagnostic::new(Code::Usage, format!("there is nothing to play, since {subject} no search"));
-    Err(error.at(queries[0].value.span).hint("a game is a search, such as `shortest from start to exit`"))
+    Err(error.at(queries[0].value.span).hint("a game is a search, such as `shortest from start to exit`").into())
 }
 
 struct Finder<'f, 'a, T> {
@@ -71,11 +72,10 @@ impl<T> Finder<'_, '_, T> {
             ExprKind::With(with) => parts.push(&with.body),
             ExprKind::OnBoard(both) => {
                 let (is_wanted, play) = (self.is_wanted, &mut *self.play);
-                let found = self.stage.on_other_board(both, scope, |stage| {
+                return self.stage.on_other_board(both, scope, |stage| {
                     let scope = stage.scope;
                     Finder { stage, is_wanted, play, followed: Vec::new() }.find(&both[1], &scope)
                 });
-                return found.map(Option::flatten);
             }
             ExprKind::Demand(demand) => parts.push(&demand.sequence),
             ExprKind::Repeat(repeat) => {

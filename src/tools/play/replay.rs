@@ -6,8 +6,8 @@
 use hashbrown::HashMap;
 
 use super::no_start;
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Result, brief, listed, plural};
-use crate::base::meter::budget_spent;
+use crate::base::diagnostic::{Code, Diagnostic, Failure, brief, listed, plural};
+use crate::base::stop::Result;
 use crate::data::value::Layer;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Cause, Position, Prospects, Refusal, State};
@@ -34,12 +34,13 @@ pub(crate) fn replay(evaluator: &mut Evaluator, narrator: Narrator, text: &str) 
         _ => None,
     };
     let result = match read(evaluator, narrator, text, None) {
-        Err(error) if recase.is_some() && error.code.failure() == Failure::Test => {
+        Err(error) if recase.is_some() && error.fault().is_some_and(|it| it.code.failure() == Failure::Test) => {
             read(evaluator, narrator, text, recase)
         }
         result => result,
     };
-    if narrator.game.board.has_missed() { Err(budget_spent()) } else { result }
+    narrator.game.board.check_window()?;
+    result
 }
 
 /// With `recase`, a label also fits in the text's one letter case, wherever no label fits as it is.
@@ -94,9 +95,9 @@ fn read(evaluator: &mut Evaluator, narrator: Narrator, text: &str, recase: Optio
         }
     }
     Err(if furthest.rest.is_empty() {
-        short_of_goal(narrator, &furthest)
+        short_of_goal(narrator, &furthest).into()
     } else {
-        failure(evaluator, narrator, &furthest, text)?
+        failure(evaluator, narrator, &furthest, text)?.into()
     })
 }
 
@@ -112,7 +113,9 @@ impl Reading<'_> {
             Some((number, _)) => {
                 let error =
                     Diagnostic::new(Code::NoSuchMove, format!("there is no walker {number}: the board has {walkers}"));
-                return Err(error.hint("walkers are numbered from 1, by their values and then in reading order"));
+                return Err(error
+                    .hint("walkers are numbered from 1, by their values and then in reading order")
+                    .into());
             }
             None => {}
         }

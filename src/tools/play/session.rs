@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::no_start;
-use crate::base::diagnostic::{Code, Result, Span, plural};
+use crate::base::diagnostic::{Code, Span, plural};
+use crate::base::stop::Result;
 use crate::data::board::Direction;
 use crate::runtime::eval::Scope;
 use crate::runtime::step::{Position, Problem, Prospects, Route, Turn};
@@ -225,7 +226,7 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         let is_won = game.search.has_goal() && game.is_goal(&mut self.stage.evaluator, &position.state)?;
         self.prospects = match game.prospects(&mut self.stage.evaluator, &position, self.progress.walker) {
             // The rules need not make sense beyond the goal.
-            Err(error) if is_won && !error.ends_run() => Prospects::default(),
+            Err(error) if is_won && !error.is_fatal() => Prospects::default(),
             prospects => prospects?,
         };
         // Two ways to one position are one move to the player.
@@ -259,7 +260,7 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
                     }
                     Ok(Some(None)) => Knowledge::Lost,
                     Ok(None) => Knowledge::Unknown,
-                    Err(error) if error.is_limit() && error.code != Code::Cancelled => return Ok(Some(error.code)),
+                    Err(error) if error.is_limit() => return Ok(error.fault().map(|fault| fault.code)),
                     Err(error) => return Err(error),
                 };
         }

@@ -5,7 +5,8 @@ use hashbrown::HashSet;
 use super::kinds::as_cells;
 use super::story::{straight, tell};
 use super::{Narrator, Scene};
-use crate::base::diagnostic::{Result, grouped, plural, unless_fatal};
+use crate::base::diagnostic::{grouped, plural};
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Demand, Expr, ExprKind, Repeat, Wanted};
 use crate::data::value::{Layer, PlaceKind, Type, Value};
 use crate::runtime::eval::{Evaluator, Scope};
@@ -43,9 +44,9 @@ pub(super) fn of_run(
                 break;
             }
             let moves = game.ordered_moves(evaluator, &position.state, order.clone().flatten().as_ref())?;
-            let mut open = moves
-                .into_iter()
-                .filter(|it| it.timing.after(position.total).is_some_and(|total| total <= it.timing.latest));
+            let mut open = moves.into_iter().filter(|it| {
+                it.timing.after(position.total, game.rules.unit).is_some_and(|total| total <= it.timing.latest)
+            });
             match open.next() {
                 _ if route.turns.len() as u64 == MAX_STEPS || game.board.has_missed() => return Ok(false),
                 None if order.is_some() => passed_over += 1,

@@ -2,7 +2,8 @@
 
 use super::stops::Stops;
 use super::{Narrator, Scene, animation, story};
-use crate::base::diagnostic::{Result, grouped, plural};
+use crate::base::diagnostic::{grouped, plural};
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, ExprKind, Rule, Search, SearchKind, Walkers};
 use crate::data::board::{Bits, Cell, Direction};
 use crate::data::value::{Layer, PlaceKind, Value};
@@ -37,8 +38,10 @@ pub(super) fn exhibit(
         (SearchKind::Routes, Value::Routes(routes)) if routes.cost.is_none() => exhibit.no_route()?,
         (SearchKind::Longest, _) => exhibit.route("A longest way")?,
         (SearchKind::Shortest | SearchKind::Routes, _) => {
-            if let Value::Routes(routes) = &value {
-                exhibit.scene.panel.tint(routes.cells.cells(), Tint::Reached, "on some cheapest route");
+            if let Value::Routes(routes) = &value
+                && let Ok(cells) = &routes.cells
+            {
+                exhibit.scene.panel.tint(cells.cells(), Tint::Reached, "on some cheapest route");
             }
             exhibit.route("A cheapest route")?;
         }

@@ -2,7 +2,7 @@
 
 use super::exhibit::exhibit;
 use super::{Scene, animation};
-use crate::base::diagnostic::{Result, unless_fatal};
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Demand, Expr, ExprKind, FunctionId, GlobalId, Logic, Program, Search, Wanted, With};
 use crate::data::builtin::{Fold, Operator, SetOperation};
 use crate::data::value::{Layer, PlaceKind, Type, Value};
@@ -166,7 +166,7 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 Gatherer::panels_of(stage, Sheet::new(stage.evaluator.context.grid.board.clone())?, &parts[1]);
             result.map(|()| panels)
         });
-        let (panels, words) = (unless_fatal(panels)?.flatten(), self.stage.sources.quote(parts[0].span));
+        let (panels, words) = (unless_fatal(panels)?, self.stage.sources.quote(parts[0].span));
         for panel in panels.into_iter().flatten().take(MAX_PANELS - self.panels.len()) {
             let subject = format!("{} with board = {words}", panel.subject).trim_start().to_owned();
             self.add(Panel { subject, ..panel }, None);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::base::diagnostic::{Result, unless_fatal};
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
 use crate::data::board::Bits;
 use crate::data::builtin::Id;

@@ -14,7 +14,8 @@ pub(crate) use exhibit::MAX_GOALS_MARKED;
 pub(crate) use narrator::Narrator;
 pub(crate) use scene::{Scene, differences};
 
-use crate::base::diagnostic::{Result, plural};
+use crate::base::diagnostic::plural;
+use crate::base::stop::Result;
 use crate::compile::program::Query;
 use crate::solve::Stage;
 use crate::tools::picture::{Panel, Picture, Sheet};

@@ -3,7 +3,8 @@
 use hashbrown::HashMap;
 
 use super::kinds::{Follows, Kind, as_cells, kinds};
-use crate::base::diagnostic::{Result, listed, unless_fatal};
+use crate::base::diagnostic::listed;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Legend, Reads};
 use crate::data::board::{Cell, Edge, Symbol};
 use crate::data::value::{Grid, Layer, PlaceKind, Value};

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use hashbrown::HashMap;
 
-use crate::base::diagnostic::{Result, Span, unless_fatal};
+use crate::base::diagnostic::Span;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Search, SearchKind};
 use crate::data::board::{Bits, Cell};
 use crate::data::value::PlaceKind;

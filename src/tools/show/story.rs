@@ -2,7 +2,8 @@
 
 use super::scene::differences;
 use super::{Narrator, Scene};
-use crate::base::diagnostic::{Result, listed, plural};
+use crate::base::diagnostic::{listed, plural};
+use crate::base::stop::Result;
 use crate::compile::program::{Action, ActionKind, RuleSet, SlotId, SlotKind, StepName, Target};
 use crate::data::board::{Board, Cell, Direction};
 use crate::data::value::PlaceKind;

@@ -1,7 +1,7 @@
 //! Finds the round of a comprehension that gave a fold its result, and gathers the evidence for that round.
 
 use super::gather::{Found, Gatherer};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind};
 use crate::data::builtin::Fold;
 use crate::data::value::Value;

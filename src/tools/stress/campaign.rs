@@ -8,9 +8,11 @@ use hashbrown::HashSet;
 
 use super::judge::{Answers, Judge, Ruling};
 use super::schedule::{Job, Purpose, Scheduler};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::meter::Monitor;
 use crate::base::pool::Pool;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::solve::puzzle::Puzzle;
 use crate::tools::generate::{Generated, Generator, KILLED, Mutant, Size};
 
@@ -80,7 +82,7 @@ impl Campaign<'_, '_> {
             let is_enough = pool.share(monitor, &mut (0..jobs.len()), take, &|hand| {
                 hand.do_jobs(|&nth| match self.sample(&scheduler, &jobs[nth], &seen, hand) {
                     Ok(sample) => check(&sample, hand).and_then(|checked| hand.found((nth, Ok((sample, checked))))),
-                    Err(error) if error.code == Code::File => Err(error),
+                    Err(error) if ends_campaign(&error) => Err(error),
                     Err(error) => hand.found((nth, Err(error))),
                 });
             })?;
@@ -103,7 +105,7 @@ impl Campaign<'_, '_> {
             Size::AtMost(most) => SMALLEST_SIDES.into_iter().filter(|&side| side < most).chain([most]).collect(),
             Size::Max => return Ok(None),
         };
-        let mut failure = Diagnostic::new(Code::CannotGenerate, "found no input");
+        let mut failure = Stop::from(Diagnostic::new(Code::CannotGenerate, "found no input"));
         for side in sides {
             let job = Job::smallest(self.seed, side);
             match self.generator.afresh(monitor, |generator| generator.input(scheduler.recipe(&job))) {
@@ -111,7 +113,7 @@ impl Campaign<'_, '_> {
                     scheduler.least = side;
                     return Ok(Some(job));
                 }
-                Err(error) if error.code == Code::CannotGenerate => failure = error,
+                Err(error) if error.has_code(Code::CannotGenerate) => failure = error,
                 Err(error) => return Err(error),
             }
         }
@@ -125,7 +127,7 @@ impl Campaign<'_, '_> {
         loop {
             let mut generated = match self.generator.afresh(monitor, |it| it.input(scheduler.recipe(&job))) {
                 // A test of the file need not keep the promises.
-                Err(error) if error.code != Code::File && job.parent.take().is_some() => continue,
+                Err(error) if !ends_campaign(&error) && job.parent.take().is_some() => continue,
                 generated => generated?,
             };
             let is_repeat = seen.contains(&hash(&generated.text));
@@ -139,6 +141,11 @@ impl Campaign<'_, '_> {
             return Ok(Sample { input, purpose: job.purpose, answers, generated, is_repeat });
         }
     }
+}
+
+/// Each input has the limits to itself, so reaching one only loses that input.
+fn ends_campaign(stop: &Stop) -> bool {
+    stop.is_fatal() && !stop.is_limit()
 }
 
 fn hash(input: &str) -> u64 {

@@ -4,8 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::{Mismatch, first_mismatch};
-use crate::base::diagnostic::{Code, Diagnostic, Result, Source, brief};
-use crate::base::meter::{Monitor, budget_spent};
+use crate::base::diagnostic::{Diagnostic, Source, brief};
+use crate::base::meter::Monitor;
+use crate::base::stop::Interrupt;
+use crate::base::stop::Result;
 use crate::compile::program::Program;
 use crate::solve::{Listener, Options, rejection, solve};
 
@@ -97,8 +99,9 @@ impl Judge<'_> {
         let options = Options { is_strict: true, threads: Some(1), ..Options::default() };
         match Answers::of(self.program, &Source::decode("input", input.into()), options, &ration) {
             Ok(answers) => Ok(Ruling::Valid(answers)),
-            Err(error) if error.code == Code::File => Err(error),
-            Err(error) => Ok(if error.is_limit() { Ruling::TooHard } else { Ruling::Invalid }),
+            Err(stop) if stop.is_limit() || stop.is_interrupt(Interrupt::BudgetSpent) => Ok(Ruling::TooHard),
+            Err(stop) if stop.is_fatal() => Err(stop),
+            Err(_) => Ok(Ruling::Invalid),
         }
     }
 
@@ -108,7 +111,8 @@ impl Judge<'_> {
         if fault.is_none() || self.program.accepts.is_empty() || run.ending != Ending::Finished {
             return Ok(fault);
         }
-        let [input, output] = [input, &run.output].map(|text| Source::decode("output", text.into()));
+        let input = Source::decode("input", input.into());
+        let output = Source::of_output("output", run.output.as_bytes());
         Ok(rejection(self.program, &input, &output, self.monitor)?.map(|rejection| {
             let case = rejection.case as usize;
             let own = expected.cases.get(case - 1).map_or("", String::as_str);
@@ -174,6 +178,6 @@ impl Monitor for Ration<'_> {
     fn poll(&self) -> Result<()> {
         self.outer.poll()?;
         let has_more = self.polls.fetch_update(Relaxed, Relaxed, |polls| polls.checked_sub(1)).is_ok();
-        if has_more { Ok(()) } else { Err(budget_spent()) }
+        if has_more { Ok(()) } else { Err(Interrupt::BudgetSpent.into()) }
     }
 }

@@ -10,8 +10,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use hashbrown::HashMap;
 
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
 use crate::base::meter::Monitor;
+use crate::base::stop::Result;
 use crate::solve::puzzle::Puzzle;
 use crate::tools::generate::{Generator, Size};
 pub(crate) use campaign::{Campaign, Sample};
@@ -73,6 +74,8 @@ pub(crate) struct Tally {
     pub most: [usize; 3],
     /// The place and the change of each.
     pub mutants: Vec<(Span, String)>,
+    /// The mutants for which an input was sought and run, and those of them that such an input tells from the puzzle.
+    pub tried: BTreeSet<usize>,
     pub killed: BTreeSet<usize>,
     pub was_cut_short: bool,
 }
@@ -192,6 +195,9 @@ impl Trial<'_, '_> {
                     let ([rows, cols], cases) = (sample.generated.sides, expected.cases.len());
                     tally.most = [0, 1, 2].map(|nth| tally.most[nth].max([rows as usize, cols as usize, cases][nth]));
                     tally.large += u64::from(is_large(sample));
+                    if let Purpose::Mutant(nth) = sample.purpose {
+                        tally.tried.insert(nth);
+                    }
                     tally.killed.extend(sample.killed_mutant());
                     self.count(tally, expected);
                 }

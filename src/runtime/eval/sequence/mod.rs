@@ -1,12 +1,14 @@
 //! `repeat` and `run`. Each use steps through the sequence only as far as it must, and keeps only what it asks for.
 
+mod orders;
 mod repeat;
 mod run;
 mod stepper;
 
+use super::env::Prefix;
 use super::{Env, Evaluator, Scope};
-use crate::base::diagnostic::Result;
-use crate::base::pool::locked;
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::compile::program::{Definition, Demand, Expr, ExprKind, GlobalId, Logic, SearchKind, Wanted};
 use crate::data::builtin::{Builtin, Id};
 use crate::data::value::Value;
@@ -27,13 +29,6 @@ enum Need<'n> {
     /// Is given each item, and says whether that is enough. It may be given some a second time.
     Scan(&'n mut dyn FnMut(&mut Evaluator, Value) -> Result<bool>),
     All,
-}
-
-/// The first items of a sequence, and how often one has been asked for.
-#[derive(Default)]
-pub(super) struct Prefix {
-    items: Value,
-    demands: u64,
 }
 
 impl Evaluator<'_> {
@@ -119,18 +114,10 @@ impl Evaluator<'_> {
     /// A sequence that is indexed again and again keeps a beginning, which doubles as needed.
     fn item_of_kept(&mut self, sequence: &Expr, index: u64, keeper: &Env, memo: GlobalId) -> Result<Value> {
         const ITEMS_PER_DEMAND: u64 = 256;
-        let with_prefix = |work: &mut dyn FnMut(&mut Prefix)| {
-            let mut prefixes = locked(&keeper.prefixes);
-            let at = prefixes.iter().position(|(known, _)| *known == memo).unwrap_or(prefixes.len());
-            if at == prefixes.len() {
-                prefixes.push((memo, Prefix::default()));
-            }
-            work(&mut prefixes[at].1);
-        };
-        let (mut items, mut demands, scope) = (Value::None, 0, Scope::of(keeper));
-        with_prefix(&mut |prefix| {
+        let scope = Scope::of(keeper);
+        let Prefix { mut items, demands } = keeper.with_prefix(memo, |prefix| {
             prefix.demands += 1;
-            (items, demands) = (prefix.items.clone(), prefix.demands);
+            prefix.clone()
         });
         if index >= items.len() {
             if demands <= 2 || index > 4 * items.len() + ITEMS_PER_DEMAND * demands {
@@ -138,7 +125,7 @@ impl Evaluator<'_> {
             }
             let need = &mut Need::Prefix { wanted: (2 * items.len()).max(index + 1), required: index + 1 };
             items = self.step_through(sequence, need, &scope)?;
-            with_prefix(&mut |prefix| prefix.items = items.clone());
+            keeper.with_prefix(memo, |prefix| prefix.items = items.clone());
             if items.len() <= index {
                 keeper.give(memo, items.clone());
             }
@@ -148,7 +135,7 @@ impl Evaluator<'_> {
 
     fn take_from_list(&mut self, list: &Value, need: &mut Need) -> Result<Value> {
         match (need, list) {
-            (Need::Item(index), Value::List(list)) => Ok(list.get(*index)),
+            (Need::Item(index), Value::List(list)) => list.item(*index),
             (Need::Prefix { wanted, .. }, _) => {
                 Builtin::of(Id::Take).call(&mut self.context, &[list.clone(), (*wanted as i64).into()])
             }
@@ -169,19 +156,21 @@ impl Evaluator<'_> {
             ExprKind::Search(search) => {
                 let request = self.request(search, sequence.span, scope)?;
                 let orders = search.orders.as_ref().map(|orders| self.eval(orders, scope)).transpose()?;
-                let (problem, monitor) = (Problem::new(self, request)?, self.context.meter.monitor);
-                let Some(mut run) = Running::new(self, &problem, orders)? else {
-                    return self.take_from_list(&Value::list(Vec::new()), need);
-                };
-                monitor.search_begins();
-                let result = stepper::satisfy(&mut run, self, need, &locals);
-                monitor.search_ends(sequence.span, result.is_ok().then(|| (RUN, run.effort())));
-                result
+                let monitor = self.context.meter.monitor;
+                Problem::new(self, request)?.solve(self, |evaluator, problem| {
+                    let Some(mut run) = Running::new(evaluator, problem, orders.clone())? else {
+                        return evaluator.take_from_list(&Value::list(Vec::new()), need);
+                    };
+                    monitor.search_begins();
+                    let result = stepper::satisfy(&mut run, evaluator, need, &locals);
+                    monitor.search_ends(sequence.span, result.is_ok().then(|| (RUN, run.effort())));
+                    result
+                })
             }
             ExprKind::Repeat(repeat) => {
                 stepper::satisfy(&mut Repeating::new(self, repeat, scope)?, self, need, &locals)
             }
-            _ => Ok(Value::None),
+            _ => Err(internal_error("this is stepped through, and is no sequence").into()),
         };
         result.map_err(|error| error.at(sequence.span))
     }

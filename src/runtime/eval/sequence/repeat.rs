@@ -1,13 +1,11 @@
 //! The values of a `repeat`.
 
 use super::stepper::{Step, Stepper};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::Repeat;
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::{Evaluator, Scope};
 use crate::runtime::machine::CompiledBody;
-
-const STEPS_BEFORE_COMPILING: u64 = if cfg!(test) { 2 } else { 64 };
 
 pub(super) struct Repeating<'r> {
     repeat: &'r Repeat,
@@ -56,7 +54,7 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
             Some(_) => return Ok(Step::Ended),
             None => Value::None,
         };
-        if self.steps == STEPS_BEFORE_COMPILING {
+        if self.steps == evaluator.program.tuning.repeat_steps_to_compile {
             self.compile(evaluator)?;
         }
         let arguments = [self.value.clone(), member];

@@ -1,8 +1,10 @@
 //! The states of a `run`: by the literal rules at first, and by compiled code that changes one state in place.
 
+use super::orders::PossibleOrders;
 use super::stepper::{Step, Stepper};
-use crate::base::diagnostic::{Code, Diagnostic, Result, plural};
+use crate::base::diagnostic::{Code, Diagnostic, plural};
 use crate::base::meter::Effort;
+use crate::base::stop::Result;
 use crate::compile::program::Walkers;
 use crate::data::value::{Lap, Value};
 use crate::runtime::eval::Evaluator;
@@ -11,7 +13,6 @@ use crate::runtime::step::{Move, Problem, State};
 
 /// What `--stats` and `explain` call it.
 pub(crate) const RUN: &str = "run";
-const STEPS_BEFORE_COMPILING: u64 = if cfg!(test) { 2 } else { 16 };
 
 pub(super) struct Running<'g> {
     problem: &'g Problem<'g>,
@@ -19,6 +20,8 @@ pub(super) struct Running<'g> {
     state: State,
     code: Option<InPlace<'g>>,
     orders: Option<Value>,
+    /// Worked out when the first order is blocked.
+    possible_orders: Option<PossibleOrders>,
     steps: u64,
     total: i64,
     blocked: i64,
@@ -41,12 +44,12 @@ impl<'g> Running<'g> {
                 .start
                 .as_ref()
                 .map_or(problem.span, |it| it.span));
-            return Err(error.hint("pick one cell, or write `from each` for a walker on every one"));
+            return Err(error.hint("pick one cell, or write `from each` for a walker on every one").into());
         }
         evaluator.context.meter.spend(64)?;
         let orders =
             orders.map(|items| if let Value::List(_) = items { items } else { Value::list(items.items().collect()) });
-        Ok(Some(Self { problem, state, code: None, orders, steps: 0, total: 0, blocked: 0 }))
+        Ok(Some(Self { problem, state, code: None, orders, possible_orders: None, steps: 0, total: 0, blocked: 0 }))
     }
 
     pub fn effort(&self) -> Effort {
@@ -59,13 +62,17 @@ impl<'g> Running<'g> {
             return Ok(Outcome::Goal);
         }
         let mut moves = problem.ordered_moves(evaluator, &state, order)?;
-        moves.retain(|made| made.timing.after(self.total).is_none_or(|total| total <= made.timing.latest));
+        moves.retain(|made| {
+            made.timing.after(self.total, problem.rules.unit).is_none_or(|total| total <= made.timing.latest)
+        });
         let Some(made) = moves.pop() else { return Ok(Outcome::Blocked) };
         let differs = |other: &&Move| {
-            other.state != made.state || other.timing.after(self.total) != made.timing.after(self.total)
+            other.state != made.state
+                || other.timing.after(self.total, problem.rules.unit)
+                    != made.timing.after(self.total, problem.rules.unit)
         };
         if let Some(other) = moves.iter().find(differs) {
-            return Err(self.several_moves([other, &made]));
+            return Err(self.several_moves([other, &made]).into());
         }
         let is_same = made.state == state;
         self.code.iter_mut().for_each(|code| code.load(evaluator.context.grid, &made.state));
@@ -104,14 +111,19 @@ impl<'g, 'a: 'g> Stepper<'a> for Running<'g> {
             Some(_) => return Ok(Step::Ended),
             None => None,
         };
-        if self.steps == STEPS_BEFORE_COMPILING && evaluator.takes_short_cuts && self.code.is_none() {
+        if self.steps == self.problem.tuning.run_steps_to_compile && evaluator.takes_short_cuts && self.code.is_none() {
             self.code = Some(InPlace::new(self.problem, evaluator.context.grid, &self.state));
         }
         let compiled = self.code.as_mut().map(|code| code.step(evaluator, order.as_ref(), self.total)).transpose()?;
         let step = match compiled.flatten().map_or_else(|| self.literal_step(evaluator, order.as_ref()), Ok)? {
             Outcome::Goal => return Ok(Step::Ended),
-            Outcome::Blocked if order.is_none() => return Ok(Step::Ended),
             Outcome::Blocked => {
+                let Some(order) = &order else { return Ok(Step::Ended) };
+                let possible = match &mut self.possible_orders {
+                    Some(possible) => possible,
+                    unknown => unknown.insert(PossibleOrders::of(evaluator, self.problem)?),
+                };
+                possible.check(self.problem, order, self.steps)?;
                 self.blocked += 1;
                 Step::Changed
             }
@@ -159,6 +171,6 @@ impl<'g, 'a: 'g> Stepper<'a> for Running<'g> {
 
     fn lap(&self, since: i64) -> Option<Lap> {
         let rules = self.problem.rules;
-        Some(Lap { field: (rules.walkers != Walkers::None).into(), unit: rules.unit, cost: self.total - since })
+        Some(Lap { field: (rules.walkers != Walkers::None).into(), cost: rules.unit.between(since, self.total) })
     }
 }

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 
 use super::Need;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::LocalId;
 use crate::data::value::{Cycle, Lap, List, Value, never_settles};
 use crate::runtime::eval::Evaluator;
@@ -135,10 +135,10 @@ fn item<'a>(stepper: &mut impl Stepper<'a>, evaluator: &mut Evaluator<'a>, index
         if stepper.advance(evaluator)? == Step::Ended {
             return Ok(Value::None);
         }
-        if let Some(period) = brent.period(stepper) {
+        if let Some(period) = brent.period(stepper).filter(|_| evaluator.program.tuning.skips_cycles) {
             let lap = stepper.lap(brent.total_at_mark);
             (0..left % period).try_for_each(|_| stepper.advance(evaluator).map(drop))?;
-            return Ok(lap.iter().fold(stepper.item(), |item, lap| lap.applied(item, left / period)));
+            return lap.map_or_else(|| Ok(stepper.item()), |lap| lap.applied(&stepper.item(), left / period));
         }
     }
     Ok(stepper.item())
@@ -152,7 +152,7 @@ fn last<'a>(stepper: &mut impl Stepper<'a>, evaluator: &mut Evaluator<'a>) -> Re
             return Ok(stepper.item_of(&stepper.key(), total));
         }
         if let Some(period) = brent.period(stepper) {
-            return Err(never_settles(period));
+            return Err(never_settles(period).into());
         }
     }
 }
@@ -168,7 +168,7 @@ fn prefix<'a>(
         match stepper.advance(evaluator) {
             Ok(Step::Ended) => break,
             Ok(_) => items.push(stepper.item()),
-            Err(error) if error.ends_run() || (items.len() as u64) < required => return Err(error),
+            Err(error) if error.is_fatal() || (items.len() as u64) < required => return Err(error),
             Err(_) => break,
         }
         evaluator.context.meter.spend(4 + items.last().map_or(0, weight))?;

@@ -13,10 +13,6 @@ use crate::data::value::{Grid, Layer, PlaceKind, Value};
 use crate::runtime::machine::scalar::{Kind, NONE, encode};
 use crate::runtime::step::Problem;
 
-/// Copying and hashing more words than this costs more than a change to a trie. Tests use less, to reach the trie on
-/// their small boards.
-const MAX_WORDS_IN_ROW: usize = if cfg!(test) { 1 } else { 12 };
-
 /// The index and the old value of each word of the row that a step has changed.
 pub(in crate::runtime::machine) type UndoLog = Vec<(usize, u64)>;
 
@@ -52,6 +48,7 @@ pub(in crate::runtime::machine) struct LayerField {
     /// The first word in the row, and the number of words in the array.
     field: Field,
     words: usize,
+    is_large: bool,
     trie: Option<Trie>,
 }
 
@@ -80,7 +77,8 @@ impl LayerField {
         };
         let upper_bound = only_shrinks.then_some(initial);
         let possible = upper_bound.clone().or_else(|| (kind == PlaceKind::Cell).then(|| grid.whole()));
-        let possible = possible.filter(|layer| layer.len().saturating_mul(bits) <= 64 * MAX_WORDS_IN_ROW);
+        let possible =
+            possible.filter(|layer| layer.len().saturating_mul(bits) <= 64 * problem.tuning.layer_words_in_row);
         let places: Option<Vec<u32>> = possible.map(|layer| layer.places().iter().collect());
         let mut numbers = vec![0; places.as_ref().and_then(|it| it.last()).map_or(0, |&last| last as usize + 1)];
         (1..).zip(places.iter().flatten()).for_each(|(number, &place)| numbers[place as usize] = number);
@@ -89,13 +87,14 @@ impl LayerField {
         let words = total.div_ceil(64).max(1);
         // A `run` has one state, which it changes in place.
         let is_run = problem.search.kind == SearchKind::Run;
-        let trie = (words > MAX_WORDS_IN_ROW && !is_run).then(|| Trie::new(words));
+        let trie = (words > problem.tuning.layer_words_in_row && !is_run).then(|| Trie::new(words));
         let field = row.field(if trie.is_some() { 64 } else { total });
         let first_bit = field.word * 64 + field.shift as usize;
         let bit_of =
             |&number: &u32| if number == 0 { u16::MAX } else { (first_bit + (number as usize - 1) * bits) as u16 };
         let is_indexed = !is_run
-            && problem.rules.slots.len() * (MAX_WORDS_IN_ROW + 1) + problem.start.len() < usize::from(u16::MAX) / 64;
+            && problem.rules.slots.len() * (problem.tuning.layer_words_in_row + 1) + problem.start.len()
+                < usize::from(u16::MAX) / 64;
         let bit_in_row = numbers.iter().filter(|_| is_indexed).map(bit_of).collect();
         let bits_by_place =
             if places.is_none() && trie.is_none() && bits == 1 && field.shift == 0 { total as u64 } else { 0 };
@@ -113,13 +112,14 @@ impl LayerField {
             values,
             field,
             words,
+            is_large: words > problem.tuning.layer_words_in_row,
             trie,
         }
     }
 
     /// Whether going over its members may take long.
     pub fn is_large(&self) -> bool {
-        self.words > MAX_WORDS_IN_ROW
+        self.is_large
     }
 
     pub(super) fn is_too_narrow(&self) -> bool {

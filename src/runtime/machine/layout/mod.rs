@@ -361,7 +361,7 @@ impl Layout {
         row.fill(0);
         for ((field, coding), value) in self.variables.iter_mut().zip(&state.slots) {
             let code = match coding {
-                Coding::Int(least, _) => value.int().map_or(0, |int| int.abs_diff(*least)),
+                Coding::Int(least, _) => value.int()?.abs_diff(*least),
                 Coding::Mask => value.to_mask(),
                 Coding::Compound => self.compounds.id_of(value).into(),
                 Coding::Small(_) => encode(value).filter(|&it| it != NONE).map_or(0, |it| it as u64 + 1),

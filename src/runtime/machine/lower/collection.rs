@@ -10,9 +10,6 @@ use crate::runtime::machine::scalar::{Kind, NONE};
 /// A loop over constants is unrolled if it has at most this many, and is not copied too often already.
 const MAX_UNROLLED: usize = 16;
 const MAX_COPIES: usize = 160;
-/// A layer with more places is better worked on a word at a time, by the evaluator. Tests use less, to reach that code on
-/// their small boards.
-const MAX_SMALL_LAYER: usize = if cfg!(test) { 12 } else { 512 };
 
 /// Lowers what a loop does with an item. Its label goes on with the next.
 pub(super) type Body<'b, L> = &'b mut dyn FnMut(&mut L, Operand, Label);
@@ -56,7 +53,8 @@ impl<'p, 'a: 'p> Lowerer<'_, 'p, 'a> {
 
     /// Whether going over a collection would go over a large layer.
     pub(super) fn is_large(&mut self, expr: &'p Expr) -> bool {
-        let is_large = |value: &Value| matches!(value.unclipped(), Value::Layer(layer) if layer.places().is_traced() || layer.len() > MAX_SMALL_LAYER);
+        let small = self.evaluator.program.tuning.small_layer;
+        let is_large = |value: &Value| matches!(value.unclipped(), Value::Layer(layer) if layer.places().is_traced() || layer.len() > small);
         match &expr.kind {
             _ if !self.goes_on() || expr.ty.item().is_none() => false,
             ExprKind::Local(local) => match self.locals.get(local) {

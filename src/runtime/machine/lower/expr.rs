@@ -260,7 +260,8 @@ impl<'p, 'a: 'p> Lowerer<'_, 'p, 'a> {
             }
             (Operator::RealArithmetic(operation), _) => self.calculated(Calculation::Real(operation), operands),
             (Operator::ToReal, [Expr { ty: Type::Int, .. }]) => self.calculated(Calculation::ToReal, operands),
-            (Operator::ToCost(CostUnit::Real), _) => self.calculated(Calculation::RealCost, operands),
+            // A real in a register is its own code as a cost.
+            (Operator::ToCost(CostUnit::Real) | Operator::FromCost(CostUnit::Real), [cost]) => self.scalar(cost),
             (Operator::LookUp, [map, key]) => self.looked_up(map, key)?,
             (Operator::MakeText, [int]) if int.ty == Type::Int => {
                 let int = self.scalar(int);

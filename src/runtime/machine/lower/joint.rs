@@ -63,9 +63,9 @@ impl<'p, 'a: 'p> Lowerer<'_, 'p, 'a> {
             }
             Turn::Enter => {
                 let (next, rest) = (self.aim(), std::mem::take(tasks));
-                let aimed = self.draft().clone();
+                let (aimed, here) = (self.checkpoint(), self.draft().here);
                 let is_never_off = self.evaluator.context.grid.board.shape.wraps
-                    && matches!(aimed.heading, Operand::Const(Value::Direction(it)) if it.level == 0);
+                    && matches!(self.draft().heading, Operand::Const(Value::Direction(it)) if it.level == 0);
                 self.with_label(|this, end| {
                     this.with_label(|this, off_board| {
                         if !is_never_off {
@@ -74,8 +74,8 @@ impl<'p, 'a: 'p> Lowerer<'_, 'p, 'a> {
                         this.tasks(rules, [&rest[..], &[Task::SelectRules(Phase::Walker)]].concat(), blocked);
                         this.emit(Op::Jump(end));
                     });
-                    this.draft().clone_from(&aimed);
-                    this.draft().values[Part::Landing as usize] = Operand::Scalar(aimed.here, Kind::Cell);
+                    this.restore(&aimed);
+                    this.draft().values[Part::Landing as usize] = Operand::Scalar(here, Kind::Cell);
                     this.tasks(rules, rest, blocked);
                 });
             }

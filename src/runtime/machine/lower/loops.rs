@@ -56,7 +56,18 @@ impl<'p, 'a: 'p> Lowerer<'_, 'p, 'a> {
             ActionKind::Slide => Some(Part::Slides as usize),
             ActionKind::ArriveBefore(_) => Some(Part::Deadline as usize),
             ActionKind::WaitUntil(_) => Some(Part::Earliest as usize),
-            _ => None,
+            // These change only the layers, the label or local names, and a loop cannot hold a choice or a `halt`.
+            ActionKind::Assign(Target::Step(_), ..)
+            | ActionKind::Require(_)
+            | ActionKind::Put { .. }
+            | ActionKind::Remove { .. }
+            | ActionKind::Let(..)
+            | ActionKind::If(..)
+            | ActionKind::For(..)
+            | ActionKind::While(..)
+            | ActionKind::Choose(..)
+            | ActionKind::Jump(_)
+            | ActionKind::Halt => None,
         };
         let mut indexes: Vec<usize> = Action::flattened(body).into_iter().filter_map(assigned).collect();
         indexes.retain(|&index| index < self.draft().values.len());

@@ -18,7 +18,7 @@ use super::Layout;
 use super::code::{Boxed, Buffer, Callout, Code, Collection, Label, Op, Operand, REGISTERS, Reg};
 use super::run::Storage;
 use super::scalar::{Kind, NONE};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::stop::Stop;
 use crate::compile::program::{Clause, Comprehension, Expr, LocalId, Pattern, SlotId, StepName};
 use crate::data::builtin::Operator;
 use crate::data::value::{Type, Value};
@@ -66,7 +66,7 @@ pub(super) struct Lowerer<'l, 'p, 'a> {
     /// Whether the code is for a later step of a slide.
     is_slide: bool,
     bail: Label,
-    failure: Option<Diagnostic>,
+    failure: Option<Stop>,
 }
 
 /// The code of one entry point.
@@ -113,7 +113,7 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
     }
 
     /// `Ok(None)` if the code is too large. Fails only where the whole run has reached a limit.
-    pub fn finish(mut self) -> Result<Option<Entry>, Diagnostic> {
+    pub fn finish(mut self) -> Result<Option<Entry>, Stop> {
         self.emit(Op::End);
         self.place(self.bail);
         self.emit(Op::Bail);
@@ -197,7 +197,8 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
     fn constant(&mut self, scalar: i64) -> Reg {
         let count = self.storage.constants.len();
         if count >= REGISTERS / 2 {
-            return self.storage.constants.get(&scalar).copied().unwrap_or(Reg(0));
+            // The code is too large now, so `finish` throws it away and no instruction reads this register.
+            return self.storage.constants.get(&scalar).copied().unwrap_or(Reg::UNREACHED);
         }
         let reg = *self.storage.constants.entry(scalar).or_insert(Reg((REGISTERS - 1 - count) as u16));
         self.storage.registers[reg] = scalar;
@@ -241,7 +242,7 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
             Operand::Const(ref value) if let Some(scalar) = self.storage.texts.encode(value) => self.constant(scalar),
             _ => {
                 self.emit(Op::Bail);
-                Reg(0)
+                Reg::UNREACHED
             }
         }
     }
@@ -297,7 +298,7 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
     fn speculate(&mut self, expr: &Expr) -> Option<Value> {
         let scope = if self.is_top_level { Scope::of(self.scope.env) } else { self.scope };
         match self.evaluator.speculate(|evaluator| evaluator.eval(expr, &scope)) {
-            Err(error) if error.ends_run() => {
+            Err(error) if error.is_fatal() => {
                 self.failure = Some(error);
                 None
             }

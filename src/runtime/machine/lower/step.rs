@@ -3,9 +3,12 @@
 //! An assignment gives its name a new operand, and overwrites no register. So a `choose` is a loop around the rest of the
 //! step with no scalar to restore, and only the changes to layers need an undo log.
 
+use hashbrown::HashMap;
+
 use super::Lowerer;
 use super::collection::OnNone;
 use super::joint::Turn;
+use crate::compile::program::LocalId;
 use crate::compile::program::{
     Action, ActionKind, Expr, ExprKind, Influence, Rule, RuleSet, Slot, SlotId, SlotKind, StepName, Walkers,
 };
@@ -82,6 +85,13 @@ pub(super) struct Draft<'p> {
     pub values: Vec<Operand>,
 }
 
+/// All that lowering a part of a step changes, so that the same part can be lowered again for another branch.
+pub(super) struct Checkpoint<'p> {
+    draft: Draft<'p>,
+    /// Under `move all`, lowering a later walker's step binds the same names again.
+    locals: HashMap<LocalId, Operand>,
+}
+
 /// What is still to be lowered, the next task last.
 #[derive(Clone)]
 pub(super) enum Task<'p> {
@@ -97,8 +107,9 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
     /// The code will run only where the variables in `known` have those values.
     pub fn unit(&mut self, rules: &'p RuleSet, layout: &'l Layout, unit: Unit<'p>, known: &[(SlotId, Value)]) {
         let constant = |value: Value| Operand::Const(value);
-        let mut values =
-            [Value::None, 1.into(), 0.into(), Value::None, Value::None, false.into()].map(constant).to_vec();
+        let mut values = [Value::None, rules.unit.one().into(), 0.into(), Value::None, Value::None, false.into()]
+            .map(constant)
+            .to_vec();
         self.is_slide = matches!(unit, Unit::Slide(_));
         if self.is_slide {
             for (part, reg) in
@@ -147,6 +158,15 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
 
     pub(super) fn draft(&mut self) -> &mut Draft<'p> {
         &mut self.step.as_mut().expect("only a step has actions").0
+    }
+
+    pub(super) fn checkpoint(&mut self) -> Checkpoint<'p> {
+        Checkpoint { draft: self.draft().clone(), locals: self.locals.clone() }
+    }
+
+    pub(super) fn restore(&mut self, checkpoint: &Checkpoint<'p>) {
+        self.draft().clone_from(&checkpoint.draft);
+        self.locals.clone_from(&checkpoint.locals);
     }
 
     pub(super) fn touch_state(&mut self) {
@@ -320,15 +340,14 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
     }
 
     fn undone(&mut self, rules: &RuleSet, rest: &mut dyn FnMut(&mut Self, Operand, Label), option: Operand) {
-        let (before, locals) = (self.draft().clone(), self.locals.clone());
-        let mark = (before.has_begun && (rules.layers().next().is_some() || before.joint.is_some()))
-            .then(|| self.computed(Op::Mark));
+        let before = self.checkpoint();
+        let Draft { has_begun, joint, .. } = before.draft;
+        let mark = (has_begun && (rules.layers().next().is_some() || joint.is_some())).then(|| self.computed(Op::Mark));
         self.with_label(|this, blocked| rest(this, option, blocked));
-        if mark.is_some() || !before.has_begun {
+        if mark.is_some() || !has_begun {
             self.emit(mark.map_or(Op::UndoAll, Op::Undo));
         }
-        *self.draft() = before;
-        self.locals = locals;
+        self.restore(&before);
     }
 
     fn step_towards(&mut self, rules: &'p RuleSet, actions: &'p [Action], heading: Operand, blocked: Label) {
@@ -463,10 +482,10 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
         let rest = if is_copied { std::mem::take(tasks) } else { Vec::new() };
         let (second, first_done, end) = (self.label(), self.label(), self.label());
         test(self, second);
-        let at_test = self.draft().clone();
-        let before = at_test.values.clone();
+        let at_test = self.checkpoint();
+        let before = at_test.draft.values.clone();
         let arm = |this: &mut Self, actions: &'p [Action]| {
-            this.draft().clone_from(&at_test);
+            this.restore(&at_test);
             this.tasks(rules, rest.iter().cloned().chain([Task::Actions(actions)]).collect(), blocked);
             this.is_live.then(|| this.draft().values.clone())
         };

@@ -3,9 +3,11 @@
 use hashbrown::HashMap;
 
 use super::{General, Next, Visit};
-use crate::base::diagnostic::Result;
 use crate::base::interner::Interner;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
+use crate::compile::program::Influence;
+use crate::data::value::CostUnit;
 use crate::runtime::step::Timing;
 use crate::search::engine::{BucketQueue, Costs, Flow, Offer, Packed, Search, Space};
 use crate::search::plan::space::StateSpace;
@@ -18,6 +20,7 @@ pub(super) struct Graph {
     pub links: Vec<Link>,
     pub timings: Vec<Timing>,
     pub is_tight: bool,
+    pub unit: CostUnit,
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +34,7 @@ pub(super) struct Link {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Extent {
     Whole,
-    /// Up to the cost of the cheapest goal.
+    /// Up to the cost of the cheapest goal, and of any that may tie with it.
     Cheapest,
     /// The same, with only the moves that reach their target at its least cost.
     Tight,
@@ -83,7 +86,8 @@ struct Recorder {
 
 impl Visit for &mut Recorder {
     fn state(&mut self, space: &mut StateSpace, state: Packed, cost: i64) -> Result<Next> {
-        if self.extent != Extent::Whole && self.goals.first().is_some_and(|&goal| cost > self.states[goal as usize].1) {
+        let last_tie = |&goal: &u32| space.problem.rules.unit.last_tie(self.states[goal as usize].1, goal as usize);
+        if self.extent != Extent::Whole && self.goals.first().is_some_and(|goal| cost > last_tie(goal)) {
             return Ok(Next::Stop);
         }
         let is_goal = space.is_goal(state)?;
@@ -108,20 +112,32 @@ impl General<'_, '_> {
             Recorder { extent, states: Vec::new(), goals: Vec::new(), moves: Vec::new(), timings: Interner::default() };
         self.explore(&mut recorder)?;
         let Recorder { states, goals, moves, timings, .. } = recorder;
-        let timings = timings.items;
+        let (timings, unit) = (timings.items, self.space.problem.rules.unit);
         let indexes = Indexes::new(if goals.is_empty() { &[] } else { &states });
         let link = |(from, target, timing): (u32, Packed, u32)| {
             let to = indexes.get(target)?;
-            let is_tight = || timings[timing as usize].after(states[from as usize].1) == Some(states[to as usize].1);
+            let is_tight =
+                || timings[timing as usize].after(states[from as usize].1, unit) == Some(states[to as usize].1);
             (extent != Extent::Tight || is_tight()).then_some(Link { from, to, timing })
         };
         let links = moves.into_iter().filter_map(link).collect();
-        Ok(Graph { states, goals, links, timings, is_tight: extent == Extent::Tight })
+        Ok(Graph { states, goals, links, timings, is_tight: extent == Extent::Tight, unit })
+    }
+
+    /// [`Graph::latest`] without a horizon. Without deadlines, only overflow can keep a state from a goal that one of its
+    /// successors reaches, and that must not pass for a dead end.
+    pub(super) fn latest_at_all(&mut self, graph: &Graph) -> Result<Vec<Option<i64>>> {
+        let latest = graph.latest(i64::MAX, &mut self.space.evaluator.context.meter)?;
+        let overflows = |link: &Link| latest[link.to as usize].is_some() && latest[link.from as usize].is_none();
+        if !self.space.problem.rules.may(Influence::HasDeadline) && graph.links.iter().any(overflows) {
+            return Err(self.space.problem.cost_overflow());
+        }
+        Ok(latest)
     }
 
     pub(super) fn costs_to_goal(&mut self) -> Result<Vec<Option<i64>>> {
         let (graph, mut costs) = (self.graph(Extent::Whole)?, vec![None; self.frame()]);
-        let latest = graph.latest(i64::MAX, &mut self.space.evaluator.context.meter)?;
+        let latest = self.latest_at_all(&graph)?;
         let initial = self.space.starts()?.first().map(|start| start.valuation);
         for ((state, _), latest) in graph.states.iter().zip(latest).filter(|((it, _), _)| Some(it.valuation) == initial)
         {
@@ -132,7 +148,7 @@ impl General<'_, '_> {
 
     pub(super) fn deadends(&mut self) -> Result<Vec<(Packed, i64)>> {
         let graph = self.graph(Extent::Whole)?;
-        let latest = graph.latest(i64::MAX, &mut self.space.evaluator.context.meter)?;
+        let latest = self.latest_at_all(&graph)?;
         Ok(graph
             .states
             .into_iter()
@@ -172,8 +188,9 @@ impl Space<u32> for Backwards<'_, '_> {
         for link in self.arriving[first..].iter().take_while(|link| link.to == state) {
             let timing = self.graph.timings[link.timing as usize];
             let arrival = timing.latest.min(self.horizon - early);
-            if arrival >= timing.earliest && arrival - timing.cost >= self.graph.states[link.from as usize].1 {
-                search.offer(link.from, self.horizon - (arrival - timing.cost), true);
+            let departure = self.graph.unit.latest_before(arrival, timing.cost);
+            if arrival >= timing.earliest && departure >= self.graph.states[link.from as usize].1 {
+                search.offer(link.from, self.horizon - departure, true);
             }
         }
         Ok(Flow::GoOn)

@@ -3,16 +3,13 @@
 use hashbrown::HashMap;
 
 use super::{General, Next, Visit};
-use crate::base::diagnostic::Result;
 use crate::base::interner::RowInterner;
+use crate::base::stop::Result;
 use crate::runtime::machine::Field;
 use crate::runtime::step::Timing;
 use crate::search::engine::{Flow, Frontier, Offer, Packed, Search, Space, Trusting};
 use crate::search::plan::resource::Ranking;
 use crate::search::plan::space::StateSpace;
-
-/// So many states, leaving the resource aside, are kept in an array. Tests use less, to reach the hash map.
-const MAX_FLAT_STATES: usize = if cfg!(test) { 100 } else { 1 << 23 };
 
 impl General<'_, '_> {
     #[inline(never)]
@@ -86,7 +83,7 @@ impl<V> Labels<'_, '_, '_, V> {
     fn best(&mut self, state: Packed) -> (&mut Best, u64) {
         let (rest, merit) = self.parts[state.valuation as usize];
         let index = rest as usize * self.cells + state.cell as usize;
-        if index >= MAX_FLAT_STATES {
+        if index >= self.space.problem.tuning.flat_states {
             return (self.hashed.entry(index).or_default(), merit);
         }
         if index >= self.flat.len() {
@@ -123,8 +120,8 @@ impl<V: Visit> Space<Packed> for Labels<'_, '_, '_, V> {
             Next::Skip => return Ok(Flow::GoOn),
             Next::Stop => return Ok(Flow::Stop),
         }
-        let mut overflows = false;
-        self.space.moves(state, &mut |target, timing: &Timing| match timing.after(cost) {
+        let (mut overflows, unit) = (false, self.space.problem.rules.unit);
+        self.space.moves(state, &mut |target, timing: &Timing| match timing.after(cost, unit) {
             Some(total) if total <= timing.latest => self.offers.push((target, total)),
             total => overflows |= total.is_none(),
         })?;

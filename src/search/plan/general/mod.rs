@@ -14,10 +14,12 @@ use super::resource::Ranking;
 use super::space::StateSpace;
 use super::symmetry::Symmetry;
 use super::{Answer, question};
-use crate::base::diagnostic::Result;
 use crate::base::meter::Effort;
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
 use crate::compile::program::{ActionKind, ExprKind, Influence, SearchKind, StepName, Target};
 use crate::data::board::Bits;
+use crate::data::value::CostUnit;
 use crate::data::value::{Layer, LayerValues, PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::machine::FieldWidth;
@@ -61,7 +63,7 @@ pub(super) fn answer(evaluator: &mut Evaluator, problem: &Problem, options: Opti
             SearchKind::Deadends => general.deadends().map(Found::States),
             SearchKind::Regions => general.regions().map(Found::Value),
             SearchKind::Longest => general.longest().map(|way| Found::Value(way.map(|way| way.cost).into())),
-            SearchKind::Run => Ok(Found::Value(Value::None)),
+            SearchKind::Run => Err(internal_error("a `run` is taken for a search").into()),
         }
     };
     widening(evaluator, problem, options, find, |general, found| {
@@ -97,8 +99,10 @@ fn widening<T, U>(
         let merged = options.symmetry.map_or(Ok(()), |it| general.space.merge(it.slot, &it.classes));
         match (merged.and_then(|()| search(&mut general)), width.wider()) {
             (Ok(found), _) => return Ok(finish(general, found)),
-            (Err(error), Some(wider)) if !error.is_limit() && general.space.layout().is_too_narrow() => width = wider,
-            (Err(error), _) => return Err(general.with_sizes(error)),
+            (Err(error), Some(wider)) if error.refusal().is_some() && general.space.layout().is_too_narrow() => {
+                width = wider
+            }
+            (Err(error), _) => return Err(error.map_fault(|fault| general.with_sizes(fault))),
         }
     }
 }
@@ -191,7 +195,9 @@ impl General<'_, '_> {
     /// Picks the frontier from what the rules can do to the cost.
     fn explore(&mut self, visit: impl Visit) -> Result<()> {
         let (problem, seen) = (self.space.problem, SeenStates::new(self.space.layout(), self.frame()));
-        let sets_cost = problem.rules.may(Influence::SetsCost) || problem.rules.may(Influence::Waits);
+        let sets_cost = problem.rules.unit.one() != 1
+            || problem.rules.may(Influence::SetsCost)
+            || problem.rules.may(Influence::Waits);
         let may_be_free = |action: &ActionKind| matches!(action, ActionKind::Assign(Target::Step(StepName::Cost), _, cost) if cost.kind == ExprKind::Const(0.into()));
         let has_deadline = problem.rules.may(Influence::HasDeadline);
         let cost_matters = problem.search.kind != SearchKind::Reachable || has_deadline;
@@ -220,6 +226,7 @@ impl General<'_, '_> {
         let due = self.review.as_ref().map_or(u64::MAX, |review| review.due());
         let result = search.run(&mut Visiting {
             guard_bits: self.space.problem.rules.unit.guard_bits(),
+            unit: self.space.problem.rules.unit,
             general: self,
             visit,
             states: 0,
@@ -237,6 +244,7 @@ struct Visiting<'v, 's, 'a, V> {
     due: u64,
     /// See [`crate::data::value::CostUnit::guard_bits`].
     guard_bits: i64,
+    unit: CostUnit,
 }
 
 impl<V: Visit> Space<Packed> for Visiting<'_, '_, '_, V> {
@@ -259,7 +267,7 @@ impl<V: Visit> Space<Packed> for Visiting<'_, '_, '_, V> {
             Next::Stop => return Ok(Flow::Stop),
         }
         let mut overflows = false;
-        space.moves(state, &mut |target, timing: &Timing| match timing.after(cost) {
+        space.moves(state, &mut |target, timing: &Timing| match timing.after(cost, self.unit) {
             Some(total) if total <= timing.latest => {
                 self.visit.link(target, timing);
                 search.offer(target, total, true);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::General;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::value::{Labelling, Value};
 use crate::runtime::step::Timing;
 use crate::search::engine::Packed;

@@ -1,37 +1,43 @@
 //! The fields of `routes` that the program reads.
 
+use crate::data::value::CostUnit;
+use crate::runtime::step::Problem;
+use std::ops::RangeInclusive;
+
 use super::General;
 use super::graph::{Extent, Graph, Link};
-use crate::base::diagnostic::{Result, unless_fatal};
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::Influence;
 use crate::data::board::Bits;
 use crate::data::builtin::overflow;
 use crate::data::value::{Layer, Routes};
-use crate::runtime::step::{Trail, uncountable};
+use crate::runtime::step::Trail;
 use crate::search::plan::routing::describe;
 
 impl General<'_, '_> {
     pub(super) fn routes(&mut self) -> Result<Routes> {
         let problem = self.space.problem;
-        let graph = self.graph(self.extent_of_routes())?;
+        let mut graph = self.graph(self.extent_of_routes())?;
         let Some(&goal) = graph.goals.first() else { return Ok(Routes::none()) };
         let best = graph.states[goal as usize].1;
         let mut routes = Routes { cost: best.into(), ..Routes::none() };
         if problem.search.demand.all_routes || problem.search.demand.first_route {
+            let horizon = graph.unit.last_tie(best, self.cheapest_way(&graph, goal)?.len() - 1);
+            graph.goals.retain(|&goal| graph.states[goal as usize].1 <= horizon);
             let latest = match graph.is_acyclic() {
                 true => graph.on_routes(),
-                false => graph.latest(best, &mut self.space.evaluator.context.meter)?,
+                false => graph.latest(horizon, &mut self.space.evaluator.context.meter)?,
             };
             let on_route = graph.states.iter().zip(&latest).filter(|(_, latest)| latest.is_some());
             let cells = on_route.flat_map(|((state, _), _)| self.space.cells(*state));
-            routes.cells = Layer::of_cells(cells.map(|cell| cell.0).collect::<Bits>());
+            routes.cells = Ok(Layer::of_cells(cells.map(|cell| cell.0).collect::<Bits>()));
             if problem.search.demand.first_route {
-                let on_route = graph.states.iter().zip(&latest).filter(|(_, latest)| latest.is_some());
-                let costs = on_route.map(|(&(state, cost), _)| (state, cost)).collect::<hashbrown::HashMap<_, _>>();
-                routes.first = self.space.first_route(&costs);
+                let on_route =
+                    graph.states.iter().zip(&latest).filter_map(|(&(state, _), latest)| Some((state, (*latest)?)));
+                routes.first = self.space.first_route(&on_route.collect());
                 unless_fatal(routes.first.clone())?;
             }
-            routes.count = count(&graph, &latest, &self.starts_among(&graph)?);
+            routes.count = count(problem, &graph, &latest, &self.starts_among(&graph)?, best..=horizon);
         }
         if problem.search.demand.one_route
             && let Some(trail) = self.one_trail(&graph)?
@@ -42,10 +48,10 @@ impl General<'_, '_> {
     }
 
     pub(super) fn extent_of_routes(&self) -> Extent {
-        let problem = self.space.problem;
-        // Only a wait can make up for reaching a state later than need be.
-        let may_wait = problem.rules.may(Influence::Waits);
-        if may_wait && problem.search.demand.all_routes { Extent::Cheapest } else { Extent::Tight }
+        let (rules, demand) = (self.space.problem.rules, self.space.problem.search.demand);
+        // Only a wait, or the rounding of reals, can make up for reaching a state later than need be.
+        let has_slack = rules.may(Influence::Waits) || rules.unit == CostUnit::Real;
+        if has_slack && (demand.all_routes || demand.first_route) { Extent::Cheapest } else { Extent::Tight }
     }
 
     /// By state of the graph.
@@ -56,6 +62,12 @@ impl General<'_, '_> {
 
     pub(super) fn one_trail(&mut self, graph: &Graph) -> Result<Option<Trail>> {
         let Some(&goal) = graph.goals.first() else { return Ok(None) };
+        let way = self.cheapest_way(graph, goal)?;
+        Ok(Trail::through(way.into_iter().rev().map(|index| self.space.unpack(graph.states[index as usize].0))))
+    }
+
+    /// The states of one cheapest route, from this goal back to a start.
+    fn cheapest_way(&mut self, graph: &Graph, goal: u32) -> Result<Vec<u32>> {
         // Each state was found from one before it, so going back through the links ends at a start.
         let (mut visited, is_start) = (vec![goal], self.starts_among(graph)?);
         for link in graph.links.iter().rev() {
@@ -65,7 +77,7 @@ impl General<'_, '_> {
                 visited.push(link.from);
             }
         }
-        Ok(Trail::through(visited.into_iter().rev().map(|index| self.space.unpack(graph.states[index as usize].0))))
+        Ok(visited)
     }
 }
 
@@ -88,21 +100,24 @@ impl Graph {
     }
 
     fn total_after(&self, link: &Link) -> Option<i64> {
-        self.timings[link.timing as usize].after(self.states[link.from as usize].1)
+        self.timings[link.timing as usize].after(self.states[link.from as usize].1, self.unit)
     }
 }
 
 /// Without free or waiting moves, each move of a cheapest route leads to a later state, so one pass adds them up.
-fn count(graph: &Graph, latest: &[Option<i64>], is_start: &[bool]) -> Result<i64> {
+fn count(
+    problem: &Problem,
+    graph: &Graph,
+    latest: &[Option<i64>],
+    is_start: &[bool],
+    cheapest: RangeInclusive<i64>,
+) -> Result<i64> {
     let add = |a: i64, b: i64| a.checked_add(b).ok_or_else(|| overflow("the number of routes".into()));
     let is_on_route =
         |link: &&Link| latest[link.to as usize].is_some() && graph.total_after(link) <= latest[link.to as usize];
     let mut ways: Vec<i64> = is_start.iter().map(|&is| is.into()).collect();
     for link in graph.links.iter().filter(is_on_route) {
-        let (timing, before) = (graph.timings[link.timing as usize], graph.states[link.from as usize].1);
-        if timing.cost == 0 || before + timing.cost < timing.earliest {
-            return Err(uncountable(timing.cost == 0));
-        }
+        problem.check_countable(&graph.timings[link.timing as usize], graph.states[link.from as usize].1, &cheapest)?;
         ways[link.to as usize] = add(ways[link.to as usize], ways[link.from as usize])?;
     }
     graph.goals.iter().try_fold(0, |routes, &goal| add(routes, ways[goal as usize]))

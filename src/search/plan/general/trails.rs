@@ -2,12 +2,13 @@
 
 use super::seen::SeenStates;
 use super::{General, Next, Options, widening};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::SearchKind;
 use crate::data::board::Cell;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Position, Problem, Trail};
 use crate::search::engine::{OnSettle, Packed, Search, Traced, Trusting};
+use crate::search::plan::Sketch;
 use crate::search::plan::space::StateSpace;
 
 /// The way to the goal; for `deadends` to the first of them, and for `states` to one of the dearest.
@@ -16,8 +17,8 @@ pub(in crate::search::plan) fn trail(
     problem: &Problem,
     origin: Option<&Position>,
     options: Options,
-) -> Result<Option<Trail>> {
-    widening(evaluator, problem, options, |general| general.trail(origin), |_, trail| trail)
+) -> Result<Sketch> {
+    widening(evaluator, problem, options, |general| general.trail(origin), |general, trail| (trail, general.effort))
 }
 
 impl General<'_, '_> {

@@ -10,16 +10,14 @@ use super::packing::{Packing, Pieces};
 use super::patterns::Heuristic;
 use super::task::{EMPTY, Kind, Operator, Site, Task, Unpacked};
 use super::walks::{NOT_CLOSED, Walks};
-use crate::base::diagnostic::Result;
 use crate::base::interner::RowInterner;
 use crate::base::meter::{Effort, Meter};
+use crate::base::stop::Result;
+use crate::base::tuning::Tuning;
 use crate::search::engine::{BucketQueue, Flow, Offer, Search, Space, Trusting};
 use crate::search::table::require;
 
-/// Iterative deepening gets this many times the work that filled the memory. After that, the memory limit is met.
-const DEEPENING_PATIENCE: u64 = if cfg!(test) { 1 << 8 } else { 16 };
 const MAX_DEPTH: usize = 1 << 9;
-const STATES_PER_MEMORY_CHECK: u64 = if cfg!(test) { 1 } else { 1 << 10 };
 const MAX_CLOSED_CONTROLS: usize = 512;
 const NO_PARENT: u32 = u32::MAX;
 
@@ -33,10 +31,11 @@ pub(super) fn search(
     task: &Task,
     heuristic: &Heuristic,
     patience: u64,
+    tuning: &Tuning,
     meter: &mut Meter,
     effort: &mut Effort,
 ) -> Result<Option<Found>> {
-    let mut astar = AStar::new(task, heuristic, patience, meter);
+    let mut astar = AStar::new(task, heuristic, patience, tuning, meter);
     let mut search = Search::new(Trusting, BucketQueue::default());
     for control in 0..task.starts as u32 {
         let row = astar.packing.pack(control, &task.initial);
@@ -83,6 +82,7 @@ struct End {
 struct AStar<'s, 'm> {
     task: &'s Task,
     heuristic: &'s Heuristic,
+    tuning: &'s Tuning,
     meter: &'s mut Meter<'m>,
     packing: Packing,
 
@@ -106,12 +106,19 @@ struct AStar<'s, 'm> {
 }
 
 impl<'s, 'm> AStar<'s, 'm> {
-    fn new(task: &'s Task, heuristic: &'s Heuristic, patience: u64, meter: &'s mut Meter<'m>) -> Self {
+    fn new(
+        task: &'s Task,
+        heuristic: &'s Heuristic,
+        patience: u64,
+        tuning: &'s Tuning,
+        meter: &'s mut Meter<'m>,
+    ) -> Self {
         let packing = Packing::new(task);
         let has_walks = task.controls.iter().flat_map(|control| &control.operators).any(|it| !it.moves_a_piece());
         Self {
             task,
             heuristic,
+            tuning,
             meter,
             states: RowInterner::new(packing.words),
             arrangements: (has_walks && task.controls.len() <= MAX_CLOSED_CONTROLS)
@@ -235,9 +242,11 @@ impl<'s, 'm> AStar<'s, 'm> {
     }
 
     fn is_deepening(&mut self) -> bool {
-        let is_due = self.deepening_ends.is_none() && self.expansions.is_multiple_of(STATES_PER_MEMORY_CHECK);
+        let is_due =
+            self.deepening_ends.is_none() && self.expansions.is_multiple_of(self.tuning.expansions_per_memory_check);
         if is_due && self.meter.monitor.is_short_of_memory() {
-            self.deepening_ends = Some((self.expansions + STATES_PER_MEMORY_CHECK) * DEEPENING_PATIENCE);
+            self.deepening_ends =
+                Some((self.expansions + self.tuning.expansions_per_memory_check) * self.tuning.deepening_patience);
         }
         self.deepening_ends.is_some_and(|end| self.expansions < end)
     }

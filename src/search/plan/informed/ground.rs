@@ -7,8 +7,8 @@
 use std::collections::VecDeque;
 
 use super::task::{Control, EMPTY, Fact, Goal, Kind, KindFacts, Operator, Site, Task};
-use crate::base::diagnostic::Result;
 use crate::base::interner::Interner;
+use crate::base::stop::Result;
 use crate::compile::program::{StepName, Walkers};
 use crate::data::board::{Bits, Cell};
 use crate::data::value::{PlaceKind, Value};

@@ -16,19 +16,14 @@ mod patterns;
 mod task;
 mod walks;
 
-use crate::base::diagnostic::Result;
 use crate::base::meter::Effort;
+use crate::base::stop::Result;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Problem, Trail};
 use patterns::Heuristic;
 pub(super) use task::Task;
 
 pub(crate) const INFORMED_SEARCH: &str = "informed search";
-
-/// One state of the blind search takes about as long as this many entries of a table.
-const ENTRIES_PER_STATE: u64 = if cfg!(test) { 64 } else { 2 };
-/// The same for one state of A*.
-const ENTRIES_PER_EXPANSION: u64 = if cfg!(test) { 1 << 10 } else { 16 };
 
 pub(super) struct Solution {
     pub cost: Option<i64>,
@@ -41,13 +36,13 @@ pub(super) fn solve(evaluator: &mut Evaluator, problem: &Problem, task: &Task, b
     let (meter, mut effort) = (&mut evaluator.context.meter, Effort { states: blind_states });
     let entries = |size: usize| Heuristic::entries(task, size);
     let mut size = (2..)
-        .take_while(|&size| entries(size).is_some_and(|it| it <= blind_states * ENTRIES_PER_STATE))
+        .take_while(|&size| entries(size).is_some_and(|it| it <= blind_states * problem.tuning.entries_per_state))
         .last()
         .unwrap_or(1);
     loop {
         let heuristic = Heuristic::new(task, size, meter)?;
-        let patience = entries(size + 1).map_or(u64::MAX, |entries| entries / ENTRIES_PER_EXPANSION);
-        if let Some(found) = astar::search(task, &heuristic, patience, meter, &mut effort)? {
+        let patience = entries(size + 1).map_or(u64::MAX, |entries| entries / problem.tuning.entries_per_expansion);
+        if let Some(found) = astar::search(task, &heuristic, patience, problem.tuning, meter, &mut effort)? {
             let states = found.as_ref().map(|(_, way)| way.iter().map(|state| task.unpacked(problem, state)));
             return Ok(Solution {
                 cost: found.as_ref().map(|it| it.0),

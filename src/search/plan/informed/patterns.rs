@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::packing::Pieces;
 use super::task::{EMPTY, Fact, Kind, Operator, Site, Task};
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::search::engine::{BucketQueue, Costs, Flow, Offer, Search, Space};
 
 const MAX_ENTRIES: u64 = 1 << 27;

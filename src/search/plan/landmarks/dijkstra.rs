@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::MAX_COST;
 use super::distances::DistanceCache;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::board::Cell;
 use crate::search::engine::Packed;
 use crate::search::plan::space::StateSpace;

@@ -1,8 +1,8 @@
 //! The cheapest plain walks from each landmark to each step that reads or changes the state.
 
 use super::MAX_COST;
-use crate::base::diagnostic::Result;
 use crate::base::interner::Interner;
+use crate::base::stop::Result;
 use crate::data::board::{Bits, Cell, Direction};
 use crate::search::engine::{BucketQueue, Costs, Flow, Offer, Packed, Search, Space};
 use crate::search::plan::space::{StateSpace, Terms};

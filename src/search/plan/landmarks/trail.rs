@@ -1,23 +1,26 @@
 //! The best tour, with the walks between its stops filled in.
 
 use super::Tour;
-use crate::base::diagnostic::Result;
 use crate::base::interner::Interner;
+use crate::base::meter::Effort;
+use crate::base::stop::Result;
 use crate::data::board::Cell;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Problem, Timing, Trail, Waypoint};
 use crate::search::engine::{Flow, Growing, Offer, Packed, Search, Space, Traced};
 use crate::search::plan::Planner;
+use crate::search::plan::Sketch;
 use crate::search::plan::space::StateSpace;
 
 pub(in crate::search::plan) fn trail(
     planner: &Planner,
     evaluator: &mut Evaluator,
     problem: &Problem,
-) -> Result<Option<Trail>> {
+) -> Result<Sketch> {
     let mut search = Search::new(Growing::default(), Traced::default());
     let mut tour = Tour::make(planner, evaluator, problem, &mut search)?;
-    let Some((_, last)) = tour.best else { return Ok(None) };
+    let effort = Effort { states: search.states };
+    let Some((_, last)) = tour.best else { return Ok((None, effort)) };
     let walkers_at = |stop: u32| {
         let (valuation, team) = tour.unpack(stop);
         team.iter()
@@ -41,7 +44,7 @@ pub(in crate::search::plan) fn trail(
         };
         waypoints.extend(walk(&mut tour.space, from, is_home)?.into_iter().flat_map(|(_, walk)| walk));
     }
-    Ok(Some(Trail { start: problem.start_on(Cell(stops[0][0].cell)), waypoints }))
+    Ok((Some(Trail { start: problem.start_on(Cell(stops[0][0].cell)), waypoints }), effort))
 }
 
 /// The walker whose cell has more walkers in this team than in the other. There is none if it came back to its cell.

@@ -18,8 +18,8 @@ use hashbrown::HashMap;
 
 use super::space::{StateSpace, Terms};
 use super::{Answer, Planner};
-use crate::base::diagnostic::Result;
 use crate::base::meter::Effort;
+use crate::base::stop::Result;
 use crate::compile::program::Walkers;
 use crate::data::board::{Bits, Cell, Direction};
 use crate::data::value::{Layer, Value};

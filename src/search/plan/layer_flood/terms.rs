@@ -1,6 +1,7 @@
 //! What one step out of one cell asks of the gains and adds to them, found by probing it with each answer in turn.
 
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::SlotId;
 use crate::data::board::{Bits, Cell, Direction};
 use crate::data::value::{Layer, PlaceKind, Value};

@@ -7,8 +7,9 @@ pub(super) use single::Terms;
 
 use hashbrown::HashMap;
 
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::interner::RowInterner;
+use crate::base::stop::Result;
+use crate::base::stop::Stop;
 use crate::compile::program::{SlotId, StepName, Walkers};
 use crate::data::board::{Bits, Cell};
 use crate::data::value::{Grid, Value};
@@ -202,12 +203,12 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         Ok(states)
     }
 
-    /// See [`first_route`]. `costs` has the states on the cheapest routes.
-    pub fn first_route(&mut self, costs: &HashMap<Packed, i64>) -> Result<Value> {
+    /// See [`first_route`]. `latest` has the states on the cheapest routes, each with the latest total at which it is on one.
+    pub fn first_route(&mut self, latest: &HashMap<Packed, i64>) -> Result<Value> {
         let mut row = vec![0; self.rows.width()];
-        first_route(self.evaluator, self.problem, costs.len(), &mut |state| {
+        first_route(self.evaluator, self.problem, latest.len(), &mut |state| {
             let cell = self.code.layout_mut().pack(state, &mut row)?.0;
-            costs.get(&Packed { valuation: self.rows.find(&row)?, cell }).copied()
+            latest.get(&Packed { valuation: self.rows.find(&row)?, cell }).copied()
         })
     }
 
@@ -261,6 +262,6 @@ impl<'s, 'a> StateSpace<'s, 'a> {
     }
 }
 
-fn too_narrow() -> Diagnostic {
+fn too_narrow() -> Stop {
     refusal("the state takes too many values", None)
 }

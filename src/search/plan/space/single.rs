@@ -1,7 +1,7 @@
 //! One move at a time, for the plans that treat the steps that touch the state apart from the others.
 
 use super::StateSpace;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::data::board::{Cell, Direction, Stride};
 use crate::runtime::machine::MoveCode;
 use crate::runtime::step::{Choice, Timing};

@@ -20,8 +20,8 @@ mod walk;
 
 use super::prices::Prices;
 use super::{Answer, Planner};
-use crate::base::diagnostic::Result;
 use crate::base::meter::{Effort, Meter};
+use crate::base::stop::Result;
 use crate::compile::program::Walkers;
 use crate::data::board::{Bits, Board, Cell};
 use crate::runtime::eval::Evaluator;

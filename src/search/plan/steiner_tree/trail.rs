@@ -1,38 +1,36 @@
 //! The walks of the best tree, found by undoing its equations.
 
 use super::{Group, Map, NEVER, Party, splits, with_map};
-use crate::base::diagnostic::Result;
 use crate::base::meter::Effort;
+use crate::base::stop::Result;
 use crate::data::board::Cell;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Problem, Trail, Waypoint};
 use crate::search::engine::Traced;
 use crate::search::plan::Planner;
+use crate::search::plan::Sketch;
 
 pub(in crate::search::plan) fn trail(
     planner: &Planner,
     evaluator: &mut Evaluator,
     problem: &Problem,
-) -> Result<Option<Trail>> {
+) -> Result<Sketch> {
     with_map(planner, evaluator, problem, |map, parties, meter| {
-        let mut steps = Vec::new();
+        let (mut steps, mut effort) = (Vec::new(), Effort::default());
         for &walkers in parties {
             let mut ways = Vec::new();
             let groups = map.groups(walkers, meter, |walk, mut search, starts| {
-                walk.run_by_setting(&mut search, starts, &mut Effort::default()).inspect(|_| ways.push(search.frontier))
+                walk.run_by_setting(&mut search, starts, &mut effort).inspect(|_| ways.push(search.frontier))
             })?;
             if groups.last().is_none_or(|everyone| everyone.done >= NEVER) {
-                return Ok(None);
+                return Ok((None, effort));
             }
             Tree { map, walkers, groups: &groups, ways, steps: &mut steps }.finish(groups.len());
         }
         let on_goal = || problem.start.cells().find(|start| map.goal.contains(start.0));
         let waypoints = steps.iter().map(|&step| Waypoint::Step(step, None)).collect();
-        Ok(steps
-            .first()
-            .map(|[from, _]| *from)
-            .or_else(on_goal)
-            .map(|cell| Trail { start: problem.start_on(cell), waypoints }))
+        let start = steps.first().map(|[from, _]| *from).or_else(on_goal);
+        Ok((start.map(|cell| Trail { start: problem.start_on(cell), waypoints }), effort))
     })
 }
 

@@ -1,8 +1,8 @@
 //! One group of walkers on its way together.
 
 use super::{Group, Map};
-use crate::base::diagnostic::Result;
 use crate::base::meter::{Effort, Meter};
+use crate::base::stop::Result;
 use crate::data::board::Cell;
 use crate::search::engine::{
     BucketQueue, Costs, Flow, Frontier, Offer, Search, Space, Tolls, Unvisited, Visited, Width,

@@ -5,16 +5,13 @@
 
 use super::Table;
 use super::tally::Tally;
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::data::board::{Board, Cell, Interior, Stride};
 use crate::runtime::step::Timing;
 use crate::search::engine::{BfsQueue, Flow, Frontier, Offer, Search, Space, Unvisited, UnvisitedBytes, Visited};
 use crate::search::plan::Answer;
 use crate::search::table::{Classes, Transition};
-
-/// On a larger board, a byte for each cell would not stay in the cache. Tests use less, to reach the bits.
-const MAX_CELLS_AS_BYTES: usize = if cfg!(test) { 40 } else { 3 << 19 };
 
 /// The step into each class, if the table is of this kind.
 pub(super) fn ways_in<'t>(table: &'t Table) -> Option<&'t [Transition]> {
@@ -31,7 +28,9 @@ pub(super) fn ways_in<'t>(table: &'t Table) -> Option<&'t [Transition]> {
 pub(super) fn search(table: &Table, ways_in: &[Transition], meter: &mut Meter) -> Result<Answer> {
     let (open, frame) = (table.terrain.classes.plane(|class| ways_in[class].is_open), table.problem.board.frame());
     match frame {
-        ..=MAX_CELLS_AS_BYTES => search_among(UnvisitedBytes::new(&open, frame), table, ways_in, meter),
+        _ if frame <= table.problem.tuning.cells_as_bytes => {
+            search_among(UnvisitedBytes::new(&open, frame), table, ways_in, meter)
+        }
         _ => search_among(Unvisited::new(open, frame), table, ways_in, meter),
     }
 }

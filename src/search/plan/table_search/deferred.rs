@@ -5,8 +5,8 @@
 
 use super::Table;
 use super::tally::Tally;
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::data::board::{Board, Cell, Interior, Stride};
 use crate::runtime::step::Timing;
 use crate::search::engine::{BucketQueue, Flow, Offer, Search, Space, Trusting, UnvisitedBytes, Visited};

@@ -2,8 +2,8 @@
 
 use super::Table;
 use super::tally::Tally;
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::data::board::{Cell, Interior, Stride};
 use crate::search::engine::{Flow, Frontier, Offer, Packed, Search, Space, Visited};
 use crate::search::plan::Answer;

@@ -13,13 +13,15 @@ use std::sync::Arc;
 
 use super::dominance::{FEW_VALUATIONS, search_covering};
 use super::{Answer, Planner};
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::SearchKind;
 use crate::data::board::Cell;
 use crate::data::value::{Layer, LayerValues, PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Problem, State, Trail, Waypoint};
 use crate::search::engine::{BfsQueue, BucketQueue, Costs, OnOffer, OnSettle, Packed, Search, Seen, Traced, Visited};
+use crate::search::plan::Sketch;
+use crate::search::table::hypothetical;
 use crate::search::table::{Automaton, Terrain, Transition, Way, refusal, refuse};
 
 pub(super) fn search(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
@@ -66,7 +68,7 @@ impl<'t> Table<'t> {
         let (read_set, (terrain, automaton)) =
             (planner.read_set(problem.search.rules), automaton(planner, evaluator, problem)?);
         let holds = |valuation: &Vec<Value>| problem.until_holds(evaluator, &State::new([], valuation.iter().cloned()));
-        let is_goal = automaton.valuations.iter().map(holds).collect::<Result<_>>()?;
+        let is_goal = hypothetical(automaton.valuations.iter().map(holds).collect())?;
         let mut timers = [None, None];
         for (time, fact) in timers.iter_mut().zip(automaton.timers).filter_map(|it| Some((it.0, it.1?))) {
             *time = Some(evaluator.eval(read_set.facts[fact].layer, &problem.fixed_scope())?.to_layer(PlaceKind::Cell));
@@ -109,21 +111,19 @@ impl<'t> Table<'t> {
         Ok(times.into())
     }
 
-    pub fn trail(&self, evaluator: &mut Evaluator, seen: impl Seen<Packed>) -> Result<Option<Trail>> {
+    pub fn trail(&self, evaluator: &mut Evaluator, seen: impl Seen<Packed>) -> Result<Sketch> {
         let mut search = Search::new(OnSettle(seen), Traced::default());
-        let (least, _) = hops::search(self, &mut search, &mut evaluator.context.meter)?;
+        let (least, effort) = hops::search(self, &mut search, &mut evaluator.context.meter)?;
         let way = search.frontier.way_to_last();
-        let Some(start) = way.first().filter(|_| !least.is_none()) else { return Ok(None) };
+        let Some(start) = way.first().filter(|_| !least.is_none()) else { return Ok((None, effort)) };
         let step = |[from, to]: &[Packed; 2]| {
             Waypoint::Step(
                 [Cell(from.cell), Cell(to.cell)],
                 Some(self.automaton.valuations[to.valuation as usize].clone()),
             )
         };
-        Ok(Some(Trail {
-            start: self.problem.start_on(Cell(start.cell)),
-            waypoints: way.array_windows().map(step).collect(),
-        }))
+        let waypoints = way.array_windows().map(step).collect();
+        Ok((Some(Trail { start: self.problem.start_on(Cell(start.cell)), waypoints }), effort))
     }
 
     /// Picks the frontier from the costs. Where a state alone decides what a step into it costs and waits for, its offers

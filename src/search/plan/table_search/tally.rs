@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::base::diagnostic::Result;
 use crate::base::meter::Effort;
+use crate::base::stop::Result;
 use crate::compile::program::SearchKind;
 use crate::data::board::Bits;
 use crate::data::value::{Layer, LayerValues, PlaceKind};

@@ -1,6 +1,7 @@
 //! One `with`, in the environment that it changes: what it touches, and the two step tables of a search.
 
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, ExprKind, Search, SearchKind, Update, Walkers, With};
 use crate::data::builtin::Operator;
 use crate::data::value::{Layer, PlaceKind};

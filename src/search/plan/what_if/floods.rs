@@ -4,8 +4,8 @@
 //! its own, only a flood; and not even that if it opens no cell and shuts none that is reached.
 
 use super::Change;
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, Search};
 use crate::data::board::Bits;
 use crate::data::value::{Layer, PlaceKind};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Change;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, Search};
 use crate::data::board::{Bits, Board, Cell, Direction, Edge};
 use crate::data::value::{Labelling, Layer, PlaceKind, Places, Value};

@@ -18,7 +18,8 @@ mod totals;
 mod unread;
 
 use super::{Planner, as_asked, question};
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
+use crate::base::stop::Result;
 use crate::compile::program::{Clause, Expr, ExprKind, GlobalId, Search, SearchKind, With};
 use crate::data::board::{Bits, Board};
 use crate::data::value::{Layer, Value};

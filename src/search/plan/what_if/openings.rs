@@ -1,7 +1,7 @@
 //! `reachable` in trials that each have a start of their own, and open some cells.
 
 use super::Change;
-use crate::base::diagnostic::Result;
+use crate::base::stop::Result;
 use crate::compile::program::{Expr, Search, With};
 use crate::data::board::Bits;
 use crate::data::builtin::Id;

@@ -8,8 +8,9 @@
 use hashbrown::HashSet;
 
 use super::Change;
-use crate::base::diagnostic::{Result, Span};
+use crate::base::diagnostic::Span;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::compile::program;
 use crate::data::board::{Board, Cell, Edge, Stride};
 use crate::data::value::{Layer, PlaceKind, Value};

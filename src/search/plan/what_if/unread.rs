@@ -6,8 +6,8 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::Result;
 use crate::base::meter::Meter;
+use crate::base::stop::Result;
 use crate::base::width::clamped;
 use crate::compile::program::{Expr, ExprKind, With};
 use crate::data::builtin::Context;

@@ -1,0 +1,107 @@
+//! The thresholds at which the engine changes its method, and the analyses that can be switched off.
+//!
+//! None of them may change an answer. They are a value, and not constants, so that the property tests can run each puzzle
+//! with the shipped ones, with small ones that send tiny boards through the code for large ones, and with no analysis.
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    /// Whether times that the rules cannot tell apart are one state. Without this, a search for a goal that cannot be
+    /// reached has no end.
+    pub reduces_time: bool,
+    /// Whether an index into a sequence skips whole laps of its cycle.
+    pub skips_cycles: bool,
+    /// The width of the band of cells around the grid in the first window of an endless board.
+    pub first_margin: u64,
+    /// The work, in units of the meter, that is always allowed for a formula that may not be needed.
+    pub speculation_work: u64,
+
+    /// The work that the rest of a loop must promise for compiling it to pay.
+    pub loop_work_to_compile: u64,
+    /// A loop that searches spends most of its time outside its own code, so it is compiled only with this many members left.
+    pub searching_members_to_compile: u64,
+    /// Code that calls the evaluator back is used only if it has more instructions than this.
+    pub ops_around_callouts: u32,
+    /// The number of steps of a `repeat` that are interpreted before it is compiled.
+    pub repeat_steps_to_compile: u64,
+    /// The number of steps of a `run` that are interpreted before it is compiled.
+    pub run_steps_to_compile: u64,
+    /// The number of calls of a recurrence that are interpreted before it is compiled.
+    pub calls_to_compile: usize,
+    /// A call of a recurrence at this depth keeps the stack of deferred calls, and one at twice this depth is deferred.
+    pub nested_calls: usize,
+    /// The number of states with the same control values that are expanded before those values get code of their own.
+    pub runs_to_specialise: u32,
+    /// A changing layer that takes more words than this is kept in a trie.
+    pub layer_words_in_row: usize,
+    /// Compiled code goes over a layer place by place only up to this size. The evaluator takes larger ones a word at a time.
+    pub small_layer: usize,
+
+    /// A loop with fewer members than this tries them in turn, and is not bisected.
+    pub members_to_bisect: u64,
+    /// The number of times that a `reachable` runs from different starts before its components are worked out.
+    pub floods_to_share: usize,
+    /// The number of times that a `shortest` runs from different starts before one backward search is tried.
+    pub searches_to_share: usize,
+    /// The number of trials of a `with` that are worked out in full before its body is traced for the places that it reads.
+    pub trials_to_trace: usize,
+    /// The number of states that a fold which can stop early asks of `states` at first.
+    pub first_states: usize,
+
+    /// The table search keeps a byte for each cell up to this many cells, and then a bit, which stays in the cache.
+    pub cells_as_bytes: usize,
+    /// Resource dominance keeps this many states in an array, and the rest in a hash map.
+    pub flat_states: usize,
+    /// The number of states after which a search first looks for symmetry.
+    pub states_to_symmetry: u64,
+    /// The number of states after which a search first tries to become an informed one.
+    pub states_to_informed: u64,
+    /// The work that grounding gets for each state so far, which is about half of what the search has spent on it.
+    pub grounding_work_per_state: u64,
+    /// The number of entries of a pattern database that take as long as one state of the blind search.
+    pub entries_per_state: u64,
+    /// The number of entries of a pattern database that take as long as one expansion of A*.
+    pub entries_per_expansion: u64,
+    /// Iterative deepening gets this many times the work that filled the memory. After that, the memory limit is met.
+    pub deepening_patience: u64,
+    /// The number of expansions of A* between two looks at the memory in use.
+    pub expansions_per_memory_check: u64,
+}
+
+impl Tuning {
+    pub const SHIPPED: Self = Self {
+        reduces_time: true,
+        skips_cycles: true,
+        first_margin: 24,
+        speculation_work: 1 << 20,
+        loop_work_to_compile: 400,
+        searching_members_to_compile: 256,
+        ops_around_callouts: 4,
+        repeat_steps_to_compile: 64,
+        run_steps_to_compile: 16,
+        calls_to_compile: 1 << 10,
+        nested_calls: 16,
+        runs_to_specialise: 100,
+        layer_words_in_row: 12,
+        small_layer: 512,
+        members_to_bisect: 16,
+        floods_to_share: 8,
+        searches_to_share: 64,
+        trials_to_trace: 8,
+        first_states: 1 << 14,
+        cells_as_bytes: 3 << 19,
+        flat_states: 1 << 23,
+        states_to_symmetry: 1 << 12,
+        states_to_informed: 1 << 18,
+        grounding_work_per_state: 8,
+        entries_per_state: 2,
+        entries_per_expansion: 16,
+        deepening_patience: 16,
+        expansions_per_memory_check: 1 << 10,
+    };
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self::SHIPPED
+    }
+}

@@ -1,0 +1,38 @@
+//! The settings of the engine under which the properties run.
+
+use crate::base::tuning::Tuning;
+
+/// Sends tiny boards and short loops through the code that is meant for large ones.
+pub const SMALL: Tuning = Tuning {
+    reduces_time: true,
+    skips_cycles: true,
+    first_margin: 1,
+    speculation_work: 1 << 15,
+    loop_work_to_compile: 0,
+    searching_members_to_compile: 4,
+    ops_around_callouts: 0,
+    repeat_steps_to_compile: 2,
+    run_steps_to_compile: 2,
+    calls_to_compile: 2,
+    nested_calls: 2,
+    runs_to_specialise: 2,
+    layer_words_in_row: 1,
+    small_layer: 12,
+    members_to_bisect: 3,
+    floods_to_share: 1,
+    searches_to_share: 1,
+    trials_to_trace: 1,
+    first_states: 2,
+    cells_as_bytes: 40,
+    flat_states: 100,
+    states_to_symmetry: 16,
+    states_to_informed: 4,
+    grounding_work_per_state: 1 << 14,
+    entries_per_state: 64,
+    entries_per_expansion: 1 << 10,
+    deepening_patience: 1 << 8,
+    expansions_per_memory_check: 1,
+};
+
+/// With this, the reference engine shares no analysis with the others. The price is that it often does not end.
+pub const UNANALYSED: Tuning = Tuning { reduces_time: false, skips_cycles: false, first_margin: 40, ..Tuning::SHIPPED };

@@ -63,6 +63,13 @@ impl<'a> Meter<'a> {
         }
     }
 
+    /// Counts the work, unless the limits are due to be looked at first.
+    #[inline(always)]
+    pub fn try_spend(&mut self, units: usize) -> Option<()> {
+        self.until_poll = self.until_poll.checked_sub(units)?;
+        Some(())
+    }
+
     #[inline]
     pub fn spent(&self) -> u64 {
         self.spent_before_poll.saturating_add((POLL_INTERVAL - self.until_poll) as u64)

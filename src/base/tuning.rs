@@ -15,18 +15,15 @@ pub(crate) struct Tuning {
     /// The work, in units of the meter, that is always allowed for a formula that may not be needed.
     pub speculation_work: u64,
 
-    /// The work that the rest of a loop must promise for compiling it to pay.
-    pub loop_work_to_compile: u64,
-    /// A loop that searches spends most of its time outside its own code, so it is compiled only with this many members left.
-    pub searching_members_to_compile: u64,
-    /// Code that calls the evaluator back is used only if it has more instructions than this.
-    pub ops_around_callouts: u32,
-    /// The number of steps of a `repeat` that are interpreted before it is compiled.
-    pub repeat_steps_to_compile: u64,
+    /// A loop with fewer members than this is never run as columns.
+    pub members_for_columns: u64,
+    /// The most members that one block of columns takes.
+    pub lanes_per_block: usize,
+    /// The work that a thread is given at a time, which is far more than handing it out takes. A loop is shared once it
+    /// has done this much by itself.
+    pub work_per_job: u64,
     /// The number of steps of a `run` that are interpreted before it is compiled.
     pub run_steps_to_compile: u64,
-    /// The number of calls of a recurrence that are interpreted before it is compiled.
-    pub calls_to_compile: usize,
     /// A call of a recurrence at this depth keeps the stack of deferred calls, and one at twice this depth is deferred.
     pub nested_calls: usize,
     /// The number of states with the same control values that are expanded before those values get code of their own.
@@ -73,12 +70,10 @@ impl Tuning {
         skips_cycles: true,
         first_margin: 24,
         speculation_work: 1 << 20,
-        loop_work_to_compile: 400,
-        searching_members_to_compile: 256,
-        ops_around_callouts: 4,
-        repeat_steps_to_compile: 64,
+        members_for_columns: 24,
+        lanes_per_block: 1 << 10,
+        work_per_job: 1 << 15,
         run_steps_to_compile: 16,
-        calls_to_compile: 1 << 10,
         nested_calls: 16,
         runs_to_specialise: 100,
         layer_words_in_row: 12,
@@ -98,6 +93,11 @@ impl Tuning {
         deepening_patience: 16,
         expansions_per_memory_check: 1 << 10,
     };
+
+    /// The most calls of recurrences that can be under way at once.
+    pub fn max_call_depth(&self) -> usize {
+        self.nested_calls << 20
+    }
 }
 
 impl Default for Tuning {

@@ -62,7 +62,7 @@ impl Searcher for PastFaults {
         Reference.search(evaluator, request)
     }
 
-    fn takes_short_cuts(&self) -> bool {
-        false
+    fn is_literal(&self) -> bool {
+        true
     }
 }

@@ -36,7 +36,7 @@ fn check(puzzles: u64, make: impl Fn(&mut Rng) -> [(String, String); 2]) {
     assert!(4 * compared >= 3 * puzzles, "only {compared} puzzles could be compared");
 }
 
-/// Every use here has a bound, so the search with `time` must also end where the goal cannot be reached.
+/// Most uses here have a bound, so the search with `time` must also end where the goal cannot be reached.
 #[test]
 fn time_is_a_counter_of_the_cost_so_far() {
     const BOUND: &str = "«3¦n¦late¦gate[next]¦table[next.row][next.col]¦(gate + «east¦south»)[next]¦named[next.col]¦pairs[n % 2][1]¦\
@@ -45,8 +45,13 @@ fn time_is_a_counter_of_the_cost_so_far() {
     const TEST: &str = "«TIME >= $bound¦TIME >= $bound¦TIME < $bound¦TIME + n != $bound¦TIME - 2 > $bound¦is_after(TIME + 1, $bound)¦\
         (is_open with late = «6¦11»)¦any(TIME == t for t in table[0])¦TIME % «2¦3» == n % 2¦(TIME / 2 + next.col) % 2 == 0¦\
         (TIME % 3 + TIME) % 2 == 0¦TIME not in table[next.row]¦beat[TIME] == 1¦TIME % count(dear) != 1¦guard[TIME].at != next»";
+    const UNBOUNDED: &str =
+        "«TIME * TIME > 50¦count(1 for t in 0..TIME if t % 3 == 0) > 2¦sum(0..TIME) > 40¦pow(2, TIME / 3) >= 8»";
     check(400, |rng| {
-        let test = || TEST.replace("$bound", BOUND);
+        // The analysis must give up on some uses. A limit on the time then ends the search.
+        let (uses, limit) =
+            if rng.u8(..4) == 0 { (UNBOUNDED, "step -> require TIME * TIME < 200") } else { (TEST, "") };
+        let test = || uses.replace("$bound", BOUND);
         let template = format!(
             "legend {{ '.' = floor; '#' = wall; '1'..'9' = gate }}
             let late = 1
@@ -68,6 +73,7 @@ fn time_is_a_counter_of_the_cost_so_far() {
               wall -> block
               «¦floor -> n = (n + 1) % 3¦floor -> put fuse(7 + n)¦gate(g) -> memory = [g]»
               «gate(k)¦gate(k) | floor» -> «require {0}¦n += 7, require {0}, n -= 7¦if {0} {{ cost = 3 }}¦let t = TIME + 1, require t > 6»
+              {limit}
               COUNTING
             }}
             let best = shortest from top_left to bottom_right

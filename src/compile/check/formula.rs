@@ -224,7 +224,14 @@ impl<'t> Checker<'t> {
         reads.locals.clear();
         let id = FunctionId(self.program.functions.len() as u32);
         self.note_height(Named::Function(id), [&body]);
-        self.program.functions.push(Function { params, body, sees_state, results: None, reads });
+        self.program.functions.push(Function {
+            code: Default::default(),
+            params,
+            body,
+            sees_state,
+            results: None,
+            reads,
+        });
         id
     }
 

@@ -45,6 +45,7 @@ impl Checker<'_> {
             let body = Expr::constant(Value::None, Type::Unknown, name.span);
             self.open_functions[index].id = Some(FunctionId(self.program.functions.len() as u32));
             self.program.functions.push(Function {
+                code: Default::default(),
                 params: Vec::new(),
                 body,
                 sees_state: false,

@@ -1,6 +1,6 @@
 //! Typed expressions.
 
-use super::{Demand, FunctionId, GlobalId, LocalId, Repeat, Search, SlotId, Wanted};
+use super::{CodeCell, Demand, FunctionId, GlobalId, LocalId, Repeat, Search, SlotId, Wanted};
 use crate::base::diagnostic::Span;
 use crate::data::builtin::{Builtin, Comparison, Id, Operator};
 use crate::data::value::{Type, Value};
@@ -12,6 +12,7 @@ pub(crate) struct Expr {
     pub span: Span,
     /// Where the value is kept, if it depends on no local name and no state.
     pub memo: Option<GlobalId>,
+    pub code: CodeCell,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -231,7 +232,7 @@ macro_rules! binders {
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
-        Self { kind, ty, span, memo: None }
+        Self { kind, ty, span, memo: None, code: CodeCell::default() }
     }
 
     pub fn constant(value: impl Into<Value>, ty: Type, span: Span) -> Self {
@@ -318,6 +319,7 @@ impl Expr {
     }
 
     pub fn for_each_child_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        self.code = CodeCell::default();
         visit_children!(self, visit, &mut);
     }
 

@@ -1,6 +1,7 @@
 //! A checked puzzle: its rule sets, formulas, legend and input format, with every name resolved.
 
 mod barred;
+mod code_cell;
 mod expr;
 mod format;
 mod legend;
@@ -11,6 +12,7 @@ mod sequence;
 
 use std::ops::{Index, IndexMut};
 
+pub(crate) use code_cell::CodeCell;
 pub(crate) use expr::{Clause, Comprehension, Expr, ExprKind, Logic, Pattern, StepName, Update, With};
 pub(crate) use format::{Field, FieldKind, Format, Listing, Reading, RunLength, Store};
 pub(crate) use legend::{EdgeClaim, Legend, LegendLine, SymbolRange, Thing, small_letter};
@@ -89,6 +91,7 @@ pub(crate) struct Function {
     /// If it may call itself: a global that reads what it does, and so tells when its results are out of date.
     pub results: Option<GlobalId>,
     pub reads: Reads,
+    pub code: CodeCell,
 }
 
 #[derive(Clone, Debug)]
@@ -148,6 +151,33 @@ impl Program {
         };
         expr.for_each_child(&mut |child| runs = runs || self.runs_a_search(child));
         runs
+    }
+
+    /// Whether a recurrence comes back to itself only through plain formulas, and not from inside a search, a sequence or a
+    /// `with`. The helpers that it calls must also be small enough to be written out.
+    pub fn recurs_directly(&self, function: FunctionId) -> bool {
+        const MAX_CALLS: usize = 256;
+        let (mut pending, mut seen, mut calls) = (vec![(&self[function].body, false)], vec![(function, false)], 0);
+        while let Some((expr, is_enclosed)) = pending.pop() {
+            match expr.kind {
+                ExprKind::Recur(called, _) if called == function && is_enclosed => return false,
+                ExprKind::Recur(called, _) if seen.contains(&(called, is_enclosed)) => {}
+                ExprKind::Recur(called, _) => {
+                    seen.push((called, is_enclosed));
+                    pending.push((&self[called].body, is_enclosed));
+                }
+                ExprKind::Call(..) if calls == MAX_CALLS => return false,
+                ExprKind::Call(called, _) => {
+                    calls += 1;
+                    pending.push((&self[called].body, is_enclosed));
+                }
+                _ => {}
+            }
+            use ExprKind::{Demand, OnBoard, Repeat, Search, With};
+            let encloses = matches!(expr.kind, Repeat(_) | Demand(_) | OnBoard(_) | With(_) | Search(_));
+            expr.for_each_child(&mut |child| pending.push((child, is_enclosed || encloses)));
+        }
+        true
     }
 
     /// Whether the cells in an input get their places only once the whole case has been read.

@@ -1,6 +1,6 @@
 //! Sequences: lists whose items are worked out one from another, and only as far as they are wanted.
 
-use super::{Definition, Expr, ExprKind, Logic, Pattern, Program, SearchKind};
+use super::{CodeCell, Definition, Expr, ExprKind, Logic, Pattern, Program, SearchKind};
 use crate::data::builtin::Fold;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +12,7 @@ pub(crate) struct Repeat {
     /// A `while`.
     pub condition: Option<Expr>,
     pub next: Expr,
+    pub code: CodeCell,
 }
 
 /// A use of a sequence that does not need all of it at once.

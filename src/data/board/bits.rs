@@ -61,6 +61,25 @@ impl Bits {
         self.0.get(index).copied().unwrap_or(0)
     }
 
+    /// The 64 bits from one on, which may lie before 0.
+    #[inline]
+    pub fn word_from(&self, first: i64) -> u64 {
+        let (index, shift) = (first >> 6, (first & 63) as u32);
+        let [low, high] = [index, index + 1].map(|index| self.word(index as usize));
+        low >> shift | high.unbounded_shl(64 - shift)
+    }
+
+    /// Adds the numbers `first + n` for each bit `n` of the words. None of them may be negative.
+    pub fn add_window(&mut self, first: i64, words: &[u64]) {
+        let Some(last) = words.iter().rposition(|&word| word != 0) else { return };
+        let (start, shift) = (first >> 6, (first & 63) as u32);
+        self.0.resize(self.0.len().max((start + last as i64 + 2) as usize), 0);
+        for (&word, index) in words[..=last].iter().zip(start..) {
+            self.0.get_mut(index as usize).into_iter().for_each(|low| *low |= word << shift);
+            self.0.get_mut((index + 1) as usize).into_iter().for_each(|high| *high |= word.unbounded_shr(64 - shift));
+        }
+    }
+
     #[inline]
     pub fn contains(&self, member: u32) -> bool {
         self.word(member as usize / 64) >> (member % 64) & 1 == 1
@@ -150,12 +169,6 @@ impl Bits {
     pub fn add_all(&mut self, other: &Self) {
         self.0.resize(self.0.len().max(other.0.len()), 0);
         self.0.iter_mut().zip(&other.0).for_each(|(word, added)| *word |= added);
-    }
-
-    /// Adds the members that two others have in common.
-    pub fn add_common(&mut self, a: &Self, b: &Self) {
-        self.0.resize(self.0.len().max(a.0.len().min(b.0.len())), 0);
-        self.0.iter_mut().zip(a.0.iter().zip(&b.0)).for_each(|(word, (a, b))| *word |= a & b);
     }
 
     /// The numbers `n` for which `n + distance` is a member.

@@ -65,6 +65,12 @@ impl Direction {
         [self.level, self.row, self.col].map(i64::from)
     }
 
+    /// The most cells that it goes along one axis.
+    pub fn reach(self) -> u32 {
+        self.level.unsigned_abs().max(self.row.unsigned_abs()).max(self.col.unsigned_abs())
+    }
+
+    #[inline]
     pub fn plus(self, other: Self) -> Option<Self> {
         let (a, b) = (self.parts(), other.parts());
         Self::new([a[0] + b[0], a[1] + b[1], a[2] + b[2]])

@@ -102,25 +102,6 @@ impl Board {
         }
     }
 
-    /// The edge on any one side of each of `cells`.
-    pub fn edges_of(&self, cells: &Bits, side: Direction) -> Bits {
-        match (self.edges_per_cell(), side.axis()) {
-            (2, Some(0..2)) if side > Direction::STAY => self.edges_ahead(cells, side),
-            (2, Some(0..2)) => self.edges_ahead(&self.cells_before(cells, side.opposite()), side.opposite()),
-            _ => cells.iter().filter_map(|cell| Some(self.edge(Cell(cell), side)?.0)).collect(),
-        }
-    }
-
-    /// The cells that have one of `edges` on any one side, and perhaps some of the fence.
-    pub fn cells_with(&self, edges: &Bits, side: Direction) -> Bits {
-        match (self.edges_per_cell(), side.axis()) {
-            (2, Some(0..2)) if side < Direction::STAY => {
-                self.cells_before(&self.cells_behind(edges, side.opposite()), side)
-            }
-            _ => self.cells_behind(edges, side),
-        }
-    }
-
     pub fn all_edges(&self) -> Bits {
         let (cells, mut edges): (Bits, _) =
             (self.rows(true).flatten().map(|cell| cell as u32).collect(), Bits::default());

@@ -277,6 +277,12 @@ impl Board {
         (is_near && !self.shape.wraps).then(|| direction.row * self.row_stride as i32 + direction.col)
     }
 
+    /// What a step adds to the index of a cell if it stays on the board, unless it is longer than the board.
+    pub fn offset_of(&self, direction: Direction) -> Option<i64> {
+        let is_short = |axis: usize| direction.parts()[axis].abs() < i64::from(self.extent[axis]) + i64::from(axis > 0);
+        (0..3).all(is_short).then(|| self.index_offset(direction).into())
+    }
+
     fn index_offset(&self, direction: Direction) -> i32 {
         direction.level * self.level_stride as i32 + direction.row * self.row_stride as i32 + direction.col
     }

@@ -139,16 +139,6 @@ impl Symbols {
         }
     }
 
-    /// By id: the last cell that has it, or else one of the fence.
-    pub fn last_cells(&self) -> Vec<Cell> {
-        let mut cells = vec![Cell(0); self.alphabet.len()];
-        match &self.ids {
-            SymbolIds::Narrow(ids) => (0..).zip(ids).for_each(|(cell, &id)| cells[usize::from(id)] = Cell(cell)),
-            SymbolIds::Wide(ids) => (0..).zip(ids).for_each(|(cell, &id)| cells[id as usize] = Cell(cell)),
-        }
-        cells
-    }
-
     /// The cells whose id is chosen.
     pub fn plane(&self, chosen: &[bool]) -> Bits {
         let Some(first) = chosen.iter().position(|&is| is) else { return Bits::default() };

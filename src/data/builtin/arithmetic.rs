@@ -30,28 +30,38 @@ impl Arithmetic {
     }
 
     pub fn on_reals(self, a: f64, b: f64) -> Result<Value> {
-        let result = match self {
+        self.checked_on_reals(a, b).ok_or_else(|| self.failure(a, b))
+    }
+
+    /// `None` unless the result is finite.
+    #[inline(always)]
+    pub fn checked_on_reals(self, a: f64, b: f64) -> Option<Value> {
+        Value::real(match self {
             Self::Add => a + b,
             Self::Subtract => a - b,
             Self::Multiply => a * b,
             Self::Divide => a / b,
             Self::Remainder => a - b * (a / b).floor(),
-        };
-        Value::real(result).ok_or_else(|| self.failure(a, b))
+        })
     }
 
     #[inline]
     pub fn on_ints(self, a: i64, b: i64) -> Result<i64> {
+        self.checked(a, b).ok_or_else(|| self.failure(a, b))
+    }
+
+    /// `None` on overflow or division by zero. Division rounds down.
+    #[inline(always)]
+    pub fn checked(self, a: i64, b: i64) -> Option<i64> {
         let rounds_up = |remainder: i64| remainder != 0 && (remainder < 0) != (b < 0);
-        let result = match self {
+        match self {
             Self::Add => a.checked_add(b),
             Self::Subtract => a.checked_sub(b),
             Self::Multiply => a.checked_mul(b),
             Self::Divide => a.checked_div(b).map(|quotient| quotient - i64::from(rounds_up(a.wrapping_rem(b)))),
             Self::Remainder if b == 0 => None,
             Self::Remainder => Some(a.wrapping_rem(b)).map(|rest| if rounds_up(rest) { rest + b } else { rest }),
-        };
-        result.ok_or_else(|| self.failure(a, b))
+        }
     }
 
     /// The `none` that an operation on a `none` gives. Floating point already has the rules for signed infinities.

@@ -3,7 +3,7 @@
 use super::{Arithmetic, Context, overflow};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::stop::Result;
-use crate::data::value::{Layer, LayerValues, Places, Value, never_settles};
+use crate::data::value::{Layer, Value, never_settles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fold {
@@ -40,6 +40,11 @@ impl Fold {
         Total { fold: self, value, items: 0 }
     }
 
+    /// Whether the result depends on the number of items, or on whether there has been one.
+    pub fn counts_items(self) -> bool {
+        matches!(self, Self::Count | Self::Min | Self::Max | Self::Only)
+    }
+
     pub(super) fn over_collection(self, context: &mut Context, collection: &Value) -> Result<Value> {
         match (self, collection) {
             _ if collection.is_none() => Ok(Value::None),
@@ -51,26 +56,23 @@ impl Fold {
             (Self::Last, Value::List(list)) => Ok(list.get(list.len().wrapping_sub(1))),
             (Self::Only, _) if collection.len() != 1 => Err(not_exactly_one(collection.len()).into()),
             (Self::Sum | Self::Product | Self::Lcm | Self::Gcd | Self::Min | Self::Max, Value::Layer(layer)) => {
-                self.over_values(context, layer, layer.places())
+                self.over_values(context, layer)
             }
             _ => self.over(context, collection.items()),
         }
     }
 
-    /// Folds a layer's values at some places, which it need not have.
-    pub fn over_values(self, context: &mut Context, layer: &Layer, places: &Places) -> Result<Value> {
-        if let (Some(LayerValues::Small(ints)), Self::Min | Self::Max | Self::Sum) = (layer.values(), self)
-            && (std::ptr::eq(places, layer.places()) || places.is_subset(layer.places()))
-        {
-            context.meter.spend(places.len() / 8)?;
-            let ints = places.iter().map(|place| i64::from(ints[place as usize]));
+    fn over_values(self, context: &mut Context, layer: &Layer) -> Result<Value> {
+        if let (Self::Min | Self::Max | Self::Sum, Some(ints)) = (self, layer.dense_ints()) {
+            context.meter.spend(layer.len() / 8)?;
+            let ints = layer.places().iter().map(|place| i64::from(ints.values()[place as usize]));
             return Ok(match self {
                 Self::Min => ints.min().into(),
                 Self::Max => ints.max().into(),
                 _ => ints.sum::<i64>().into(),
             });
         }
-        self.over(context, places.iter().map(|place| layer.get(place)))
+        self.over(context, layer.entries().map(|(_, value)| value))
     }
 
     pub(super) fn over(self, context: &mut Context, items: impl Iterator<Item = Value>) -> Result<Value> {
@@ -86,6 +88,16 @@ impl Fold {
 }
 
 impl Total {
+    /// A fold that has come to this value with so many items.
+    pub fn resume(fold: Fold, value: Value, items: u64) -> Self {
+        Self { fold, value, items }
+    }
+
+    /// The value so far, which is the result unless the fold is `count`.
+    pub fn into_value(self) -> Value {
+        self.value
+    }
+
     /// Returns whether the result is settled, whatever items follow.
     #[inline]
     pub fn add(&mut self, item: Value) -> Result<bool> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Context, arithmetic::direction_overflow};
 use crate::base::stop::Result;
-use crate::data::board::{Bits, Board, Cell, Direction};
+use crate::data::board::{Bits, Board, Cell, Direction, Symbol};
 use crate::data::value::{Layer, PlaceKind, Places, Value};
 
 pub(super) fn side(context: &Context, axis: usize) -> Value {
@@ -19,7 +19,11 @@ pub(super) fn corner(context: &Context, coordinate: fn(i64) -> i64) -> Value {
 
 pub(super) fn symbol(context: &mut Context, arguments: &[Value]) -> Result<Value> {
     let symbol = arguments[0].cell().and_then(|cell| context.grid.symbol(cell));
-    Ok(symbol.map(|symbol| Value::text(symbol.to_string())).into())
+    Ok(match symbol {
+        Some(Symbol::Char(character)) => Value::character(character),
+        Some(Symbol::Number(digit @ 0..10)) => Value::character((b'0' + digit as u8).into()),
+        other => other.map(|symbol| Value::text(symbol.to_string())).into(),
+    })
 }
 
 /// A level, a row and a column; the level is 0 if it is left out.

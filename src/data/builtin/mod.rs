@@ -5,12 +5,14 @@ mod collections;
 mod drawing;
 mod fold;
 mod geometry;
+mod in_place;
 mod numbers;
 mod operator;
 mod table;
 
 pub(crate) use arithmetic::{Arithmetic, overflow};
-pub(crate) use fold::{Fold, lcm};
+pub(crate) use fold::{Fold, Total, lcm};
+pub(crate) use in_place::take_in_place;
 pub(crate) use operator::{Comparison, Coordinate, Operator, SetOperation};
 pub(crate) use table::{BUILTINS, Id};
 
@@ -106,6 +108,11 @@ impl Builtin {
 
     pub fn fold(&self) -> Option<Fold> {
         if let Code::Fold(fold) = self.code { Some(fold) } else { None }
+    }
+
+    /// Whether it is a direction or a set of them, which is the same on all boards of one shape.
+    pub fn is_direction_constant(&self) -> bool {
+        matches!(self.code, Code::Constant(_)) && matches!(self.needs, Needs::Nothing | Needs::Squares)
     }
 
     pub fn call(&self, context: &mut Context, arguments: &[Value]) -> Result<Value> {

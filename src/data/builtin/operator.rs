@@ -192,7 +192,7 @@ impl Operator {
             (Self::Range, &Value::Int(first), &Value::Int(last)) => List::range(first, last).into(),
             (Self::Index, Value::List(list), &Value::Int(index @ 0..)) => list.item(index as u64)?,
             (Self::Index, Value::Text(text), &Value::Int(index @ 0..)) => {
-                text.char_at(clamped(index)).map(Value::text).into()
+                text.char_at(clamped(index)).map(Value::character).into()
             }
             (Self::WithKey, Value::List(pairs), key) => with_key(pairs, key),
             (Self::Part, ..) if b.is_none() => Value::None,
@@ -250,21 +250,12 @@ impl SetOperation {
             }
             _ => {}
         }
-        let kept = |is_in_b: bool| a.items().filter(|member| set_contains(b, member) == is_in_b).collect();
+        let kept = |is_in_b: bool| a.items().filter(|member| b.has_member(member) == is_in_b).collect();
         match self {
             Self::Union => Value::set(a.items().chain(b.items()).collect()),
             Self::Intersection => Value::Set(Arc::new(kept(true))),
             Self::Difference => Value::Set(Arc::new(kept(false))),
         }
-    }
-}
-
-#[inline]
-fn set_contains(set: &Value, member: &Value) -> bool {
-    match set {
-        Value::Layer(layer) => member.place().is_some_and(|(_, place)| layer.contains(place)),
-        Value::Set(members) => members.binary_search_by(|other| other.cmp_as_member(member)).is_ok(),
-        _ => false,
     }
 }
 
@@ -284,7 +275,7 @@ fn contains(context: &mut Context, collection: &Value, member: &Value) -> Result
             }
             Ok(false)
         }
-        _ => Ok(set_contains(collection, member)),
+        _ => Ok(collection.has_member(member)),
     }
 }
 
@@ -293,7 +284,7 @@ fn is_subset(a: &Value, b: &Value) -> bool {
         _ if a.is_none() => false,
         (Value::Layer(a), _) if a.overhangs() => false,
         (Value::Layer(a), Value::Layer(b)) => a.places().is_subset(b.places()),
-        _ => a.items().all(|member| set_contains(b, &member)),
+        _ => a.items().all(|member| b.has_member(&member)),
     }
 }
 

@@ -56,6 +56,20 @@ impl Grid {
         }
     }
 
+    /// [`Board::step`], which is quicker for a step to a neighbour.
+    #[inline(always)]
+    pub fn neighbour(&self, cell: Cell, direction: Direction) -> Option<Cell> {
+        match self.board.near_offset(direction).map(|offset| Cell(cell.0.wrapping_add_signed(offset))) {
+            Some(next) if !self.is_fence(next) => Some(next),
+            _ => self.far_neighbour(cell, direction),
+        }
+    }
+
+    #[inline(never)]
+    fn far_neighbour(&self, cell: Cell, direction: Direction) -> Option<Cell> {
+        self.board.step(cell, direction)
+    }
+
     /// Where one step leads from these cells, a word at a time. `None` if that would not pay, or not tell of a miss.
     pub fn stepped_plane(&self, cells: &Layer, direction: Direction) -> Option<Places> {
         let is_near = self.board.stride(direction).offset.is_some();
@@ -68,6 +82,10 @@ impl Grid {
     /// Every cell that a walker can stand on.
     pub fn whole(&self) -> Layer {
         self.whole.clone()
+    }
+
+    pub fn whole_places(&self) -> &Places {
+        self.whole.places()
     }
 
     pub fn symbol(&self, cell: Cell) -> Option<Symbol> {

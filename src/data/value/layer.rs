@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{PlaceKind, Places, Value};
+use super::{DenseInts, PlaceKind, Places, Value};
 use crate::data::board::{Bits, Board, Cell, Direction, Edge, Symbols};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layer(Arc<Parts>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Parts {
     kind: PlaceKind,
     places: Places,
@@ -20,12 +20,11 @@ struct Parts {
     overhangs: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum LayerValues {
-    /// By symbol id.
-    OfSymbols(Arc<Symbols>, Vec<Value>),
-    /// By place: the usual form of `distances`.
-    Small(Vec<u32>),
+    /// By symbol id. The same by place is worked out when a loop first wants it, if the values are small ints.
+    OfSymbols(Arc<Symbols>, Vec<Value>, OnceLock<Option<DenseInts>>),
+    Ints(DenseInts),
     /// By place.
     Dense(Vec<Value>),
     /// In ascending order of place.
@@ -36,9 +35,9 @@ impl LayerValues {
     #[inline(always)]
     fn read<T>(&self, place: u32, read: impl FnOnce(&Value) -> T) -> T {
         let value = match self {
-            Self::OfSymbols(symbols, values) => &values[symbols.id(Cell(place))],
-            Self::Small(values) => {
-                return read(&std::mem::ManuallyDrop::new(Value::Int(values[place as usize].into())));
+            Self::OfSymbols(symbols, values, _) => &values[symbols.id(Cell(place))],
+            Self::Ints(ints) => {
+                return read(&std::mem::ManuallyDrop::new(Value::Int(ints.values()[place as usize].into())));
             }
             Self::Dense(values) => &values[place as usize],
             Self::Listed(pairs) => {
@@ -47,6 +46,38 @@ impl LayerValues {
         };
         read(value)
     }
+
+    /// Sets the value of one place. `places` are those that have a value so far.
+    #[inline]
+    fn set(&mut self, place: u32, value: &Value, places: &Places) {
+        /// A longer list becomes an array, so that a change never moves many values.
+        const MAX_LISTED: usize = 64;
+        match (&mut *self, small(value)) {
+            (Self::Ints(ints), Some(int)) => ints.set(place, int),
+            (Self::Dense(values), _) => {
+                values.resize(values.len().max(place as usize + 1), Value::None);
+                values[place as usize] = value.clone();
+            }
+            (Self::Listed(pairs), _) if pairs.len() <= MAX_LISTED => {
+                match pairs.binary_search_by_key(&place, |it| it.0) {
+                    Ok(index) => pairs[index].1 = value.clone(),
+                    Err(index) => pairs.insert(index, (place, value.clone())),
+                }
+            }
+            (_, own) => {
+                let are_small = own.is_some() && places.iter().all(|place| self.read(place, small).is_some());
+                let mut array = if are_small { Self::Ints(DenseInts::default()) } else { Self::Dense(Vec::new()) };
+                places.iter().for_each(|place| self.read(place, |value| array.set(place, value, places)));
+                array.set(place, value, places);
+                *self = array;
+            }
+        }
+    }
+}
+
+#[inline]
+fn small(value: &Value) -> Option<i32> {
+    value.int()?.try_into().ok()
 }
 
 impl Layer {
@@ -76,33 +107,14 @@ impl Layer {
         if pairs.len() < 64 || pairs.len() < end / 4 {
             return Self::new(kind, places, Some(LayerValues::Listed(pairs)));
         }
-        let small = |value: &Value| value.int().and_then(|int| u32::try_from(int).ok());
         if pairs.iter().all(|(_, value)| small(value).is_some()) {
             let mut values = vec![0; end];
             pairs.iter().for_each(|(place, value)| values[*place as usize] = small(value).unwrap_or(0));
-            return Self::new(kind, places, Some(LayerValues::Small(values)));
+            return Self::new(kind, places, Some(LayerValues::Ints(DenseInts::new(values))));
         }
         let mut values = vec![Value::None; end];
         pairs.into_iter().for_each(|(place, value)| values[place as usize] = value);
         Self::new(kind, places, Some(LayerValues::Dense(values)))
-    }
-
-    /// From rows of a place and an int. `None` unless the places ascend and are many, and the ints are small.
-    pub fn of_small_ints(kind: PlaceKind, rows: &[[i64; 2]]) -> Option<Self> {
-        let end = rows.last()?[0] as usize + 1;
-        (rows.len() >= 64.max(end / 64)).then_some(())?;
-        let (mut values, mut words, mut least) = (vec![0; end], vec![0_u64; end.div_ceil(64)], 0);
-        for &[place, int] in rows {
-            let place = place as usize;
-            (least..end).contains(&place).then_some(())?;
-            (values[place], least) = (u32::try_from(int).ok()?, place + 1);
-            words[place / 64] |= 1 << (place % 64);
-        }
-        Some(Self::new(
-            kind,
-            Places::Plane { bits: Bits::from_words(words), count: rows.len() },
-            Some(LayerValues::Small(values)),
-        ))
     }
 
     #[inline]
@@ -115,8 +127,28 @@ impl Layer {
         &self.0.places
     }
 
+    #[inline]
     pub fn values(&self) -> Option<&LayerValues> {
         self.0.values.as_deref()
+    }
+
+    /// The values as an array by place, if they are small ints and that form is at hand or worth making.
+    pub fn dense_ints(&self) -> Option<&DenseInts> {
+        match self.values()? {
+            LayerValues::Ints(ints) => Some(ints),
+            LayerValues::OfSymbols(symbols, values, by_place) => {
+                let int = |value: &Value| if value.is_none() { Some(0) } else { small(value) };
+                let make = || Some(DenseInts::new(symbols.map(&values.iter().map(int).collect::<Option<Vec<_>>>()?)));
+                by_place.get_or_init(make).as_ref()
+            }
+            LayerValues::Dense(_) | LayerValues::Listed(_) => None,
+        }
+    }
+
+    /// The value at a place, if it has one and that is an int.
+    #[inline(always)]
+    pub fn int_at(&self, place: u32) -> Option<i64> {
+        self.read(place, Value::int)
     }
 
     pub fn bits(&self) -> std::borrow::Cow<'_, Bits> {
@@ -209,7 +241,7 @@ impl Layer {
 
     pub fn part(&self, value: &Value) -> Self {
         self.restricted_to(match (self.places(), self.values()) {
-            (Places::Symbols(set), Some(LayerValues::OfSymbols(_, values))) => {
+            (Places::Symbols(set), Some(LayerValues::OfSymbols(_, values, _))) => {
                 let chosen = set.chosen.iter().zip(values).map(|(&is, found)| is && found == value);
                 Places::of_symbols(set.symbols.clone(), chosen.collect())
             }
@@ -232,20 +264,49 @@ impl Layer {
     /// Writes the smaller layer into a copy of the larger one's array, if all the values fit there.
     fn union_of_small(&self, other: &Self) -> Option<Self> {
         let is_larger = self.len() >= other.len();
-        let (large, small) = if is_larger { (self, other) } else { (other, self) };
-        let LayerValues::Small(values) = large.values()? else { return None };
-        let mut values = values.clone();
-        values.resize(values.len().max(small.places().last().map_or(0, |last| last as usize + 1)), 0);
-        let added = small.places().iter().filter(|&place| !is_larger || !large.contains(place));
-        match small.values()? {
-            LayerValues::Small(own) => added.for_each(|place| values[place as usize] = own[place as usize]),
-            own => {
-                for place in added {
-                    values[place as usize] = own.read(place, |value| u32::try_from(value.int()?).ok())?;
-                }
+        let (large, little) = if is_larger { (self, other) } else { (other, self) };
+        let (mut ints, values) = (large.dense_ints()?.clone(), little.values()?);
+        for place in little.places().iter().filter(|&place| !is_larger || !large.contains(place)) {
+            ints.set(place, values.read(place, small)?);
+        }
+        Some(Self::new(self.kind(), self.places().union(other.places()), Some(LayerValues::Ints(ints))))
+    }
+
+    /// Whether nothing else holds this layer, so that changing it copies nothing.
+    pub fn is_unshared(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    /// Adds a place, with its value if the layer has values. `none` takes the place out instead. Whatever else holds the
+    /// layer keeps the old one.
+    #[inline]
+    pub fn put_at(&mut self, place: u32, value: Option<&Value>) {
+        let Parts { places, values, .. } = Arc::make_mut(&mut self.0);
+        if let Some(value) = value.filter(|value| !value.is_none()) {
+            Arc::make_mut(values.get_or_insert_with(|| Arc::new(LayerValues::Listed(Vec::new()))))
+                .set(place, value, places);
+        }
+        places.set(place, !value.is_some_and(Value::is_none));
+    }
+
+    /// `self | other` or `self - other`, in place. Returns false, having done nothing, unless that saves a copy.
+    pub fn update(&mut self, other: &Self, adds: bool) -> bool {
+        let is_little = other.places().is_listed() || 64 * other.len() <= self.len();
+        let keeps_form = !adds || self.values().is_some() == other.values().is_some();
+        if !(self.is_unshared() && is_little && keeps_form && !self.places().is_traced() && !other.places().is_traced())
+            || !adds && self.places().is_listed() && self.len() < other.len()
+        {
+            return false;
+        }
+        for (place, value) in other.entries() {
+            match adds {
+                true if self.contains(place) => {}
+                true => self.put_at(place, other.values().map(|_| &value)),
+                false => self.put_at(place, Some(&Value::None)),
             }
         }
-        Some(Self::new(self.kind(), self.places().union(other.places()), Some(LayerValues::Small(values))))
+        Arc::make_mut(&mut self.0).overhangs = adds && (self.overhangs() || other.overhangs());
+        true
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
@@ -300,7 +361,7 @@ impl PartialOrd for Layer {
 
 impl PartialEq for Layer {
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        self.is_shared_with(other) || self.len() == other.len() && self.cmp(other).is_eq()
     }
 }
 

@@ -89,6 +89,7 @@ impl List {
         Self(Arc::new(Form::Computed(Box::new(sequence))))
     }
 
+    #[inline]
     pub fn len(&self) -> u64 {
         match &*self.0 {
             Form::Stored(items) => items.len() as u64,
@@ -126,8 +127,14 @@ impl List {
         if let Form::Computed(sequence) = &*self.0 { sequence.cycle() } else { None }
     }
 
+    #[inline]
     pub fn stored(&self) -> Option<&[Value]> {
         if let Form::Stored(items) = &*self.0 { Some(items) } else { None }
+    }
+
+    /// The items, if they are stored and nothing else holds this list.
+    pub fn stored_mut(&mut self) -> Option<&mut Vec<Value>> {
+        if let Form::Stored(items) = Arc::get_mut(&mut self.0)? { Some(items) } else { None }
     }
 
     /// The first and last member, if the list is a range.

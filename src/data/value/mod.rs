@@ -1,7 +1,9 @@
 //! Values and their types, the forms that a layer or a list takes, and printing.
 
+mod builder;
 mod cost;
 mod cycle;
+mod dense;
 mod grid;
 mod labelling;
 mod layer;
@@ -13,17 +15,20 @@ mod text;
 mod translate;
 mod types;
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub(crate) use builder::{LayerBuilder, PlacesBuilder};
 pub(crate) use cost::{CostUnit, from_ordered_bits, ordered_bits};
 pub(crate) use cycle::{Cycle, Lap, never_settles};
+pub(crate) use dense::DenseInts;
 pub(crate) use grid::Grid;
 pub(crate) use labelling::{Labelling, RegionUnion};
 pub(crate) use layer::{Layer, LayerValues};
 pub(crate) use list::{IntRecords, List, Sequence};
-pub(crate) use places::Places;
+pub(crate) use places::{Places, Positions};
 pub(crate) use print::OnWrite;
 pub(crate) use read_log::ReadLog;
 pub(crate) use types::{Carries, PlaceKind, RouteField, SearchId, Type};
@@ -36,6 +41,13 @@ use crate::data::board::{Cell, Direction, Edge};
 /// cycles, and the forms of `none`, as states and caches must. The language's `==` is [`Value::same`], and its `<` is [`Value::order`].
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Value {
+    Int(i64),
+    /// Finite, and never negative zero.
+    Real(f64),
+    Bool(bool),
+    Cell(Cell),
+    Direction(Direction),
+    Edge(Edge),
     /// `none`, which is ordered above every value.
     #[default]
     None,
@@ -46,13 +58,6 @@ pub(crate) enum Value {
     /// The `none` of a layer that was shifted over the rim, or of a collection made from one. It holds what the cells
     /// that stay on the board give, for the operations that need a collection.
     Clipped(Arc<Value>),
-    Int(i64),
-    /// Finite, and never negative zero.
-    Real(f64),
-    Bool(bool),
-    Cell(Cell),
-    Direction(Direction),
-    Edge(Edge),
     Text(Arc<text::Text>),
     /// Ascending, without repeats. A set of cells or edges is a layer instead, unless it is empty.
     Set(Arc<Vec<Value>>),
@@ -95,6 +100,15 @@ impl Value {
         Self::Text(Arc::new(text::Text::new(text.into())))
     }
 
+    /// A text of one character. Those of ASCII are made once for each thread, since a loop over a text needs many.
+    pub fn character(character: char) -> Self {
+        thread_local! {
+            static ASCII: [OnceCell<Value>; 128] = const { [const { OnceCell::new() }; 128] };
+        }
+        let make = || Self::text(character);
+        ASCII.with(|known| known.get(character as usize).map_or_else(make, |text| text.get_or_init(make).clone()))
+    }
+
     /// `None` unless the number is finite.
     pub fn real(real: f64) -> Option<Self> {
         real.is_finite().then_some(Self::Real(real + 0.0))
@@ -116,6 +130,7 @@ impl Value {
     }
 
     /// One part of a tuple, or `none`.
+    #[inline]
     pub fn part(&self, index: usize) -> &Self {
         if let Self::Tuple(parts) = self { parts.get(index).unwrap_or(&Self::None) } else { &Self::None }
     }
@@ -164,6 +179,23 @@ impl Value {
     #[inline]
     pub fn is_none(&self) -> bool {
         matches!(self, Self::None | Self::MinusNone | Self::UnorderedNone | Self::Clipped(_))
+    }
+
+    /// Whether the value owns no memory.
+    #[inline(always)]
+    pub fn is_inline(&self) -> bool {
+        use Value::*;
+        matches!(self, Int(_) | Real(_) | Bool(_) | Cell(_) | Direction(_) | Edge(_) | None | MinusNone | UnorderedNone)
+    }
+
+    /// Whether this is a set or a layer that has the member.
+    #[inline]
+    pub fn has_member(&self, member: &Self) -> bool {
+        match self {
+            Self::Layer(layer) => member.place().is_some_and(|(_, place)| layer.contains(place)),
+            Self::Set(members) => members.binary_search_by(|other| other.cmp_as_member(member)).is_ok(),
+            _ => false,
+        }
     }
 
     /// The `none` that stands for this collection where a collection is needed. Any other value gives plain `none`.
@@ -356,7 +388,7 @@ impl Iterator for Items<'_> {
         match self {
             Self::Stored(items) => items.next().cloned(),
             Self::Places(kind, places) => places.next().map(|place| kind.value(place)),
-            Self::Chars(chars) => chars.next().map(Value::text),
+            Self::Chars(chars) => chars.next().map(Value::character),
             Self::Computed(sequence, indexes) => indexes.next().map(|index| sequence.get(index)),
         }
     }
@@ -405,6 +437,11 @@ impl PartialEq for Value {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::None, _) | (_, Self::None) => self.rank() == other.rank(),
+            (Self::Layer(a), Self::Layer(b)) => a == b,
+            (Self::Tuple(a), Self::Tuple(b)) | (Self::Set(a), Self::Set(b)) => a == b,
+            (Self::List(a), Self::List(b)) if let Some((a, b)) = a.stored().zip(b.stored()) => {
+                std::ptr::eq(a, b) || a == b
+            }
             _ => self.cmp(other).is_eq(),
         }
     }

@@ -27,6 +27,12 @@ pub(crate) enum Places {
     Traced(Arc<Places>, Arc<ReadLog>),
 }
 
+/// How places are gone through: by their indexes in a list, or by the places themselves.
+pub(crate) enum Positions<'p> {
+    Listed(&'p [u32]),
+    Plane(&'p Bits),
+}
+
 #[derive(Debug)]
 pub(crate) struct SymbolSet {
     pub symbols: Arc<Symbols>,
@@ -89,22 +95,91 @@ impl Places {
         }
     }
 
-    pub fn iter(&self) -> Iter<'_> {
+    #[inline(always)]
+    pub fn positions(&self) -> Positions<'_> {
         match self {
-            Self::Listed(places) => Iter::Listed(places.iter()),
-            Self::Plane { bits, .. } => Iter::Plane(bits.iter()),
-            Self::Symbols(set) => Iter::Plane(set.plane().0.iter()),
-            Self::Region(labelling, region) => Iter::Listed(labelling.cells(*region).iter()),
-            Self::Regions(union) => Iter::Listed(union.cells().iter()),
-            Self::Traced(places, log) => log.read_all(places).iter(),
+            Self::Listed(places) => Positions::Listed(places),
+            Self::Plane { bits, .. } => Positions::Plane(bits),
+            _ => self.derived_positions(),
+        }
+    }
+
+    fn derived_positions(&self) -> Positions<'_> {
+        match self {
+            Self::Listed(_) | Self::Plane { .. } => self.positions(),
+            Self::Symbols(set) => Positions::Plane(&set.plane().0),
+            Self::Region(labelling, region) => Positions::Listed(labelling.cells(*region)),
+            Self::Regions(union) => Positions::Listed(union.cells()),
+            Self::Traced(places, log) => log.read_all(places).positions(),
+        }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> Iter<'_> {
+        match self.positions() {
+            Positions::Listed(places) => Iter::Listed(places.iter()),
+            Positions::Plane(bits) => Iter::Plane(bits.iter()),
         }
     }
 
     pub fn last(&self) -> Option<u32> {
-        match self.iter() {
-            Iter::Listed(mut places) => places.next_back().copied(),
-            Iter::Plane(_) => self.bits().last(),
+        match self.positions() {
+            Positions::Listed(places) => places.last().copied(),
+            Positions::Plane(bits) => bits.last(),
         }
+    }
+
+    /// Sets bit `n` of the words for each place `first + n`. The words must be 0. Returns false, having done nothing,
+    /// if the places are better asked one by one.
+    pub fn copy_window(&self, first: i64, words: &mut [u64]) -> bool {
+        match self {
+            Self::Listed(places) => {
+                let (inside, end) = (&places[places.partition_point(|&it| i64::from(it) < first)..], 64 * words.len());
+                for bit in inside.iter().map(|&place| (i64::from(place) - first) as usize).take_while(|&bit| bit < end)
+                {
+                    words[bit / 64] |= 1 << (bit % 64);
+                }
+            }
+            Self::Plane { .. } | Self::Symbols(_) => {
+                let bits = self.bits();
+                words.iter_mut().zip((first..).step_by(64)).for_each(|(word, at)| *word = bits.word_from(at));
+            }
+            Self::Region(..) | Self::Regions(_) | Self::Traced(..) => return false,
+        }
+        true
+    }
+
+    /// The same places, listed if a plane would be mostly empty words.
+    pub fn compacted(self) -> Self {
+        match &self {
+            Self::Plane { bits, count } if 4 * count < bits.words().len() => Self::Listed(bits.iter().collect()),
+            _ => self,
+        }
+    }
+
+    /// Adds a place or takes it out. Returns whether that has changed anything.
+    #[inline]
+    pub fn set(&mut self, place: u32, is_member: bool) -> bool {
+        /// A longer list becomes a plane, so that a change never moves many places.
+        const MAX_LISTED: usize = 64;
+        match self {
+            Self::Plane { bits, .. } if bits.contains(place) == is_member => return false,
+            Self::Plane { bits, count } if is_member => *count += usize::from(bits.insert(place)),
+            Self::Plane { bits, count } => {
+                bits.remove(place);
+                *count -= 1;
+            }
+            Self::Listed(places) if places.len() <= MAX_LISTED => match (places.binary_search(&place), is_member) {
+                (Err(index), true) => places.insert(index, place),
+                (Ok(index), false) => _ = places.remove(index),
+                _ => return false,
+            },
+            _ => {
+                *self = self.bits().into_owned().into();
+                return self.set(place, is_member);
+            }
+        }
+        true
     }
 
     pub fn bits(&self) -> Cow<'_, Bits> {
@@ -116,7 +191,7 @@ impl Places {
         }
     }
 
-    fn is_listed(&self) -> bool {
+    pub fn is_listed(&self) -> bool {
         matches!(self, Self::Listed(_) | Self::Region(..) | Self::Regions(_))
     }
 

@@ -1,11 +1,9 @@
 //! Bisection in place of a scan, for a `for` over ascending ints whose `if` runs a search and is proved monotone.
 
-use super::comprehension::{Body, Take};
 use super::{Evaluator, Scope};
 use crate::base::stop::Result;
-use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Pattern, SlotId};
-use crate::data::builtin::Fold;
-use crate::data::value::{List, SearchId, Type, Value};
+use crate::compile::program::{Expr, Pattern, SlotId};
+use crate::data::value::{List, SearchId, Value};
 
 /// The proof that a test changes its truth at most once as an int grows.
 pub(crate) struct Monotone {
@@ -23,61 +21,27 @@ pub(crate) struct WatchedBound {
     pub is_upper: bool,
 }
 
-/// Which of the members that pass the test are needed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wanted {
-    All,
-    First,
-}
-
 impl Evaluator<'_> {
-    /// For `first`, and for the `min` of the members themselves. `None` if the comprehension must be run as it is.
-    pub(super) fn first_by_bisection(
-        &mut self,
-        fold: Fold,
-        Comprehension { clauses, item }: &Comprehension,
-        scope: &Scope,
-        take: &mut impl Take,
-    ) -> Result<Option<bool>> {
-        let [Clause::For(names @ Pattern::Name(name), source), clauses @ ..] = &clauses[..] else { return Ok(None) };
-        let [Clause::If(test)] = clauses else { return Ok(None) };
-        let is_first = fold == Fold::First || item.kind == ExprKind::Local(*name);
-        let may_apply = self.takes_short_cuts && is_first && source.ty == Type::list_of(Type::Int);
-        if !(may_apply && self.program.runs_a_search(test)) {
-            return Ok(None);
-        }
-        let (members, body) = (self.eval(source, scope)?, Body { names, source: &source.ty, clauses, item });
-        let (members, body) = self.bisect(&members, body, Wanted::First, scope)?.unwrap_or((members, body));
-        self.repeat(&members, body, scope, take).map(Some)
-    }
-
-    /// The members that pass the body's first test, and the body without it. `None` if they must be tried in turn.
-    #[inline]
-    pub(super) fn bisect<'b>(
+    /// The members that pass a test, or just the first of them. `None` if they must be tried in turn.
+    pub(super) fn bisect(
         &mut self,
         members: &Value,
-        body: Body<'b>,
-        wanted: Wanted,
+        names: &Pattern,
+        test: &Expr,
+        wants_first: bool,
         scope: &Scope,
-    ) -> Result<Option<(Value, Body<'b>)>> {
-        let (&Pattern::Name(name), [Clause::If(test), clauses @ ..]) = (body.names, body.clauses) else {
+    ) -> Result<Option<List>> {
+        let may_apply = members.len() >= self.program.tuning.members_to_bisect && !scope.is_in_rules();
+        let (&Pattern::Name(name), Some(members)) = (names, may_apply.then(|| ascending(members)).flatten()) else {
             return Ok(None);
         };
-        let may_apply = self.takes_short_cuts
-            && matches!(body.source, Type::List(item) | Type::Set(item) if **item == Type::Int)
-            && members.len() >= self.program.tuning.members_to_bisect
-            && !scope.is_in_rules()
-            && self.program.runs_a_search(test);
-        let Some(members) = may_apply.then(|| ascending(members)).flatten() else { return Ok(None) };
-        let Some(proof) = self.searcher.monotone(self, name, test, wanted == Wanted::First, scope)? else {
-            return Ok(None);
-        };
+        let Some(proof) = self.searcher.monotone(self, name, test, wants_first, scope)? else { return Ok(None) };
         let (is_rising, is_watched) = (proof.is_rising, !proof.watched_bounds.is_empty());
         // Searches inside an outer bisection have bounds to watch too, and helpers would watch none.
         let (outer, pool) = (self.watched_bounds.clone(), self.pool);
         self.watched_bounds.iter_mut().for_each(|bounds| bounds.extend(&proof.watched_bounds));
         self.pool = pool.filter(|_| !is_watched);
-        let switch = self.switching_point(&members, body.names, test, is_rising, scope);
+        let switch = self.switching_point(&members, names, test, is_rising, scope);
         let is_sound = self.watched_bounds.is_some();
         let has_outer = outer.as_ref().is_none_or(|bounds| !bounds.is_empty());
         (self.watched_bounds, self.pool) = (outer.filter(|_| is_sound || !has_outer), pool);
@@ -88,12 +52,12 @@ impl Evaluator<'_> {
             _ => return Ok(None),
         };
         let (start, end) = if is_rising { (switch, members.len()) } else { (0, switch) };
-        let end = if wanted == Wanted::First { end.min(start.saturating_add(1)) } else { end };
+        let end = if wants_first { end.min(start.saturating_add(1)) } else { end };
         let passing = match (members.get(start), members.get(end.wrapping_sub(1))) {
             (Value::Int(first), Value::Int(last)) if members.bounds().is_some() => List::range(first, last),
             _ => List::new((start..end).map(|index| members.get(index)).collect()),
         };
-        Ok(Some((passing.into(), Body { clauses, ..body })))
+        Ok(Some(passing))
     }
 
     /// The index of the first member at which the test has this truth, or the length. It gallops from the start, since a

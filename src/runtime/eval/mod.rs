@@ -1,15 +1,16 @@
 //! Works out expressions. How a search is done is left to a [`Searcher`].
+//!
+//! Formulas run as compiled code, from `compiled/`. The tree walker in this file defines what they mean. It runs them for
+//! the reference engine, and for the probes with which the planner asks what a rule reads.
 
 mod bisection;
+mod compiled;
 mod comprehension;
 mod env;
 mod other_board;
-mod planes;
 mod recursion;
-mod runner;
 mod search;
 mod sequence;
-mod sharing;
 mod what_if;
 
 use smallvec::SmallVec;
@@ -22,9 +23,7 @@ pub(crate) use what_if::{FirstRun, Known, Shortcut, updated};
 
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::pool::Pool;
-use crate::base::stop::Result;
-use crate::base::stop::internal_error;
-use crate::base::width::clamped;
+use crate::base::stop::{Result, Stop, internal_error};
 use crate::compile::program::{
     Definition, Expr, ExprKind, FunctionId, GlobalId, LocalId, Logic, Pattern, Program, SearchKind, SlotId, StepName,
 };
@@ -39,9 +38,11 @@ pub(crate) struct Evaluator<'a> {
     pub pool: Option<&'a Pool>,
     /// During a bisection: the bounds that its searches must be seen not to reach. `None` once one of them may have.
     pub watched_bounds: Option<Vec<WatchedBound>>,
-    takes_short_cuts: bool,
+    /// See [`Searcher::is_literal`].
+    is_literal: bool,
+    compiled: compiled::Resources,
     locals: Vec<Value>,
-    recursion: recursion::Recursion<'a>,
+    recursion: recursion::Recursion,
 }
 
 /// Where an expression is worked out.
@@ -77,6 +78,12 @@ impl<'s> Scope<'s> {
 
     fn is_concrete(&self) -> bool {
         self.situation.is_none_or(Situation::is_concrete)
+    }
+
+    /// Gives an error the place of the expression that it comes from. A limit that is reached inside rules is the search's
+    /// doing, so the search names the place of that.
+    fn place_error(&self, error: Stop, span: Span) -> Stop {
+        if (error.is_limit() || error.is_fatal()) && self.situation.is_some() { error } else { error.at(span) }
     }
 
     /// Whether this is inside a rule or an `until`, at any depth of search.
@@ -118,7 +125,8 @@ impl<'a> Evaluator<'a> {
             searcher,
             pool: None,
             watched_bounds: Some(Vec::new()),
-            takes_short_cuts: searcher.takes_short_cuts(),
+            is_literal: searcher.is_literal(),
+            compiled: Default::default(),
             locals,
             recursion: Default::default(),
         }
@@ -204,7 +212,7 @@ impl<'a> Evaluator<'a> {
         if let Some(value) = scope.overlaid(id) {
             return Ok(Operand::Kept(value));
         }
-        let keeper = scope.env.keeper(self.program, id, self.takes_short_cuts);
+        let keeper = scope.env.keeper(self.program, id, !self.is_literal);
         match (keeper.known(id), &self.program[id].definition) {
             (_, Definition::RuleFormula(formula)) => {
                 self.context.meter.spend(1)?;
@@ -238,7 +246,24 @@ impl<'a> Evaluator<'a> {
             .is_none_or(|id| scope.env.keeper(self.program, id, true).known(id).is_some())
     }
 
+    /// Whether formulas in this scope run as compiled code.
+    #[inline]
+    fn compiles(&self, scope: &Scope) -> bool {
+        !self.is_literal && scope.is_concrete()
+    }
+
+    /// Works out the expression itself, even if it is a memo.
+    #[inline]
     fn compute(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
+        if compiled::has_code(expr) && self.compiles(scope) {
+            self.run_formula(expr, scope)
+        } else {
+            self.walk(expr, scope)
+        }
+    }
+
+    /// Does the outermost operation of an expression, as the language defines it.
+    fn walk(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
         let result = match &expr.kind {
             ExprKind::Const(_) | ExprKind::Local(_) => return self.eval(expr, scope),
             ExprKind::Global(id) => self.global(*id, scope).map(|value| value.get(&self.locals).clone()),
@@ -262,14 +287,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Search(search) if search.kind == SearchKind::Run => self.whole_sequence(expr, scope),
             ExprKind::Search(search) => self.search(search, expr.span, scope),
         };
-        // A limit that is reached inside rules is the search's doing, so the search names the place.
-        result.map_err(|error| {
-            if (error.is_limit() || error.is_fatal()) && scope.situation.is_some() {
-                error
-            } else {
-                error.at(expr.span)
-            }
-        })
+        result.map_err(|error| scope.place_error(error, expr.span))
     }
 
     #[inline(never)]
@@ -280,25 +298,6 @@ impl<'a> Evaluator<'a> {
             return Ok(answer);
         }
         match operands {
-            [Expr { kind: ExprKind::Comprehension(each), memo: None, .. }]
-                if operator == Operator::MakeLayer
-                    && let Some(layer) = self.valued_layer(expr, each, scope)? =>
-            {
-                Ok(layer)
-            }
-            [list, Expr { kind: ExprKind::Const(Value::Int(index @ 0..)), .. }]
-                if operator == Operator::Index
-                    && self.takes_short_cuts
-                    && let Some(states) = self.early_states(list, clamped(*index).saturating_add(1), scope)? =>
-            {
-                operator.binary(&mut self.context, &states, &Value::Int(*index))
-            }
-            [Expr { kind: ExprKind::Comprehension(each), memo: None, .. }]
-                if operator == Operator::ToSet && matches!(each.item.ty, Type::Cell | Type::Edge) =>
-            {
-                self.places(&each.clauses, &each.item, scope)
-                    .map(|(places, has_none)| places.overhanging(has_none).into())
-            }
             [list] if let (Operator::ToSet, Type::List(_), &Type::Layer(kind, _)) = (operator, &list.ty, &expr.ty) => {
                 let list = self.eval(list, scope)?;
                 let set = operator.unary(&mut self.context, &list)?;

@@ -1,11 +1,10 @@
-//! Functions that call themselves, with a table of their results.
+//! Recurrences as the tree walker runs them, with a table of their results. Compiled code has tables of its own, and comes
+//! here only for a recurrence that calls itself from inside a search, a sequence or a `with`.
 //!
 //! The first calls nest on the machine's stack. A call deeper than that is *deferred*: the calls around it are given up, it
 //! is worked out from a stack on the heap, and they start again. So a chain of a million calls runs each body about twice.
 
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
-use indexmap::map::RawEntryApiV1;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Evaluator, Scope};
@@ -17,10 +16,8 @@ use crate::base::stop::Result;
 use crate::base::stop::Stop;
 use crate::compile::program::{Expr, ExprKind, FunctionId, LocalId, Pattern, Program};
 use crate::data::board::Bits;
-use crate::data::value::{Type, Value};
-use crate::runtime::machine::CompiledBody;
+use crate::data::value::Value;
 
-const MAX_DEFERRED: usize = 1 << 20;
 /// For calls that each have a table of their own, since a `with` stands between them.
 const MAX_DEPTH: usize = 1000;
 
@@ -29,8 +26,8 @@ type Arguments = SmallVec<[Value; 3]>;
 type Key = (FunctionId, usize);
 
 #[derive(Default)]
-pub(super) struct Recursion<'a> {
-    tables: Vec<Table<'a>>,
+pub(super) struct Recursion {
+    tables: Vec<Table>,
     depth: usize,
     pub is_speculating: bool,
 }
@@ -41,27 +38,21 @@ enum Entry {
     Unknown,
     Open,
     Known(Value),
-    /// Kept, since compiled code repeats a call that fails, at every depth.
+    /// Kept, since the compiled code of a step repeats a call that fails.
     Failed(Stop),
 }
 
 /// The results of one function in one environment.
-struct Table<'a> {
+struct Table {
     key: Key,
-    /// For a function of one cell.
-    by_cell: Vec<Entry>,
-    by_arguments: IndexMap<Arguments, Entry, RandomState>,
+    entries: HashMap<Arguments, Entry>,
     /// The local names that a call may overwrite.
     locals: Vec<LocalId>,
     depth: usize,
-    calls: usize,
     deferred: Option<Arguments>,
-    /// One for each depth that has been reached, less those that are running. `None` if the body cannot be compiled.
-    #[allow(clippy::vec_box, reason = "each call takes one out and puts it back, and a box is quicker to move")]
-    idle_code: Option<Vec<Box<CompiledBody<'a>>>>,
 }
 
-impl Recursion<'_> {
+impl Recursion {
     /// Threads would each fill a table of their own.
     pub fn is_unused(&self) -> bool {
         self.tables.is_empty()
@@ -73,78 +64,47 @@ impl Recursion<'_> {
     }
 
     /// No result holds on another board, but the calls that are under way still count towards the limit of depth.
-    pub fn on_other_board<'b>(&self) -> Recursion<'b> {
-        Recursion { tables: Vec::new(), depth: self.depth, is_speculating: self.is_speculating }
+    pub fn on_other_board(&self) -> Self {
+        Self { tables: Vec::new(), depth: self.depth, is_speculating: self.is_speculating }
     }
 }
 
-/// Where a table keeps the entry of one call, so that its arguments are hashed only once.
-#[derive(Clone, Copy)]
-enum Slot {
-    Cell(usize),
-    Arguments(usize),
-}
-
-impl Table<'_> {
-    #[inline]
-    fn slot(&mut self, arguments: &[Value]) -> Slot {
-        match arguments {
-            [Value::Cell(cell)] if cell.index() < self.by_cell.len() => Slot::Cell(cell.index()),
-            _ => self.hashed_slot(arguments),
-        }
-    }
-
-    #[inline(never)]
-    fn hashed_slot(&mut self, arguments: &[Value]) -> Slot {
-        let entry = self.by_arguments.raw_entry_mut_v1().from_key(arguments);
-        let index = entry.index();
-        entry.or_insert_with(|| (arguments.iter().cloned().collect(), Entry::Unknown));
-        Slot::Arguments(index)
-    }
-
-    #[inline]
-    fn at(&mut self, slot: Slot) -> &mut Entry {
-        match slot {
-            Slot::Cell(index) => &mut self.by_cell[index],
-            Slot::Arguments(index) => &mut self.by_arguments[index],
-        }
-    }
-
-    fn entry(&mut self, arguments: &[Value]) -> &mut Entry {
-        let slot = self.slot(arguments);
-        self.at(slot)
-    }
-
-    /// A call for one cell may have moved to `by_cell` since its slot was found.
-    #[inline]
-    fn current(&mut self, slot: Slot, arguments: &[Value]) -> &mut Entry {
-        if self.by_cell.is_empty() { self.at(slot) } else { self.entry(arguments) }
+impl Table {
+    fn set(&mut self, arguments: &[Value], entry: Entry) {
+        self.entries.insert(arguments.into(), entry);
     }
 }
 
-impl<'a> Evaluator<'a> {
-    #[inline]
+impl Evaluator<'_> {
     pub fn recall(&mut self, function: FunctionId, arguments: &[Value], scope: &Scope) -> Result<Value> {
-        let program = self.program;
+        if !self.is_literal
+            && let Some(result) = self.run_recurrence(function, arguments, scope)?
+        {
+            return Ok(result);
+        }
+        let (program, is_speculating) = (self.program, self.recursion.is_speculating);
         let keeper = program[function].results.map_or(scope.env, |results| scope.env.keeper(program, results, true));
-        let key = (function, keeper.serial());
+        let (key, scope, nested) = ((function, keeper.serial()), &Scope::of(keeper), program.tuning.nested_calls);
         let table = self.table(key);
-        let slot = table.slot(arguments);
-        match table.at(slot) {
-            Entry::Known(value) => Ok(value.clone()),
-            _ => self.first_call(key, slot, arguments, &Scope::of(keeper)),
+        match (table.depth, table.entries.get(arguments).unwrap_or(&Entry::Unknown)) {
+            (_, Entry::Known(value)) => Ok(value.clone()),
+            (_, Entry::Failed(error)) => Err(error.clone()),
+            (_, Entry::Open) => Err(self.circular(function, arguments).into()),
+            // A call that nothing may need could seem to need one that is open.
+            (1.., _) if is_speculating => Err(Refusal { reason: "a call is under way".into(), place: None }.into()),
+            (depth, _) if depth == nested => self.with_deferred_calls(key, arguments, scope),
+            (depth, _) if depth >= 2 * nested => {
+                table.deferred = Some(arguments.into());
+                Err(Interrupt::CallDeferred.into())
+            }
+            _ => self.work_out(key, arguments, scope),
         }
     }
 
-    #[inline]
-    fn table(&mut self, key: Key) -> &mut Table<'a> {
-        let index = self.table_index(key);
+    fn table(&mut self, key: Key) -> &mut Table {
+        let index =
+            self.recursion.tables.iter().position(|table| table.key == key).unwrap_or_else(|| self.add_table(key));
         &mut self.recursion.tables[index]
-    }
-
-    #[inline]
-    fn table_index(&mut self, key: Key) -> usize {
-        self.recursion.tables.iter().position(|table| table.key == key).unwrap_or_else(|| self.add_table(key))
     }
 
     /// Of a function's tables that are not in use, only the first is kept.
@@ -152,58 +112,37 @@ impl<'a> Evaluator<'a> {
     fn add_table(&mut self, key: Key) -> usize {
         let (tables, mut is_first) = (&mut self.recursion.tables, true);
         tables.retain(|table| table.key.0 != key.0 || std::mem::take(&mut is_first) || table.depth > 0);
-        let (by_cell, by_arguments, locals) = (Vec::new(), IndexMap::default(), locals_of(self.program, key.0));
-        let idle_code = self.takes_short_cuts.then(Vec::new);
-        tables.push(Table { key, by_cell, by_arguments, locals, depth: 0, calls: 0, deferred: None, idle_code });
+        tables.push(Table {
+            key,
+            entries: HashMap::new(),
+            locals: locals_of(self.program, key.0),
+            depth: 0,
+            deferred: None,
+        });
         tables.len() - 1
-    }
-
-    #[inline(never)]
-    fn first_call(&mut self, key: Key, slot: Slot, arguments: &[Value], scope: &Scope) -> Result<Value> {
-        let (is_speculating, frame) = (self.recursion.is_speculating, self.context.grid.board.frame());
-        let nested = self.program.tuning.nested_calls;
-        let table = self.table(key);
-        if table.by_cell.is_empty() && table.calls > frame / 256 && matches!(arguments, [Value::Cell(_)]) {
-            table.by_cell.resize(frame, Entry::Unknown);
-            for (arguments, entry) in std::mem::take(&mut table.by_arguments) {
-                *table.entry(&arguments) = entry;
-            }
-        }
-        match (table.depth, table.current(slot, arguments)) {
-            (_, Entry::Failed(error)) => Err(error.clone()),
-            (_, Entry::Open) => Err(self.circular(key.0, arguments).into()),
-            // A call that nothing may need could seem to need one that is open.
-            (1.., _) if is_speculating => Err(Refusal { reason: "a call is under way".into(), place: None }.into()),
-            (depth, _) if depth == nested => self.with_deferred_calls(key, arguments, scope),
-            (depth, _) if depth >= 2 * nested => {
-                table.deferred = Some(arguments.iter().cloned().collect());
-                Err(Interrupt::CallDeferred.into())
-            }
-            _ => self.work_out(key, slot, arguments, scope),
-        }
     }
 
     fn with_deferred_calls(&mut self, key: Key, arguments: &[Value], scope: &Scope) -> Result<Value> {
         let (mut waiting, mut current) = (Vec::<Arguments>::new(), Arguments::from(arguments));
+        let tuning = &self.program.tuning;
         let error = loop {
-            let slot = self.table(key).slot(&current);
-            match (self.work_out(key, slot, &current, scope), self.table(key).deferred.take()) {
+            match (self.work_out(key, &current, scope), self.table(key).deferred.take()) {
                 (Ok(value), _) => match waiting.pop() {
                     Some(earlier) => current = earlier,
                     None => return Ok(value),
                 },
-                (Err(_), Some(_)) if waiting.len() == MAX_DEFERRED => {
-                    break too_deep(MAX_DEFERRED * self.program.tuning.nested_calls);
+                (Err(_), Some(_)) if waiting.len() * tuning.nested_calls == tuning.max_call_depth() => {
+                    break too_deep(tuning.max_call_depth());
                 }
                 (Err(_), Some(deeper)) => {
-                    *self.table(key).entry(&current) = Entry::Open;
+                    self.table(key).set(&current, Entry::Open);
                     waiting.push(std::mem::replace(&mut current, deeper));
                 }
                 (Err(error), None) => break error,
             }
         };
         let entry = self.entry_after(&Err(error.clone()));
-        waiting.iter().for_each(|arguments| *self.table(key).entry(arguments) = entry.clone());
+        waiting.iter().for_each(|arguments| self.table(key).set(arguments, entry.clone()));
         Err(error)
     }
 
@@ -215,70 +154,30 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn work_out(&mut self, key: Key, slot: Slot, arguments: &[Value], scope: &Scope) -> Result<Value> {
+    fn work_out(&mut self, key: Key, arguments: &[Value], scope: &Scope) -> Result<Value> {
         self.context.meter.spend(8)?;
         if self.recursion.depth >= MAX_DEPTH {
             return Err(too_deep(MAX_DEPTH));
         }
-        let index = self.table_index(key);
-        let table = &mut self.recursion.tables[index];
-        *table.current(slot, arguments) = Entry::Open;
-        (table.depth, table.calls) = (table.depth + 1, table.calls + 1);
-        let saved: SmallVec<[Value; 8]> = table.locals.iter().map(|local| self.locals[local.index()].clone()).collect();
-        let idle =
-            table.idle_code.as_mut().filter(|_| table.calls > self.program.tuning.calls_to_compile).map(Vec::pop);
+        let (function, table) = (&self.program[key.0], self.table(key));
+        table.set(arguments, Entry::Open);
+        table.depth += 1;
+        let saved: Vec<(LocalId, Value)> =
+            table.locals.clone().into_iter().map(|it| (it, self.local(it).clone())).collect();
+        function.params.iter().zip(arguments).for_each(|(param, value)| self.set_local(*param, value.clone()));
         self.recursion.depth += 1;
-        let result = with_deep_stack(|| self.run_body(key, idle, arguments, scope));
+        let result = with_deep_stack(|| self.eval(&function.body, scope));
         self.recursion.depth -= 1;
-        let (entry, index) = (self.entry_after(&result), self.table_index(key));
-        let table = &mut self.recursion.tables[index];
-        table.locals.iter().zip(saved).for_each(|(local, value)| self.locals[local.index()] = value);
+        saved.into_iter().for_each(|(local, value)| self.set_local(local, value));
+        let entry = self.entry_after(&result);
+        let table = self.table(key);
         table.depth -= 1;
-        *table.current(slot, arguments) = entry;
+        table.set(arguments, entry);
         result
     }
 
-    /// `idle` is `None` if the body is to be interpreted, and else has the code for it if some is at hand.
-    fn run_body(
-        &mut self,
-        key: Key,
-        idle: Option<Option<Box<CompiledBody<'a>>>>,
-        arguments: &[Value],
-        scope: &Scope,
-    ) -> Result<Value> {
-        let function = &self.program[key.0];
-        let code = match idle {
-            Some(None) => self.compile_body(key, scope)?,
-            idle => idle.flatten(),
-        };
-        if let Some(mut code) = code {
-            let result = code.value(self, scope, arguments);
-            self.table(key).idle_code.iter_mut().zip([code]).for_each(|(idle, code)| idle.push(code));
-            if let Some(value) = result? {
-                return Ok(value);
-            }
-        }
-        function.params.iter().zip(arguments).for_each(|(param, value)| self.set_local(*param, value.clone()));
-        self.eval(&function.body, scope)
-    }
-
     #[cold]
-    fn compile_body(&mut self, key: Key, scope: &Scope) -> Result<Option<Box<CompiledBody<'a>>>> {
-        let function = &self.program[key.0];
-        let type_of = |param: LocalId| {
-            function
-                .body
-                .find(&mut |part| part.kind == ExprKind::Local(param))
-                .map_or(Type::Unknown, |it| it.ty.clone())
-        };
-        let params: Vec<(Pattern, Type)> = function.params.iter().map(|&it| (Pattern::Name(it), type_of(it))).collect();
-        let code = CompiledBody::of_function(self, scope, &params, &function.body)?;
-        self.table(key).idle_code.take_if(|_| code.is_none());
-        Ok(code.map(Box::new))
-    }
-
-    #[cold]
-    fn circular(&self, function: FunctionId, arguments: &[Value]) -> Diagnostic {
+    pub(super) fn circular(&self, function: FunctionId, arguments: &[Value]) -> Diagnostic {
         let name = self.program[function].results.map_or("", |results| &self.program[results].name);
         let given = listed(arguments.iter().map(|argument| argument.describe(&self.context.grid.board)), "and");
         Diagnostic::new(Code::Circular, format!("`{name}` of {given} needs its own result"))
@@ -286,7 +185,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn too_deep(limit: usize) -> Stop {
+pub(super) fn too_deep(limit: usize) -> Stop {
     Diagnostic::new(Code::TooDeep, format!("these calls are more than {limit} deep, which is the limit"))
         .hint("is there a case in which the `let` does not call itself, and does every call come nearer to it?")
         .into()

@@ -16,8 +16,9 @@ use crate::data::value::{Layer, PlaceKind, Value};
 pub(crate) trait Searcher: Sync {
     fn search(&self, evaluator: &mut Evaluator, request: Request) -> Result<Searched>;
 
-    /// Whether a formula that a `with` does not touch may keep its value, and a loop may go a word at a time.
-    fn takes_short_cuts(&self) -> bool;
+    /// Whether all is done just as it is written: formulas and steps by the tree walker, and every formula anew under each
+    /// `with`. The reference engine is like that, so that it shares no analysis with the others.
+    fn is_literal(&self) -> bool;
 
     /// Asked once for each environment, at the first trial.
     fn shortcut(&self, _: &mut Evaluator, _: &With, _: &Scope) -> Result<Option<Box<dyn Shortcut>>> {

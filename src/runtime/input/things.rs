@@ -34,7 +34,14 @@ fn layer(legend: &Legend, thing: usize, lines: &Lines, grid: &Grid) -> (Layer, O
     let values: Vec<Value> = lines.map(|found| found.and_then(value).into()).collect();
     let places = Places::of_symbols(grid.symbols.clone(), values.iter().map(|value| !value.is_none()).collect());
     let is_valued = legend.things[thing].carries != Carries::Nothing;
-    (Layer::new(PlaceKind::Cell, places, is_valued.then(|| LayerValues::OfSymbols(grid.symbols.clone(), values))), None)
+    (
+        Layer::new(
+            PlaceKind::Cell,
+            places,
+            is_valued.then(|| LayerValues::OfSymbols(grid.symbols.clone(), values, Default::default())),
+        ),
+        None,
+    )
 }
 
 // What a symbol says about one axis, as four bits: the thing is ahead, is not ahead, is behind, is not behind.

@@ -95,8 +95,6 @@ pub(super) enum Op {
     Extern(Boxed, Reg),
     Clear(Buffer),
     Push(Buffer, Reg),
-    /// Pushes both, unless either is `none`.
-    PushPair(Buffer, Reg, Reg),
     /// The number of rows, which have the given width. It is also the last index, with -1 as the last operand.
     Rows(Reg, Buffer, u8, i8),
     /// One column of a row, or `none`. The operands are the row, the width and the column.
@@ -146,9 +144,6 @@ pub(super) enum Op {
     EmitIfAbsent(Reg, u16, u32, Label),
     /// [`Self::StepInto`] from the first register and then [`Self::EmitIfAbsent`], with one label for both.
     StepAndEmit(Reg, i16, u16, u16, u16, Label),
-
-    /// Gives an item of a comprehension, by its number among [`Code::items`].
-    Yield(u32),
 }
 
 impl Op {

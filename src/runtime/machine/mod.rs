@@ -6,7 +6,6 @@
 
 mod calculation;
 mod code;
-mod formula;
 mod in_place;
 mod layout;
 mod lower;
@@ -16,7 +15,6 @@ mod scalar;
 mod steps;
 mod workspace;
 
-pub(crate) use formula::{CompiledBody, valued_layer};
 pub(crate) use in_place::{InPlace, Outcome, Snapshot};
 pub(crate) use layout::{Field, FieldWidth, Layout, Relabelling};
 pub(crate) use steps::{CompiledRules, MoveCode};

@@ -22,8 +22,6 @@ use crate::runtime::eval::{Evaluator, Scope, Situation};
 pub(super) enum Exit {
     /// The work must be repeated without the machine.
     Bail,
-    /// Whoever takes the items wants no more.
-    Enough,
     Failed(Stop),
 }
 
@@ -73,8 +71,6 @@ pub(super) struct Storage {
 pub(super) struct Host<'h, 'a> {
     pub evaluator: &'h mut Evaluator<'a>,
     pub scope: &'h Scope<'h>,
-    /// Is given each item, and says whether that is enough.
-    pub take: &'h mut dyn FnMut(Value) -> Result<bool>,
 }
 
 impl Storage {
@@ -204,11 +200,6 @@ impl Storage {
                 }
                 Op::Clear(buffer) => self.buffers[usize::from(buffer.0)].clear(),
                 Op::Push(buffer, a) => self.buffers[usize::from(buffer.0)].push(regs[a]),
-                Op::PushPair(buffer, a, b) => {
-                    if regs[a].max(regs[b]) != NONE {
-                        self.buffers[usize::from(buffer.0)].extend_from_slice(&[regs[a], regs[b]]);
-                    }
-                }
                 Op::Rows(to, buffer, width, plus) => {
                     let length = self.buffers[usize::from(buffer.0)].len();
                     regs[to] = if width == 1 { length } else { length / usize::from(width) } as i64 + i64::from(plus);
@@ -255,12 +246,6 @@ impl Storage {
                         work.emit_plain(Cell(cell as u32), cost.into());
                         work.successors.truncate(work.successors.len() - usize::from(!is_open));
                         next = label.0 as usize;
-                    }
-                }
-                Op::Yield(item) => {
-                    let item = self.boxed(&code.items[item as usize]);
-                    if (host.take)(item)? {
-                        return Err(Exit::Enough);
                     }
                 }
                 Op::JumpIfNone(a, label) => jump_if!(self.boxes[usize::from(a.0)].is_none(), label),

@@ -176,13 +176,13 @@ impl<'g> CompiledRules<'g> {
         evaluator.context.meter.spend(1 + entry.length as usize / 16)?;
         self.storage.work.here = here;
         self.storage.registers[Inputs::HERE] = here.0.into();
-        let host = &mut Host { evaluator, scope: &self.scope, take: &mut |_| Ok(true) };
+        let host = &mut Host { evaluator, scope: &self.scope };
         let outcome = self.storage.run(&self.code, entry.start, host);
         self.storage.work.undo_to(0);
         match outcome {
             Ok(()) => Ok(true),
             Err(Exit::Failed(error)) => Err(error),
-            Err(Exit::Bail | Exit::Enough) => Ok(false),
+            Err(Exit::Bail) => Ok(false),
         }
     }
 

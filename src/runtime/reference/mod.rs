@@ -29,8 +29,8 @@ impl Searcher for Reference {
         })
     }
 
-    fn takes_short_cuts(&self) -> bool {
-        false
+    fn is_literal(&self) -> bool {
+        true
     }
 }
 

@@ -337,8 +337,8 @@ impl Searcher for Planner<'_> {
         Ok(Searched { value: as_asked(search, value), plan, effort })
     }
 
-    fn takes_short_cuts(&self) -> bool {
-        true
+    fn is_literal(&self) -> bool {
+        false
     }
 
     fn shortcut(&self, evaluator: &mut Evaluator, with: &With, scope: &Scope) -> Result<Option<Box<dyn Shortcut>>> {

@@ -39,7 +39,7 @@ impl Column {
     fn by_symbol(&self) -> Option<impl Fn(usize) -> Value> {
         let Places::Symbols(set) = self.layer.places() else { return None };
         let values = match self.layer.values().filter(|_| self.wants_value) {
-            Some(LayerValues::OfSymbols(_, values)) => Some(values),
+            Some(LayerValues::OfSymbols(_, values, _)) => Some(values),
             Some(_) => return None,
             None => None,
         };
@@ -92,7 +92,7 @@ impl Classes {
         const MAX_DIRECT: usize = 1 << 16;
         // Small values index the new classes directly; the rest are hashed.
         let (parents, mut direct, mut hashed) = (self.meanings.len(), Vec::new(), HashMap::new());
-        let ints = if let Some(LayerValues::Small(ints)) = column.layer.values() { &ints[..] } else { &[] };
+        let ints = if let Some(LayerValues::Ints(ints)) = column.layer.values() { ints.values() } else { &[] };
         for cell in column.layer.places().iter() {
             let class = &mut by_cell[cell as usize];
             let int = ints.get(cell as usize).map(|&int| int.into()).or_else(|| column.layer.read(cell, Value::int));

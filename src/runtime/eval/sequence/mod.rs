@@ -16,6 +16,7 @@ use crate::runtime::step::Problem;
 use repeat::Repeating;
 pub(crate) use run::RUN;
 use run::Running;
+pub(super) use stepper::Step;
 
 /// What is wanted of a sequence.
 enum Need<'n> {
@@ -73,7 +74,7 @@ impl Evaluator<'_> {
         }
         match &sequence.kind {
             ExprKind::Global(id) if scope.overlaid(*id).is_none() => {
-                let keeper = scope.env.keeper(program, *id, self.takes_short_cuts);
+                let keeper = scope.env.keeper(program, *id, !self.is_literal);
                 match &program[*id].definition {
                     Definition::RuleFormula(formula) => return self.satisfy(formula, need, scope),
                     Definition::Formula(formula) if keeper.known(*id).is_none() => {
@@ -168,7 +169,10 @@ impl Evaluator<'_> {
                 })
             }
             ExprKind::Repeat(repeat) => {
-                stepper::satisfy(&mut Repeating::new(self, repeat, scope)?, self, need, &locals)
+                let mut repeating = Repeating::new(self, repeat, scope)?;
+                let result = stepper::satisfy(&mut repeating, self, need, &locals);
+                repeating.finish(self);
+                result
             }
             _ => Err(internal_error("this is stepped through, and is no sequence").into()),
         };

@@ -3,42 +3,42 @@
 use super::stepper::{Step, Stepper};
 use crate::base::stop::Result;
 use crate::compile::program::Repeat;
-use crate::data::value::{Type, Value};
+use crate::data::value::Value;
+use crate::runtime::eval::compiled::CompiledRepeat;
 use crate::runtime::eval::{Evaluator, Scope};
-use crate::runtime::machine::CompiledBody;
 
 pub(super) struct Repeating<'r> {
     repeat: &'r Repeat,
     scope: &'r Scope<'r>,
-    value: Value,
+    current: Current<'r>,
     /// The items of its `for`.
     driver: Option<Value>,
     steps: u64,
-    code: Option<CompiledBody<'r>>,
+}
+
+/// The value that the sequence has come to.
+enum Current<'r> {
+    Walked(Value),
+    Compiled(CompiledRepeat<'r>),
 }
 
 impl<'r> Repeating<'r> {
     pub fn new(evaluator: &mut Evaluator, repeat: &'r Repeat, scope: &'r Scope<'r>) -> Result<Self> {
-        let value = evaluator.eval(&repeat.first, scope)?;
+        let first = evaluator.eval(&repeat.first, scope)?;
         let driver = repeat.driver.as_ref().map(|(_, source)| evaluator.eval(source, scope)).transpose()?;
         let driver =
             driver.map(|items| if let Value::List(_) = items { items } else { Value::list(items.items().collect()) });
-        Ok(Self { repeat, scope, value, driver, steps: 0, code: None })
+        let current = match evaluator.compiles(scope) {
+            true => Current::Compiled(CompiledRepeat::new(evaluator, repeat, first, scope)?),
+            false => Current::Walked(first),
+        };
+        Ok(Self { repeat, scope, current, driver, steps: 0 })
     }
 
-    fn compile<'a: 'r>(&mut self, evaluator: &mut Evaluator<'a>) -> Result<()> {
-        let Repeat { names, first, driver, next, .. } = self.repeat;
-        // A step on whole layers spends its time in loops of its own.
-        if evaluator.takes_short_cuts
-            && self.scope.is_concrete()
-            && !first.ty.any(&mut |ty| matches!(ty, Type::Layer(..)))
-        {
-            let of_driver =
-                driver.iter().map(|(names, source)| (names.clone(), source.ty.item().unwrap_or(Type::Unknown)));
-            let params: Vec<_> = [(names.clone(), first.ty.clone())].into_iter().chain(of_driver).collect();
-            self.code = CompiledBody::of_function(evaluator, self.scope, &params, next)?;
+    pub fn finish(self, evaluator: &mut Evaluator) {
+        if let Current::Compiled(code) = self.current {
+            code.finish(evaluator);
         }
-        Ok(())
     }
 }
 
@@ -46,38 +46,29 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
     type Key = Value;
     type Mark = Value;
 
+    #[inline]
     fn advance(&mut self, evaluator: &mut Evaluator<'a>) -> Result<Step> {
         let Repeat { names, driver, condition, next, .. } = self.repeat;
         evaluator.context.meter.spend(2)?;
         let member = match &self.driver {
-            Some(Value::List(list)) if self.steps < list.len() => list.get(self.steps),
+            Some(Value::List(list)) if self.steps < list.len() => Some(list.get(self.steps)),
             Some(_) => return Ok(Step::Ended),
-            None => Value::None,
-        };
-        if self.steps == evaluator.program.tuning.repeat_steps_to_compile {
-            self.compile(evaluator)?;
-        }
-        let arguments = [self.value.clone(), member];
-        let bind = |evaluator: &mut Evaluator| {
-            evaluator.bind(names, arguments[0].clone());
-            driver.iter().for_each(|(names, _)| evaluator.bind(names, arguments[1].clone()));
-        };
-        if let Some(condition) = condition {
-            bind(evaluator);
-            if !evaluator.condition(condition, self.scope)? {
-                return Ok(Step::Ended);
-            }
-        }
-        let compiled = self.code.as_mut().map(|code| code.value(evaluator, self.scope, &arguments)).transpose()?;
-        self.value = match compiled.flatten() {
-            Some(value) => value,
-            None => {
-                bind(evaluator);
-                evaluator.eval(next, self.scope)?
-            }
+            None => None,
         };
         self.steps += 1;
-        Ok(if self.may_cycle() && self.value == arguments[0] { Step::Same } else { Step::Changed })
+        let value = match &mut self.current {
+            Current::Compiled(code) => return code.advance(evaluator, member, self.scope),
+            Current::Walked(value) => value,
+        };
+        evaluator.bind(names, value.clone());
+        driver.iter().zip(member).for_each(|((names, _), member)| evaluator.bind(names, member));
+        if let Some(condition) = condition
+            && !evaluator.condition(condition, self.scope)?
+        {
+            return Ok(Step::Ended);
+        }
+        let before = std::mem::replace(value, evaluator.eval(next, self.scope)?);
+        Ok(if driver.is_none() && *value == before { Step::Same } else { Step::Changed })
     }
 
     fn may_cycle(&self) -> bool {
@@ -85,7 +76,10 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
     }
 
     fn key(&self) -> Value {
-        self.value.clone()
+        match &self.current {
+            Current::Walked(value) => value.clone(),
+            Current::Compiled(code) => code.value(),
+        }
     }
 
     fn item_of(&self, key: &Value, _: i64) -> Value {
@@ -93,10 +87,14 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
     }
 
     fn mark(&self) -> Value {
-        self.value.clone()
+        self.key()
     }
 
+    #[inline]
     fn is_at(&self, mark: &Value) -> bool {
-        self.value == *mark
+        match &self.current {
+            Current::Walked(value) => value == mark,
+            Current::Compiled(code) => code.is_at(mark),
+        }
     }
 }

@@ -111,7 +111,7 @@ impl<'g, 'a: 'g> Stepper<'a> for Running<'g> {
             Some(_) => return Ok(Step::Ended),
             None => None,
         };
-        if self.steps == self.problem.tuning.run_steps_to_compile && evaluator.takes_short_cuts && self.code.is_none() {
+        if self.steps == self.problem.tuning.run_steps_to_compile && !evaluator.is_literal && self.code.is_none() {
             self.code = Some(InPlace::new(self.problem, evaluator.context.grid, &self.state));
         }
         let compiled = self.code.as_mut().map(|code| code.step(evaluator, order.as_ref(), self.total)).transpose()?;

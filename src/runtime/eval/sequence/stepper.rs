@@ -11,7 +11,7 @@ use crate::data::value::{Cycle, Lap, List, Value, never_settles};
 use crate::runtime::eval::Evaluator;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
+pub(in crate::runtime::eval) enum Step {
     Changed,
     /// Only the time has passed, so it will go on like this.
     Same,
@@ -151,8 +151,11 @@ fn last<'a>(stepper: &mut impl Stepper<'a>, evaluator: &mut Evaluator<'a>) -> Re
         if stepper.advance(evaluator)? != Step::Changed {
             return Ok(stepper.item_of(&stepper.key(), total));
         }
-        if let Some(period) = brent.period(stepper) {
-            return Err(never_settles(period).into());
+        match brent.period(stepper) {
+            // A stepper need not notice that a step has changed nothing.
+            Some(1) if stepper.lap(0).is_none() => return Ok(stepper.item()),
+            Some(period) => return Err(never_settles(period).into()),
+            None => {}
         }
     }
 }

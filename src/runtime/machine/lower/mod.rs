@@ -15,12 +15,11 @@ mod stored;
 use hashbrown::HashMap;
 
 use super::Layout;
-use super::code::{Boxed, Buffer, Callout, Code, Collection, Label, Op, Operand, REGISTERS, Reg};
+use super::code::{Boxed, Buffer, Callout, Code, Label, Op, Operand, REGISTERS, Reg};
 use super::run::Storage;
 use super::scalar::{Kind, NONE};
 use crate::base::stop::Stop;
-use crate::compile::program::{Clause, Comprehension, Expr, LocalId, Pattern, SlotId, StepName};
-use crate::data::builtin::Operator;
+use crate::compile::program::{Expr, LocalId, Pattern, SlotId, StepName};
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::{Evaluator, Scope};
 use step::Draft;
@@ -338,29 +337,6 @@ impl<'l, 'p, 'a: 'p> Lowerer<'l, 'p, 'a> {
         let to = self.new_box(Value::None);
         self.emit(Op::Evaluate(to, self.code.callouts.len() as u32 - 1));
         Operand::Boxed(to)
-    }
-
-    /// Stores the pairs of a comprehension that makes a valued layer, however long it is.
-    pub fn layer_of_pairs(&mut self, layer: &'p Expr, each: &'p Comprehension) -> Option<Operand> {
-        let kinds = [layer.ty.item()?, layer.ty.carried()?].iter().map(Kind::of).collect::<Option<_>>()?;
-        each.item.operands_of(Operator::MakeTuple)?;
-        let buffer = self.buffer();
-        self.clauses(&each.clauses, &each.item, &mut |this, pair, _| {
-            let [place, value] = [0, 1].map(|index| {
-                let part = this.part(&pair, index, &part_type(&each.item.ty, index));
-                this.register_of(&part)
-            });
-            this.emit(Op::PushPair(buffer, place, value));
-        });
-        Some(Operand::Rows(buffer, kinds, Collection::Set))
-    }
-
-    /// Gives each item of the rest of a comprehension to whoever runs the code.
-    pub fn yield_items(&mut self, clauses: &'p [Clause], item: &'p Expr) {
-        self.clauses(clauses, item, &mut |lowerer, item, _| {
-            lowerer.code.items.push(item);
-            lowerer.emit(Op::Yield(lowerer.code.items.len() as u32 - 1));
-        });
     }
 }
 

@@ -20,7 +20,7 @@ use crate::base::stop::internal_error;
 use crate::compile::program::{ActionKind, ExprKind, Influence, SearchKind, StepName, Target};
 use crate::data::board::Bits;
 use crate::data::value::CostUnit;
-use crate::data::value::{Layer, LayerValues, PlaceKind, Value};
+use crate::data::value::{DenseInts, Layer, LayerValues, PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::machine::FieldWidth;
 use crate::runtime::step::{Problem, Timing};
@@ -165,14 +165,14 @@ impl General<'_, '_> {
         let (mut cells, mut small, mut large) = (Bits::with_room(self.frame()), vec![0; self.frame()], Vec::new());
         self.explore(|space: &mut StateSpace, state, cost: i64| {
             for cell in space.cells(state).filter(|cell| cells.insert(cell.0)) {
-                match u32::try_from(cost) {
+                match i32::try_from(cost) {
                     Ok(cost) => small[cell.index()] = cost,
                     Err(_) => large.push((cell.0, cost.into())),
                 }
             }
             Ok(Next::Expand)
         })?;
-        let layer = Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Small(small)));
+        let layer = Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Ints(DenseInts::new(small))));
         Ok(if large.is_empty() { layer } else { Layer::valued(PlaceKind::Cell, large).union(&layer) }.into())
     }
 

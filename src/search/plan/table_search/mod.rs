@@ -16,7 +16,7 @@ use super::{Answer, Planner};
 use crate::base::stop::Result;
 use crate::compile::program::SearchKind;
 use crate::data::board::Cell;
-use crate::data::value::{Layer, LayerValues, PlaceKind, Value};
+use crate::data::value::{Layer, PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Problem, State, Trail, Waypoint};
 use crate::search::engine::{BfsQueue, BucketQueue, Costs, OnOffer, OnSettle, Packed, Search, Seen, Traced, Visited};
@@ -94,14 +94,8 @@ impl<'t> Table<'t> {
     /// A timer's layer by cell, empty if there is no such timer.
     fn times(&self, timer: usize) -> Result<Cow<'_, [u32]>> {
         let Some(layer) = &self.timers[timer] else { return Ok(Cow::default()) };
-        if let Some(LayerValues::Small(times)) = layer.values() {
-            return Ok(times.into());
-        }
-        if let Some(LayerValues::OfSymbols(symbols, values)) = layer.values() {
-            let small = |time: &Value| time.int().map_or(Some(0), |time| u32::try_from(time).ok());
-            if let Some(by_symbol) = values.iter().map(small).collect::<Option<Vec<u32>>>() {
-                return Ok(symbols.map(&by_symbol).into());
-            }
+        if let Some(times) = layer.dense_ints().filter(|times| times.bounds().0 >= 0) {
+            return Ok(bytemuck::cast_slice(times.values()).into());
         }
         let mut times = vec![0; self.problem.board.frame()];
         for (cell, time) in layer.entries() {

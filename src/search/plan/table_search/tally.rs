@@ -7,7 +7,7 @@ use crate::base::meter::Effort;
 use crate::base::stop::Result;
 use crate::compile::program::SearchKind;
 use crate::data::board::Bits;
-use crate::data::value::{Layer, LayerValues, PlaceKind};
+use crate::data::value::{DenseInts, Layer, LayerValues, PlaceKind};
 use crate::runtime::step::Problem;
 use crate::search::engine::Flow;
 use crate::search::plan::{Answer, question};
@@ -23,7 +23,7 @@ pub(super) enum Tally<'t> {
     },
     Reachable(Bits),
     /// The costs are by cell.
-    Distances(Bits, Vec<u32>),
+    Distances(Bits, Vec<i32>),
 }
 
 impl<'t> Tally<'t> {
@@ -52,7 +52,7 @@ impl<'t> Tally<'t> {
             Self::Reachable(cells) => _ = cells.insert(cell),
             Self::Distances(cells, costs) => {
                 if cells.insert(cell) {
-                    costs[cell as usize] = cost.try_into().map_err(|_| refusal("a cost is over 32 bits", None))?;
+                    costs[cell as usize] = cost.try_into().map_err(|_| refusal("a cost is over 31 bits", None))?;
                 }
             }
         }
@@ -64,7 +64,7 @@ impl<'t> Tally<'t> {
             Self::Shortest { least, .. } => least.into(),
             Self::Reachable(cells) => Layer::of_cells(cells).into(),
             Self::Distances(cells, costs) => {
-                Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Small(costs))).into()
+                Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Ints(DenseInts::new(costs)))).into()
             }
         };
         (value, Effort { states })

@@ -1,0 +1,58 @@
+//! The operations that can change a collection which nothing else holds, rather than copy it. Each returns false, having
+//! done nothing, if the usual operation must be done instead.
+
+use std::sync::Arc;
+
+use super::{Context, Operator, SetOperation};
+use crate::base::stop::Result;
+use crate::base::width::clamped;
+use crate::data::value::Value;
+
+/// A set takes up to this many members one by one. More are better merged with it.
+const MAX_MEMBERS: usize = 8;
+
+impl Operator {
+    /// Makes `a` the result of this operator on `a` and `b`.
+    pub fn apply_in_place(self, context: &mut Context, a: &mut Value, b: &Value) -> Result<bool> {
+        let adds = self == Self::Sets(SetOperation::Union);
+        match (self, a, b) {
+            (Self::Combine, Value::List(list), Value::List(more)) => {
+                let Some((items, more)) = list.stored_mut().zip(more.stored()) else { return Ok(false) };
+                items.extend_from_slice(more);
+            }
+            (Self::Sets(SetOperation::Intersection), ..) => return Ok(false),
+            (Self::Sets(_), Value::Layer(layer), Value::Layer(other)) => {
+                if !layer.update(other, adds) {
+                    return Ok(false);
+                }
+            }
+            (Self::Sets(_), Value::Set(set), Value::Set(others)) if others.len() <= MAX_MEMBERS => {
+                let Some(members) = Arc::get_mut(set) else { return Ok(false) };
+                context.meter.spend(members.len() / 16)?;
+                for other in others.iter() {
+                    match (members.binary_search_by(|member| member.cmp_as_member(other)), adds) {
+                        (Err(index), true) => members.insert(index, other.clone()),
+                        (Ok(index), false) => _ = members.remove(index),
+                        _ => {}
+                    }
+                }
+            }
+            _ => return Ok(false),
+        }
+        context.meter.spend(clamped(b.len())).map(|()| true)
+    }
+
+    /// Makes `b` the list `a + b`.
+    pub fn prepend_in_place(context: &mut Context, a: &Value, b: &mut Value) -> Result<bool> {
+        let (Value::List(first), Value::List(list)) = (a, b) else { return Ok(false) };
+        let Some((first, items)) = first.stored().zip(list.stored_mut()) else { return Ok(false) };
+        items.splice(..0, first.iter().cloned());
+        context.meter.spend(first.len() + items.len() / 16).map(|()| true)
+    }
+}
+
+/// Makes `list` the result of `take(list, count)`.
+pub(crate) fn take_in_place(list: &mut Value, count: &Value) -> bool {
+    let (Value::List(list), &Value::Int(count)) = (list, count) else { return false };
+    list.stored_mut().map(|items| items.truncate(clamped(count.max(0)))).is_some()
+}

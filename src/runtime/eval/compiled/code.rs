@@ -1,0 +1,299 @@
+//! The instructions that formulas are compiled to.
+//!
+//! A register holds any [`Value`]. Each instruction has a quick path for the usual operands, such as two ints. For all
+//! other operands it has a [`Meaning`], which is the same function that the tree walker calls. So the forms of `none`,
+//! clipped layers and the wording of errors are defined once, and compiled code never has to give up.
+
+use smallvec::SmallVec;
+
+use super::meaning::Meaning;
+use crate::base::diagnostic::Span;
+use crate::compile::program::{Expr, FunctionId, LocalId, Pattern, With};
+use crate::data::builtin::Fold;
+use crate::data::value::{PlaceKind, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Reg(pub u32);
+
+impl Reg {
+    /// Always holds `none`. It fills the operands that an instruction does not use.
+    pub const NONE: Self = Self(0);
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The register so many places later, within a group that was allocated together.
+    #[inline(always)]
+    pub fn plus(self, places: u32) -> Self {
+        Self(self.0 + places)
+    }
+}
+
+/// A loop's cursor is three registers of ints. The first is the position of the next member: an index, or for a layer
+/// that is kept as a plane, a place.
+pub(super) mod cursor {
+    /// The position at which the loop next pauses, to consider columns and threads.
+    pub const STOP: u32 = 1;
+    /// The position after the last member.
+    pub const END: u32 = 2;
+    pub const REGISTERS: u32 = 3;
+}
+
+/// Marks a register whose loop-invariant value has not been worked out yet. A value that really is an unordered `none`
+/// is merely worked out again at each use.
+pub(super) const UNKNOWN: Value = Value::UnorderedNone;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    // These set `to` to the instruction's meaning of `a` and `b`. `Apply` has no quick path and any number of operands.
+    Apply,
+    Move,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Least,
+    Greatest,
+    Abs,
+    /// A cell plus a direction.
+    Step,
+    Opposite,
+    /// An int times a direction.
+    Scale,
+    /// The value of the layer `b` at the place `a`.
+    ValueAt,
+    Index,
+    /// The part of a tuple whose number is in `target`.
+    Part,
+    /// The coordinate of a cell or a direction along the axis in `target`.
+    Coordinate,
+    MakeCell,
+    Count,
+    /// As `Apply`, but it changes an operand in place if this is its last use and nothing else holds it.
+    Update,
+    /// Sorts the `target` registers from `to` on, as the members of a set. Repeats become `none`.
+    SortMembers,
+
+    Jump,
+    /// A jump backwards, which counts as work.
+    Again,
+    // These jump to `target` if their test has the outcome `when`.
+    IfEqual,
+    IfLess,
+    /// `a` is a member of `b`.
+    IfIn,
+    IfTrue,
+    IfNone,
+    /// `a` is not [`UNKNOWN`].
+    IfKnown,
+    /// Jumps if the int `a` alone shows that a tuple which starts with it cannot replace the tuple `b` as the least so
+    /// far, or with `when` as the greatest. That saves making the tuple.
+    IfBeaten,
+
+    /// Sets the cursor `to` to the start of the collection `a`, and jumps to the loop's `Next`. `when` says whether the
+    /// loop is heavy: whether a member may take long, since it has a loop, a search or a call of its own.
+    Begin,
+    /// The same for the ints from `a` to `b`.
+    BeginRange,
+    /// Moves the cursor `b` on through `a`. If there is another member, it goes to `to`, and the jump is taken.
+    Next,
+    NextInRange,
+
+    // The sinks of a comprehension take the item `a`. For a fold, `to` has the total and the register after it counts the
+    // items. `Fold` jumps to `target` once the total is settled.
+    Sum,
+    Min,
+    Max,
+    Fold,
+    /// Adds `a`, or the place `a` with the value `b`, to the collection that was opened last.
+    Push,
+    /// Stands for a sink on a helper thread, which keeps the items for the thread that owns the loop.
+    Divert,
+    /// Checks the total of a fold, after its last item.
+    Finish,
+    Open,
+    /// Sets `to` to the collection that was opened last.
+    Close,
+
+    /// Reads a global, a memo or a part of the state into `to`, unless it is there already.
+    Fetch,
+    /// Has the evaluator do a [`Task`].
+    Service,
+    /// Sets `to` to a result of a recurrence. If that is not in its table, the code at `target` works it out.
+    Call,
+    Return,
+    /// Ends a run of the code with the outcome in `target`.
+    End,
+}
+
+impl Kind {
+    /// Whether `target` is a place in the code that may be run next.
+    pub fn jumps(self) -> bool {
+        use Kind::*;
+        matches!(self, Jump | Again | Begin | BeginRange | Next | NextInRange | Fold) || self.is_test()
+    }
+
+    pub fn is_test(self) -> bool {
+        use Kind::*;
+        matches!(self, IfEqual | IfLess | IfIn | IfTrue | IfNone | IfKnown | IfBeaten)
+    }
+
+    /// Whether the instruction after this one may be run next.
+    pub fn falls_through(self) -> bool {
+        !matches!(self, Self::Jump | Self::Again | Self::Begin | Self::BeginRange | Self::Return | Self::End)
+    }
+
+    pub fn is_sink(self) -> bool {
+        matches!(self, Self::Sum | Self::Min | Self::Max | Self::Fold | Self::Push | Self::Divert)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Op {
+    pub kind: Kind,
+    pub when: bool,
+    /// Whether other instructions set `to` as well, as the arms of an `if` do. Columns must then keep the lanes that
+    /// are not active.
+    pub merges: bool,
+    /// Whether this is the last use of `a` and of `b`, so that they may be moved rather than copied.
+    pub consumes: [bool; 2],
+    pub to: Reg,
+    pub a: Reg,
+    pub b: Reg,
+    pub target: u32,
+}
+
+impl Op {
+    pub fn new(kind: Kind, to: Reg, a: Reg, b: Reg) -> Self {
+        Self { kind, when: true, merges: false, consumes: [false; 2], to, a, b, target: 0 }
+    }
+}
+
+/// What an instruction needs beyond its quick path.
+#[derive(Clone, Debug)]
+pub(super) struct Detail {
+    pub role: Role,
+    /// All the registers that its meaning, its call or its service reads, or that an `End` hands over.
+    pub operands: SmallVec<[Reg; 4]>,
+    /// The place that an error is reported at.
+    pub span: Span,
+    /// False inside a top-level `let`, which sees neither the state nor the layers that rules have changed.
+    pub sees_rules: bool,
+    /// Where to go on if the instruction overflows, if that is not an error.
+    pub on_overflow: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Role {
+    Plain,
+    Meaning(Meaning),
+    Fold(Fold),
+    Open(Collection),
+    Loop(Loop),
+    Call(Call),
+    Service(Box<Service>),
+}
+
+/// What a comprehension builds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Collection {
+    List,
+    Places(PlaceKind),
+    ValuedLayer(PlaceKind),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Loop {
+    pub id: usize,
+    /// The number of loops around this one. A register of a greater depth belongs to one member.
+    pub depth: u32,
+    /// The register that the loop's sinks name. Without one, its members are not independent of each other.
+    pub sink: Option<Reg>,
+    /// Whether each member is sure to need something that columns cannot do.
+    pub needs_scalar_code: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Call {
+    /// Among [`Code::recurrences`].
+    pub recurrence: usize,
+    /// The first of the registers that take the arguments.
+    pub params: Reg,
+    /// The registers that are needed after the call, and that it may overwrite.
+    pub saved: Box<[Reg]>,
+}
+
+/// Work that has a planner or an environment of its own. The formulas inside it are compiled in their turn.
+#[derive(Clone, Debug)]
+pub(super) struct Service {
+    pub task: Task,
+    /// The local names that the task reads. Their values are the first operands of the instruction.
+    pub locals: Vec<LocalId>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Task {
+    /// A search, a sequence, a `with` or a call that is too large to be written out.
+    Compute(Expr),
+    /// A name or a memo, which is worked out only the first time.
+    Look(Expr),
+    /// The members of `a` that pass a test, or `none` if they must be tried in turn.
+    Bisect { names: Pattern, test: Expr, wants_first: bool },
+    /// The places of `a` whose trials between them have every result.
+    Representatives(With),
+    /// At least the first `a` of a list of `states`, or `none` if the whole list is at hand.
+    EarlyStates(Expr),
+    /// The work so far.
+    ReadMeter,
+    /// Records that the work since the reading `a` went into scanning the early states.
+    NoteScan(Expr),
+}
+
+/// The registers that hold a value. The parts of a tuple stay apart for as long as nothing needs it whole.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Operand {
+    Reg(Reg),
+    Tuple(Vec<Operand>),
+    /// A short list that is written out.
+    List(Vec<Operand>),
+}
+
+impl Operand {
+    pub fn for_each_reg(&self, visit: &mut dyn FnMut(Reg)) {
+        match self {
+            Self::Reg(reg) => visit(*reg),
+            Self::Tuple(parts) | Self::List(parts) => parts.iter().for_each(|part| part.for_each_reg(visit)),
+        }
+    }
+}
+
+/// A compiled formula. It depends on neither the board nor the environment, so a program compiles it once.
+#[derive(Debug, Default)]
+pub(super) struct Code {
+    /// Tells this code's frames from those of any other.
+    pub id: usize,
+    pub ops: Vec<Op>,
+    /// By instruction.
+    pub details: Vec<Detail>,
+    /// By register: its constant, or else `none`.
+    pub initial: Vec<Value>,
+    /// By register: the number of loops around the place where it is set.
+    pub depths: Vec<u32>,
+    /// The local names that are bound outside the formula.
+    pub inputs: Vec<(LocalId, Reg)>,
+    /// The registers with globals and memos, which hold for as long as the environment is the same.
+    pub fetched: Vec<Reg>,
+    /// The other registers that may own memory, or that hold a part of the state. They are emptied after each run.
+    pub temporaries: Vec<Reg>,
+    pub recurrences: Vec<FunctionId>,
+    pub loops: usize,
+    /// The registers that the caller fills, which depend on what has been compiled.
+    pub params: Vec<Reg>,
+    /// Where a run begins that follows another in the same frame, as the later steps of a `repeat` do.
+    pub resume: usize,
+    /// Whether an instruction may change one of the params in place.
+    pub updates_params: bool,
+}

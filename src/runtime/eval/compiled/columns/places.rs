@@ -1,0 +1,153 @@
+//! Cells and layers in lanes. Members that are cells in reading order are a window of the board, and a step only moves that
+//! window. Memberships and values are then read a word or a vector at a time.
+
+use super::block::{Block, Outcome};
+use super::column::{Column, Form, Tag, fits};
+use super::kernels::{self, Divisor, Ints, Lane};
+use super::mask::Mask;
+use crate::data::board::{Board, Cell, Direction};
+use crate::data::value::{Places, Value};
+use crate::runtime::eval::compiled::code::Op;
+
+/// The lanes of a window whose places are among these. Only the `wanted` lanes need be right.
+pub fn window_of(places: &Places, first: i64, wanted: Mask, width: usize) -> Mask {
+    let mut mask = Mask::EMPTY;
+    if places.copy_window(first, &mut mask.0[..width / 64]) {
+        return mask;
+    }
+    wanted.filter(|lane| places.contains((first + lane as i64) as u32))
+}
+
+/// The lanes whose cells or edges are among some places. `None` unless the column has cells or edges.
+fn members_of<T: Lane>(column: &Column<T>, places: &Places, active: Mask, width: usize) -> Option<Mask> {
+    let present = active - column.nones;
+    match column.form {
+        Form::Run(Tag::Cell | Tag::Edge, first) => Some(window_of(places, first, present, width) & present),
+        Form::Lanes(Tag::Cell | Tag::Edge) => {
+            Some(present.filter(|lane| places.contains(column.lanes[lane].into() as u32)))
+        }
+        _ => None,
+    }
+}
+
+/// The lanes of a window of cells from which a step stays on the board without wrapping.
+fn stay_on_board(board: &Board, first: i64, direction: Direction, width: usize) -> Mask {
+    let (mut mask, [levels, rows, cols]) = (Mask::EMPTY, direction.parts());
+    let mut lane = (-first).max(0);
+    while lane < width as i64 && first + lane < board.frame() as i64 {
+        let [level, row, col] = board.position(Cell((first + lane) as u32));
+        if board.range(0).contains(&(level + levels)) && board.range(1).contains(&(row + rows)) {
+            let (targets, own) = (board.range(2), board.range(2));
+            let lane_of = |at: i64| (lane + at - col).clamp(lane, width as i64) as usize;
+            let (start, end) =
+                (lane_of((targets.start - cols).max(own.start)), lane_of((targets.end - cols).min(own.end)));
+            mask.insert_range(start..end.max(start));
+        }
+        lane += board.range(2).end + 1 - col;
+    }
+    mask
+}
+
+impl<T: Lane> Block<'_, '_, '_, T> {
+    /// Each of these kernels returns false, or `None`, if the operands do not suit it.
+    pub fn step_cells(&mut self, op: &Op) -> bool {
+        let (grid, width) = (self.run.evaluator.context.grid, self.width);
+        let (board, (result, cells, direction)) = (&grid.board, self.file.split(op.a, op.b));
+        let Some(direction) = direction.same().and_then(Value::direction) else { return false };
+        let present = self.active - cells.nones;
+        let mut strays = present;
+        match (&cells.form, board.offset_of(direction)) {
+            (&Form::Run(Tag::Cell, first), Some(offset)) => {
+                let arriving = match direction.reach() <= 1 && direction.level == 0 {
+                    true => window_of(grid.whole_places(), first + offset, present, width),
+                    false => stay_on_board(board, first, direction, width),
+                };
+                strays = present - arriving;
+                result.set_run(Tag::Cell, first + offset, cells.nones | strays, width);
+                // A step off the window wraps around, or must be made known to an endless board.
+                if strays.is_empty() || !(board.shape.wraps || board.shape.is_endless) {
+                    return true;
+                }
+                result.fill(width);
+            }
+            (Form::Run(Tag::Cell, _) | Form::Lanes(Tag::Cell), _) => {}
+            _ => return false,
+        }
+        let (mut nones, anywhere) = (cells.nones, (0, board.frame() as i64));
+        let out = result.set_lanes(Tag::Cell, anywhere, nones, width);
+        strays.for_each(|lane| match cells.get(lane).cell().and_then(|cell| grid.neighbour(cell, direction)) {
+            Some(cell) => out[lane] = T::cut(cell.0.into()),
+            None => nones.insert(lane),
+        });
+        result.nones = nones;
+        true
+    }
+
+    pub fn memberships(&mut self, op: &Op) -> Option<Mask> {
+        self.file.column(op.a).same().is_none().then_some(())?;
+        match self.file.column(op.b).same()?.unclipped() {
+            Value::Layer(layer) => members_of(self.file.column(op.a), layer.places(), self.active, self.width),
+            Value::List(list) => {
+                let (first, last) = list.bounds()?;
+                self.file.column_mut(op.a).fill(self.width);
+                let ints = self.file.column(op.a).numbers().filter(|it| it.tag == Tag::Int && fits::<T>(it.bounds))?;
+                (fits::<T>((first, first)) && fits::<T>((last, last))).then_some(())?;
+                let [first, last] = [first, last].map(|end| Ints::Same(T::cut(end)));
+                let is_less = |a, b| kernels::compare(a, b, |a: T, b: T| a < b);
+                Some(self.active - is_less(ints.ints, first) - is_less(last, ints.ints) - *ints.nones)
+            }
+            set @ Value::Set(_) => Some(self.active.filter(|lane| set.has_member(&self.file.column(op.a).get(lane)))),
+            _ => None,
+        }
+    }
+
+    pub fn values_at(&mut self, op: &Op) -> Outcome<bool> {
+        let (active, width, (result, places, layer)) = (self.active, self.width, self.file.split(op.a, op.b));
+        let Some(Value::Layer(layer)) = layer.same().map(Value::unclipped) else { return Ok(false) };
+        let Some(members) = members_of(places, layer.places(), active, width) else { return Ok(false) };
+        let Some(dense) = layer.dense_ints() else {
+            let value_at = |lane| places.get(lane).place().map(|(_, place)| layer.get(place)).into();
+            let all_fit = result.gather(&active, width, value_at);
+            return self.require_width(all_fit).map(|_| true);
+        };
+        let ((least, most), values) = (dense.bounds(), dense.values());
+        let out = result.set_lanes(Tag::Int, (least.into(), most.into()), active - members, width);
+        if let Form::Run(_, first) = places.form {
+            let skipped = (-first).clamp(0, width as i64) as usize;
+            kernels::map(&mut out[skipped..], values.get(first.max(0) as usize..).unwrap_or_default(), T::from);
+        } else {
+            members.for_each(|lane| out[lane] = values[places.lanes[lane].into() as usize].into());
+        }
+        Ok(true)
+    }
+
+    pub fn coordinates(&mut self, op: &Op) -> Outcome<bool> {
+        let (board, axis, width) = (&self.run.evaluator.context.grid.board, op.target as usize, self.width);
+        self.file.column_mut(op.a).fill(width);
+        let (result, cells, _) = self.file.split(op.a, op.a);
+        let (range, row_length) = (board.range(axis), board.range(2).end - board.range(2).start + 2);
+        let (Some(Tag::Cell), Some(divisor), false) =
+            (cells.tag(), Divisor::new(row_length), board.shape.has_levels || axis == 0)
+        else {
+            return Ok(false);
+        };
+        let (origin, row_length) = (T::cut(range.start - 1), T::cut(row_length));
+        let out = result.set_lanes(Tag::Int, (range.start, range.end), cells.nones, width);
+        if axis == 1 {
+            kernels::map(out, &cells.lanes, |cell: T| divisor.quotient(cell).plus(origin));
+        } else {
+            kernels::map(out, &cells.lanes, |cell: T| {
+                cell.minus(divisor.quotient(cell).times(row_length)).plus(origin)
+            });
+        }
+        self.require_width(fits::<T>((range.start - 1, range.end)))
+    }
+
+    pub fn make_cells(&mut self, op: &Op) -> bool {
+        let (board, width) = (&self.run.evaluator.context.grid.board, self.width);
+        let (result, rows, cols) = self.file.split(op.a, op.b);
+        let cell_at =
+            |lane| rows.get(lane).int().zip(cols.get(lane).int()).and_then(|(row, col)| board.cell([0, row, col]));
+        result.gather(&self.active, width, |lane| cell_at(lane).into())
+    }
+}

@@ -1,0 +1,112 @@
+//! Turns the lowered pieces into code: fills the gaps, tidies the jumps and moves, and resolves the labels.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Label, Lowerer, Piece, liveness};
+use crate::runtime::eval::compiled::code::{Code, Detail, Kind, Op, Reg, Role};
+
+impl Lowerer<'_> {
+    pub(super) fn finish(self) -> Code {
+        self.finish_resuming_at(None)
+    }
+
+    pub(super) fn finish_resuming_at(mut self, resume: Option<Label>) -> Code {
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+        let first_subroutine = self.label();
+        self.place(first_subroutine);
+        self.subroutines();
+        let (mut code, mut places) = (std::mem::take(&mut self.code), vec![0; self.labels.len()]);
+        flatten(std::mem::take(&mut self.pieces), &mut self.gaps, &mut code, &mut places);
+        for_each_target(&mut code, |target| *target = places[*target as usize]);
+        let mut marks = [resume.map_or(0, |label| places[label.0 as usize]), places[first_subroutine.0 as usize]];
+        tidy(&mut code, &mut marks);
+        (code.id, code.resume) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), marks[0] as usize);
+        let mut is_pinned = self.is_constant;
+        code.fetched.iter().chain(&code.temporaries).for_each(|reg| is_pinned[reg.index()] = true);
+        list_temporaries(&mut code, is_pinned.clone());
+        if resume.is_some() {
+            // The inputs and the invariants of a step are needed again in the next one.
+            is_pinned.iter_mut().zip(&code.depths).for_each(|(is_pinned, &depth)| *is_pinned |= depth == 0);
+        }
+        liveness::annotate(&mut code, &is_pinned, marks[1] as usize);
+        code
+    }
+}
+
+fn flatten(pieces: Vec<Piece>, gaps: &mut [Vec<Piece>], code: &mut Code, places: &mut [u32]) {
+    for piece in pieces {
+        match piece {
+            Piece::Op(op, detail) => {
+                code.ops.push(op);
+                code.details.push(detail);
+            }
+            Piece::Label(label) => places[label.0 as usize] = code.ops.len() as u32,
+            Piece::Gap(gap) => flatten(std::mem::take(&mut gaps[gap.0]), gaps, code, places),
+        }
+    }
+}
+
+fn for_each_target(code: &mut Code, mut visit: impl FnMut(&mut u32)) {
+    for (op, detail) in code.ops.iter_mut().zip(&mut code.details) {
+        (op.kind.jumps() || op.kind == Kind::Call).then_some(&mut op.target).into_iter().for_each(&mut visit);
+        detail.on_overflow.iter_mut().for_each(&mut visit);
+    }
+}
+
+/// Removes instructions that do nothing, and joins pairs that can be one. `marks` are places in the code to keep track of.
+fn tidy(code: &mut Code, marks: &mut [u32]) {
+    let (mut is_target, mut uses) = (vec![false; code.ops.len() + 1], vec![0_u32; code.initial.len()]);
+    for_each_target(code, |target| is_target[*target as usize] = true);
+    marks.iter().for_each(|&mark| is_target[mark as usize] = true);
+    for (op, detail) in code.ops.iter().zip(&code.details) {
+        liveness::for_each_read(op, detail, |reg| uses[reg.index()] += 1);
+    }
+    let mut is_kept = vec![true; code.ops.len()];
+    for at in 0..code.ops.len() {
+        let (op, next) = (code.ops[at], code.ops.get(at + 1).copied().filter(|_| !is_target[at + 1]));
+        match next {
+            _ if !is_kept[at] => {}
+            _ if op.kind == Kind::Jump && op.target as usize == at + 1 => is_kept[at] = false,
+            _ if op.kind == Kind::Part && uses[op.to.index()] == 0 => is_kept[at] = false,
+            Some(jump @ Op { kind: Kind::Jump, .. })
+                if op.kind.is_test() && op.kind != Kind::IfBeaten && op.target as usize == at + 2 =>
+            {
+                (code.ops[at].when, code.ops[at].target, is_kept[at + 1]) = (!op.when, jump.target, false);
+            }
+            Some(Op { kind: Kind::Move, to, a, merges, .. })
+                if a == op.to && uses[a.index()] == 1 && !op.merges && sets_only_its_result(&op, &code.details[at]) =>
+            {
+                (code.ops[at].to, code.ops[at].merges, is_kept[at + 1]) = (to, merges, false);
+            }
+            _ => {}
+        }
+    }
+    let mut kept_before = vec![0];
+    is_kept.iter().for_each(|&is| kept_before.push(kept_before[kept_before.len() - 1] + u32::from(is)));
+    for_each_target(code, |target| *target = kept_before[*target as usize]);
+    marks.iter_mut().for_each(|mark| *mark = kept_before[*mark as usize]);
+    let [mut for_ops, mut for_details] = [is_kept.iter(), is_kept.iter()];
+    code.ops.retain(|_| for_ops.next() == Some(&true));
+    code.details.retain(|_| for_details.next() == Some(&true));
+}
+
+fn sets_only_its_result(op: &Op, detail: &Detail) -> bool {
+    matches!(detail.role, Role::Meaning(_) | Role::Call(_)) && !op.kind.is_test()
+}
+
+/// Adds the registers that may be left owning memory.
+fn list_temporaries(code: &mut Code, mut is_listed: Vec<bool>) {
+    use Kind::*;
+    let mut regs: Vec<Reg> = code.inputs.iter().map(|&(_, reg)| reg).chain(code.params.iter().copied()).collect();
+    for op in &code.ops {
+        let is_inline = matches!(op.kind, Add | Subtract | Multiply | Divide | Remainder | Least | Greatest | Abs)
+            || matches!(op.kind, Step | Opposite | Scale | ValueAt | Coordinate | MakeCell | Count | Sum)
+            || matches!(op.kind, Begin | BeginRange | NextInRange)
+            || op.kind == Move && is_listed[op.a.index()] && code.initial[op.a.index()].int().is_some();
+        if !is_inline {
+            liveness::for_each_written(op, |reg| regs.push(reg));
+        }
+    }
+    regs.retain(|reg| !std::mem::replace(&mut is_listed[reg.index()], true));
+    code.temporaries.extend(regs);
+}

@@ -1,0 +1,68 @@
+//! Finds which registers are still needed after each instruction. A last use may then move a value, so that a list or a
+//! layer can be changed in place, and a call of a recurrence saves only what is needed after it.
+
+use crate::data::board::Bits;
+use crate::runtime::eval::compiled::code::{Code, Detail, Kind, Op, Reg, Role, cursor};
+
+pub(super) fn for_each_read(op: &Op, detail: &Detail, mut visit: impl FnMut(Reg)) {
+    detail.operands.iter().copied().for_each(&mut visit);
+    [op.a, op.b].into_iter().filter(|reg| !detail.operands.contains(reg)).for_each(&mut visit);
+    match (op.kind, &detail.role) {
+        (Kind::Next | Kind::NextInRange, _) => {
+            [cursor::STOP, cursor::END].into_iter().for_each(|it| visit(op.b.plus(it)))
+        }
+        (_, Role::Fold(fold)) => (0..=fold.counts_items().into()).for_each(|index| visit(op.to.plus(index))),
+        _ => {}
+    }
+}
+
+pub(super) fn for_each_written(op: &Op, mut visit: impl FnMut(Reg)) {
+    let count = match op.kind {
+        Kind::Begin | Kind::BeginRange => cursor::REGISTERS,
+        Kind::SortMembers => op.target,
+        Kind::Push => 0,
+        _ => (op.to != Reg::NONE).into(),
+    };
+    (0..count).for_each(|index| visit(op.to.plus(index)));
+}
+
+/// A pinned register keeps its value from one run or call to the next. The subroutines start at `first_subroutine`.
+pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: usize) {
+    if !code.ops.iter().any(|op| matches!(op.kind, Kind::Call | Kind::Update)) {
+        return;
+    }
+    let mut live = vec![Bits::default(); code.ops.len()];
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for at in (0..code.ops.len()).rev() {
+            let (op, detail, mut needed) = (&code.ops[at], &code.details[at], live_after(code, &live, at));
+            for_each_written(op, |reg| needed.remove(reg.0));
+            for_each_read(op, detail, |reg| _ = !is_pinned[reg.index()] && needed.insert(reg.0));
+            has_grown |= !needed.is_subset(&live[at]);
+            live[at] = needed;
+        }
+    }
+    for at in 0..code.ops.len() {
+        let (op, needed) = (code.ops[at], live_after(code, &live, at));
+        let is_last_use =
+            |reg: Reg| !is_pinned[reg.index()] && (reg == op.to || !needed.contains(reg.0)) && op.a != op.b;
+        if matches!(op.kind, Kind::Move | Kind::Update | Kind::Push | Kind::Return) {
+            code.ops[at].consumes = [op.a, op.b].map(is_last_use);
+        }
+        if op.kind == Kind::Update {
+            code.updates_params |= [op.a, op.b].into_iter().any(|reg| is_last_use(reg) && code.params.contains(&reg));
+        }
+        // No subroutine touches the registers of the code that comes before them all.
+        if let (Role::Call(call), true) = (&mut code.details[at].role, at >= first_subroutine) {
+            call.saved = needed.iter().map(Reg).filter(|&reg| reg != op.to).collect();
+        }
+    }
+}
+
+fn live_after(code: &Code, live: &[Bits], at: usize) -> Bits {
+    let op = &code.ops[at];
+    let mut needed = if op.kind.falls_through() { live[at + 1].clone() } else { Bits::default() };
+    let targets = op.kind.jumps().then_some(op.target).into_iter().chain(code.details[at].on_overflow);
+    targets.for_each(|target| needed.add_all(&live[target as usize]));
+    needed
+}

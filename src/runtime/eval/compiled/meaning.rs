@@ -1,0 +1,157 @@
+//! What an instruction means for any operands. Nearly all of it is the operators and the built-ins themselves.
+
+use super::code::Kind;
+use crate::base::stop::Result;
+use crate::base::stop::internal_error;
+use crate::data::builtin::{Arithmetic, Builtin, Context, Fold, Id, Operator, SetOperation};
+use crate::data::value::{List, PlaceKind, Sequence, Type, Value};
+use crate::runtime::eval::marked;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Meaning {
+    Operator(Operator),
+    Builtin(&'static Builtin),
+    /// The layer of the operands, which remembers whether one was off the board.
+    LayerOfOperands(PlaceKind),
+    /// The same for the items of a list.
+    LayerOfItems(PlaceKind),
+    /// `count(a & b)`, without making the intersection.
+    CountCommon,
+    /// The items of a collection as a list. Plain `none` stays.
+    Items,
+    /// The collection that a clipped `none` stands for. Any other value stays.
+    Unclipped,
+    /// The `count` of each item of a collection.
+    Sizes,
+}
+
+impl Meaning {
+    pub fn builtin(id: Id) -> Self {
+        Self::Builtin(Builtin::of(id))
+    }
+
+    pub fn apply(self, context: &mut Context, operands: &[&Value]) -> Result<Value> {
+        let copies = || operands.iter().map(|&operand| operand.clone());
+        match (self, operands) {
+            (Self::Operator(operator), _) if operator.is_maker() => operator.make(context, copies().collect()),
+            (Self::Operator(operator), [a]) => operator.unary(context, a),
+            (Self::Operator(operator), [a, b]) => operator.binary(context, a, b),
+            (Self::Builtin(builtin), [a]) => builtin.call(context, std::slice::from_ref(a)),
+            (Self::Builtin(builtin), _) => builtin.call(context, &copies().collect::<smallvec::SmallVec<[Value; 3]>>()),
+            (Self::LayerOfOperands(kind), _) => {
+                Ok(marked(Value::set(copies().collect()), kind, operands.iter().any(|member| member.is_none())))
+            }
+            (Self::LayerOfItems(kind), [list]) => {
+                let set = Operator::ToSet.unary(context, list)?;
+                Ok(marked(set, kind, !list.is_none() && list.items().any(|item| item.is_none())))
+            }
+            (Self::CountCommon, [a, b]) => match (a.unclipped(), b.unclipped()) {
+                (Value::Layer(a), Value::Layer(b)) => {
+                    context.meter.spend(a.bulk().min(b.bulk()))?;
+                    Ok(Value::Int(a.places().count_common(b.places()) as i64))
+                }
+                _ => Ok(Value::Int(SetOperation::Intersection.apply(a, b).len() as i64)),
+            },
+            (Self::Items, [collection]) => Ok(match collection.unclipped() {
+                same if same.is_none() || matches!(same, Value::List(_)) => same.clone(),
+                other => {
+                    context.meter.spend(other.bulk())?;
+                    Value::list(other.items().collect())
+                }
+            }),
+            (Self::Unclipped, [value]) => Ok(value.unclipped().clone()),
+            (Self::Sizes, [Value::List(list)]) if list.sizes().is_some() => {
+                Ok(List::computed(Sizes(list.clone())).into())
+            }
+            (Self::Sizes, [collection]) => {
+                let count = |item: Value| Builtin::of(Id::Count).call(context, &[item]);
+                collection.items().map(count).collect::<Result<_>>().map(Value::list)
+            }
+            _ => Err(internal_error("an instruction has the wrong number of operands").into()),
+        }
+    }
+
+    /// The instruction that has a quick path for this meaning, with the number that it keeps in its `target`.
+    pub fn instruction(self, types: &[&Type]) -> (Kind, u32) {
+        let kind = match (self, types) {
+            (Self::Operator(Operator::Arithmetic(operation) | Operator::RealArithmetic(operation)), _) => {
+                match operation {
+                    Arithmetic::Add => Kind::Add,
+                    Arithmetic::Subtract => Kind::Subtract,
+                    Arithmetic::Multiply => Kind::Multiply,
+                    Arithmetic::Divide => Kind::Divide,
+                    Arithmetic::Remainder => Kind::Remainder,
+                }
+            }
+            (Self::Operator(Operator::Geometry(Arithmetic::Add)), [Type::Cell, _]) => Kind::Step,
+            (Self::Operator(Operator::Geometry(Arithmetic::Multiply)), [Type::Int, _]) => Kind::Scale,
+            (Self::Operator(Operator::Opposite), _) => Kind::Opposite,
+            (Self::Operator(Operator::ValueAt), _) => Kind::ValueAt,
+            (Self::Operator(Operator::Index), _) => Kind::Index,
+            (Self::Operator(Operator::Item(part)), _) => return (Kind::Part, part as u32),
+            (Self::Operator(Operator::Coordinate(axis)), _) => return (Kind::Coordinate, axis as u32),
+            (Self::Operator(Operator::Sets(_) | Operator::Combine), _) => Kind::Update,
+            (Self::Builtin(builtin), _) => match (builtin.id, builtin.fold(), types.len()) {
+                (_, Some(Fold::Min), 2) => Kind::Least,
+                (_, Some(Fold::Max), 2) => Kind::Greatest,
+                (Id::Count, _, 1) => Kind::Count,
+                (Id::Abs, _, 1) => Kind::Abs,
+                (Id::Cell, _, 2) => Kind::MakeCell,
+                (Id::Take, _, 2) => Kind::Update,
+                _ => Kind::Apply,
+            },
+            _ => Kind::Apply,
+        };
+        (kind, 0)
+    }
+
+    /// Whether it gives the same on every board of one shape, and is quick for short operands that are not places.
+    pub fn is_foldable(self) -> bool {
+        use Operator::*;
+        match self {
+            Self::Operator(operator) => matches!(
+                operator,
+                Negate
+                    | Opposite
+                    | Arithmetic(_)
+                    | RealArithmetic(_)
+                    | ToReal
+                    | ToCost(_)
+                    | Combine
+                    | LookUp
+                    | MakeMap
+                    | Geometry(_)
+                    | Compare(_)
+                    | Sets(_)
+                    | In
+                    | Range
+                    | Index
+                    | Item(_)
+                    | Coordinate(_)
+                    | MakeList
+                    | MakeSet
+                    | MakeTuple
+                    | ToSet
+            ),
+            Self::Builtin(builtin) => {
+                builtin.is_direction_constant()
+                    || matches!(builtin.id, Id::Offset | Id::Left | Id::Right | Id::Abs | Id::Min | Id::Max | Id::Count)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The sizes of the items of a list that knows them.
+#[derive(Debug)]
+struct Sizes(List);
+
+impl Sequence for Sizes {
+    fn len(&self) -> u64 {
+        self.0.len()
+    }
+
+    fn get(&self, index: u64) -> Value {
+        self.0.sizes().map(|sizes| i64::from(sizes[index as usize])).into()
+    }
+}

@@ -1,0 +1,333 @@
+//! The inner loop of the register machine: the usual cases of each instruction, none of which can fail.
+//!
+//! It stops at the first instruction whose operands are unusual, and `run.rs` does that one by its meaning.
+
+use std::hint::cold_path;
+
+use super::code::{Code, Kind, Op, Reg, Role, UNKNOWN, cursor};
+use super::frame::Frame;
+use super::loops::{Extent, FRESH, member_at};
+use super::table::Tables;
+use crate::base::meter::Meter;
+use crate::data::builtin::Arithmetic;
+use crate::data::value::{Grid, Value};
+
+/// What the quick paths use besides the frame.
+pub(super) struct Surroundings<'s, 'a> {
+    pub code: &'s Code,
+    pub grid: &'s Grid,
+    pub meter: &'s mut Meter<'a>,
+    pub tables: &'s mut Tables,
+    /// A light loop and a heavy one pause at their start if they have so many members.
+    pub members_to_pause: [u64; 2],
+    pub max_depth: usize,
+}
+
+/// Overwrites a register. Most hold no memory, and testing for that here saves a call.
+#[inline(always)]
+pub(super) fn set(register: &mut Value, value: Value) {
+    if !register.is_inline() {
+        release(register);
+    }
+    std::mem::forget(std::mem::replace(register, value));
+}
+
+#[inline(never)]
+fn release(register: &mut Value) {
+    *register = Value::None;
+}
+
+/// `clone`, with the commonest values copied by their parts. Copying one whole would wait for the stores of its parts.
+#[inline(always)]
+pub(super) fn copy_of(value: &Value) -> Value {
+    match *value {
+        Value::Int(int) => Value::Int(int),
+        Value::Cell(cell) => Value::Cell(cell),
+        _ => value.clone(),
+    }
+}
+
+/// Runs instructions from `at` on, and gives the first that has no quick path.
+#[inline(never)]
+pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Surroundings) -> usize {
+    let Frame { regs, builders, calls, .. } = frame;
+    let (regs, grid) = (&mut regs[..], around.grid);
+    loop {
+        let op = &ops[at];
+        macro_rules! reg {
+            ($reg:expr) => {
+                regs[$reg.index()]
+            };
+        }
+        macro_rules! or_stop {
+            ($option:expr) => {
+                match $option {
+                    Some(value) => value,
+                    None => {
+                        cold_path();
+                        return at;
+                    }
+                }
+            };
+        }
+        macro_rules! result {
+            ($value:expr) => {{
+                let value = $value;
+                set(&mut reg!(op.to), value);
+            }};
+        }
+        macro_rules! arithmetic {
+            ($operation:expr) => {
+                match (&reg!(op.a), &reg!(op.b)) {
+                    (&Value::Int(a), &Value::Int(b)) => result!(Value::Int(or_stop!($operation.checked(a, b)))),
+                    (&Value::Real(a), &Value::Real(b)) => result!(or_stop!($operation.checked_on_reals(a, b))),
+                    _ => return at,
+                }
+            };
+        }
+        macro_rules! jump_if {
+            ($condition:expr) => {
+                if $condition {
+                    // With a conditional move instead of a branch, every later instruction would wait for the test.
+                    cold_path();
+                    at = op.target as usize;
+                    continue;
+                }
+            };
+        }
+        macro_rules! operand {
+            ($reg:expr, $is_last_use:expr) => {
+                if $is_last_use && !reg!($reg).is_inline() {
+                    std::mem::take(&mut reg!($reg))
+                } else {
+                    copy_of(&reg!($reg))
+                }
+            };
+        }
+        match op.kind {
+            Kind::Move => match reg!(op.a) {
+                Value::Int(int) => result!(Value::Int(int)),
+                _ => result!(operand!(op.a, op.consumes[0])),
+            },
+            Kind::Add => arithmetic!(Arithmetic::Add),
+            Kind::Subtract => arithmetic!(Arithmetic::Subtract),
+            Kind::Multiply => arithmetic!(Arithmetic::Multiply),
+            Kind::Divide => arithmetic!(Arithmetic::Divide),
+            Kind::Remainder => arithmetic!(Arithmetic::Remainder),
+            Kind::Least => result!(Value::Int(or_stop!(reg!(op.a).int()).min(or_stop!(reg!(op.b).int())))),
+            Kind::Greatest => result!(Value::Int(or_stop!(reg!(op.a).int()).max(or_stop!(reg!(op.b).int())))),
+            Kind::Abs => result!(Value::Int(or_stop!(reg!(op.a).int().and_then(i64::checked_abs)))),
+            Kind::Step => match (&reg!(op.a), &reg!(op.b)) {
+                (&Value::Cell(cell), &Value::Direction(direction)) => match grid.neighbour(cell, direction) {
+                    Some(cell) => result!(Value::Cell(cell)),
+                    None => result!(Value::None),
+                },
+                (Value::None, _) => result!(Value::None),
+                _ => return at,
+            },
+            Kind::Opposite => result!(Value::Direction(or_stop!(reg!(op.a).direction()).opposite())),
+            Kind::Scale => {
+                let (factor, direction) = (or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).direction()));
+                result!(Value::Direction(or_stop!(direction.times(factor))));
+            }
+            Kind::ValueAt => match (&reg!(op.a), &reg!(op.b)) {
+                (&Value::Cell(cell), Value::Layer(layer)) => match layer.int_at(cell.0) {
+                    Some(int) => result!(Value::Int(int)),
+                    None => result!(layer.get(cell.0)),
+                },
+                (Value::None, _) => result!(Value::None),
+                _ => return at,
+            },
+            Kind::Index => match (&reg!(op.a), &reg!(op.b)) {
+                (Value::List(list), &Value::Int(index)) => {
+                    result!(copy_of(or_stop!(list.stored().and_then(|items| items.get(usize::try_from(index).ok()?)))));
+                }
+                _ => return at,
+            },
+            Kind::Part => result!(copy_of(reg!(op.a).part(op.target as usize))),
+            Kind::Coordinate => match reg!(op.a) {
+                Value::Cell(cell) => result!(Value::Int(grid.board.position(cell)[op.target as usize])),
+                Value::Direction(direction) => result!(Value::Int(direction.parts()[op.target as usize])),
+                _ => return at,
+            },
+            Kind::MakeCell => {
+                result!(grid.board.cell([0, or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).int())]).into())
+            }
+            Kind::Count => match &reg!(op.a) {
+                Value::List(list) => result!(Value::Int(or_stop!(list.len().try_into().ok()))),
+                Value::Layer(layer) => result!(Value::Int(layer.len() as i64)),
+                Value::Set(members) => result!(Value::Int(members.len() as i64)),
+                _ => return at,
+            },
+            Kind::SortMembers => sort_members(regs, op.to, &around.code.details[at].operands),
+
+            Kind::Jump => {
+                at = op.target as usize;
+                continue;
+            }
+            Kind::Again => {
+                or_stop!(around.meter.try_spend(1));
+                at = op.target as usize;
+                continue;
+            }
+            Kind::IfEqual => {
+                let are_equal = match (&reg!(op.a), &reg!(op.b)) {
+                    (Value::Int(a), Value::Int(b)) => a == b,
+                    (Value::Cell(a), Value::Cell(b)) => a == b,
+                    (Value::Direction(a), Value::Direction(b)) => a == b,
+                    (Value::Text(a), Value::Text(b)) if a.len() <= 8 => a == b,
+                    _ => return at,
+                };
+                jump_if!(are_equal == op.when);
+            }
+            Kind::IfLess => {
+                let is_less = match (&reg!(op.a), &reg!(op.b)) {
+                    (Value::Int(a), Value::Int(b)) => a < b,
+                    (Value::Real(a), Value::Real(b)) => a < b,
+                    (Value::None, Value::Int(_)) => false,
+                    (Value::Int(_), Value::None) => true,
+                    _ => return at,
+                };
+                jump_if!(is_less == op.when);
+            }
+            Kind::IfIn => {
+                let is_in = match (&reg!(op.a), &reg!(op.b)) {
+                    (&Value::Cell(cell), Value::Layer(layer)) => layer.contains(cell.0),
+                    (&Value::Edge(edge), Value::Layer(layer)) => layer.contains(edge.0),
+                    (Value::None, Value::Layer(_)) => false,
+                    (&Value::Int(int), Value::List(list)) if let Some((first, last)) = list.bounds() => {
+                        first <= int && int <= last
+                    }
+                    (member, set @ Value::Set(_)) if member.is_inline() => set.has_member(member),
+                    _ => return at,
+                };
+                jump_if!(is_in == op.when);
+            }
+            Kind::IfTrue => match reg!(op.a) {
+                Value::Bool(truth) => jump_if!(truth == op.when),
+                _ => return at,
+            },
+            Kind::IfNone => jump_if!(reg!(op.a).is_none() == op.when),
+            Kind::IfKnown => jump_if!(is_known(&reg!(op.a)) == op.when),
+            Kind::IfBeaten => jump_if!(is_beaten(&reg!(op.a), &reg!(op.b), op.when)),
+
+            Kind::Begin | Kind::BeginRange => {
+                let Extent { first, end, members } = match op.kind {
+                    Kind::Begin => Extent::of(&reg!(op.a)),
+                    _ => Extent::of_range(&reg!(op.a), &reg!(op.b)),
+                };
+                let stop = if members >= around.members_to_pause[usize::from(op.when)] { FRESH } else { end };
+                set(&mut reg!(op.to), Value::Int(first));
+                set(&mut reg!(op.to.plus(cursor::STOP)), Value::Int(stop));
+                set(&mut reg!(op.to.plus(cursor::END)), Value::Int(end));
+                at = op.target as usize;
+                continue;
+            }
+            Kind::Next | Kind::NextInRange => {
+                let (position, stop) = (or_stop!(reg!(op.b).int()), or_stop!(reg!(op.b.plus(cursor::STOP)).int()));
+                if position < stop {
+                    or_stop!(around.meter.try_spend(1));
+                    let after = if op.kind == Kind::NextInRange {
+                        result!(Value::Int(or_stop!(reg!(op.a).int()).wrapping_add(position)));
+                        position + 1
+                    } else {
+                        let (member, after) = or_stop!(member_at(&reg!(op.a), position, stop));
+                        result!(member);
+                        after
+                    };
+                    set(&mut reg!(op.b), Value::Int(after));
+                    at = op.target as usize;
+                    continue;
+                }
+                if position < or_stop!(reg!(op.b.plus(cursor::END)).int()) {
+                    return at;
+                }
+            }
+
+            Kind::Sum => match (&reg!(op.to), &reg!(op.a)) {
+                (&Value::Int(total), &Value::Int(item)) => result!(Value::Int(or_stop!(total.checked_add(item)))),
+                _ => return at,
+            },
+            Kind::Min | Kind::Max => match (&reg!(op.to), &reg!(op.a)) {
+                (&Value::Int(best), &Value::Int(item)) => {
+                    result!(Value::Int(if op.kind == Kind::Min { best.min(item) } else { best.max(item) }));
+                }
+                (Value::None, &Value::Int(item)) if matches!(reg!(op.to.plus(1)), Value::Int(0)) => {
+                    result!(Value::Int(item));
+                    set(&mut reg!(op.to.plus(1)), Value::Int(1));
+                }
+                _ => return at,
+            },
+            Kind::Push => or_stop!(builders.last_mut()).push(operand!(op.a, op.consumes[0]), copy_of(&reg!(op.b))),
+            Kind::Fetch if !reg!(op.to).is_none() => {}
+
+            Kind::Call => {
+                let detail = &around.code.details[at];
+                let Role::Call(call) = &detail.role else { return at };
+                let table = or_stop!(calls.tables[call.recurrence]);
+                let entry = around.tables[table].entry_of(regs, &detail.operands);
+                if let Some(value) = around.tables[table].result(entry) {
+                    result!(value);
+                } else {
+                    let may_enter = !around.tables[table].is_open(entry) && calls.depth() < around.max_depth;
+                    or_stop!(may_enter.then(|| around.meter.try_spend(8)).flatten());
+                    around.tables[table].open(entry);
+                    calls.enter(at, entry, call, &detail.operands, regs);
+                    at = op.target as usize;
+                    continue;
+                }
+            }
+            Kind::Return => {
+                let value = operand!(op.a, op.consumes[0]);
+                at = or_stop!(calls.leave(around.code, around.tables, &value, regs));
+                set(&mut reg!(ops[at].to), value);
+            }
+            Kind::Apply
+            | Kind::Update
+            | Kind::Fold
+            | Kind::Divert
+            | Kind::Finish
+            | Kind::Open
+            | Kind::Close
+            | Kind::Fetch
+            | Kind::Service
+            | Kind::End => return at,
+        }
+        at += 1;
+    }
+}
+
+#[inline(always)]
+pub(super) fn is_known(invariant: &Value) -> bool {
+    std::mem::discriminant(invariant) != std::mem::discriminant(&const { UNKNOWN })
+}
+
+/// See [`Kind::IfBeaten`].
+#[inline(always)]
+pub(super) fn is_beaten(first_part: &Value, best: &Value, wants_greatest: bool) -> bool {
+    match (first_part, best.part(0)) {
+        (Value::Int(own), Value::Int(best)) => {
+            if wants_greatest {
+                own < best
+            } else {
+                own > best
+            }
+        }
+        _ => false,
+    }
+}
+
+#[inline(never)]
+fn sort_members(regs: &mut [Value], first: Reg, members: &[Reg]) {
+    for (index, member) in members.iter().enumerate() {
+        let member = copy_of(&regs[member.index()]);
+        set(&mut regs[first.index() + index], member);
+    }
+    let sorted = &mut regs[first.index()..][..members.len()];
+    sorted.sort_by(Value::cmp_as_member);
+    for index in (1..sorted.len()).rev() {
+        if sorted[index].same(&sorted[index - 1]) {
+            sorted[index] = Value::None;
+        }
+    }
+}

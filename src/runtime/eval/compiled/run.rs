@@ -1,0 +1,144 @@
+//! Runs code: the quick paths for as long as they apply, and each other instruction by its meaning.
+
+use smallvec::SmallVec;
+
+use super::code::{Code, Detail, Kind, Op, Role};
+use super::frame::{Builder, Frame};
+use super::meaning::Meaning;
+use super::quick::{self, Surroundings, set};
+use super::sharing::Outlet;
+use crate::base::diagnostic::Code as Fault;
+use crate::base::stop::{Result, Stop, internal_error};
+use crate::data::builtin::{Id, Operator, Total, take_in_place};
+use crate::data::value::Value;
+use crate::runtime::eval::{Evaluator, Scope, none_as_condition};
+
+pub(super) struct Run<'r, 'a> {
+    pub evaluator: &'r mut Evaluator<'a>,
+    pub scope: &'r Scope<'r>,
+    pub code: &'r Code,
+    /// The code's instructions. On a helper thread, a few of them are replaced.
+    pub ops: &'r [Op],
+    pub frame: &'r mut Frame,
+    /// On a helper thread: where the items of the shared loop go.
+    pub outlet: Option<Outlet<'r>>,
+}
+
+impl Run<'_, '_> {
+    /// Runs from an instruction to an `End`, and gives the place of that.
+    #[inline]
+    pub fn from(&mut self, mut at: usize) -> Result<usize> {
+        let tuning = &self.evaluator.program.tuning;
+        let light = tuning.members_for_columns;
+        let members_to_pause = [light, if self.evaluator.pool.is_some() { light.min(3) } else { light }];
+        loop {
+            let Evaluator { context, compiled, .. } = &mut *self.evaluator;
+            let (code, grid, meter, tables) = (self.code, context.grid, &mut context.meter, &mut compiled.tables);
+            let max_depth = tuning.max_call_depth();
+            at = quick::run(
+                self.ops,
+                at,
+                self.frame,
+                &mut Surroundings { code, grid, meter, tables, members_to_pause, max_depth },
+            );
+            if self.ops[at].kind == Kind::End {
+                return Ok(at);
+            }
+            at = match self.slow(at) {
+                Ok(next) => next,
+                Err(error) => self.recover(at, error)?,
+            };
+        }
+    }
+
+    /// Gives the place to go on at if the code handles the error. Otherwise the error gets the place of the instruction.
+    #[cold]
+    fn recover(&self, at: usize, error: Stop) -> Result<usize> {
+        match self.code.details[at].on_overflow {
+            Some(handler) if error.has_code(Fault::Overflow) => Ok(handler as usize),
+            _ => Err(self.placed(at, error)),
+        }
+    }
+
+    #[cold]
+    pub fn placed(&self, at: usize, error: Stop) -> Stop {
+        let detail = &self.code.details[at];
+        self.scope_of(detail).place_error(error, detail.span)
+    }
+
+    pub fn scope_of(&self, detail: &Detail) -> Scope<'_> {
+        if detail.sees_rules { *self.scope } else { Scope::of(self.scope.env) }
+    }
+
+    /// Runs one instruction, and gives the next.
+    #[inline(always)]
+    fn slow(&mut self, at: usize) -> Result<usize> {
+        let (op, detail) = (&self.ops[at], &self.code.details[at]);
+        let value = match (op.kind, &detail.role) {
+            (Kind::Update, &Role::Meaning(meaning)) if let Some(value) = self.updated_in_place(op, meaning)? => value,
+            (_, &Role::Meaning(meaning)) => {
+                let (regs, context) = (&self.frame.regs, &mut self.evaluator.context);
+                let value = match detail.operands[..] {
+                    [a] => meaning.apply(context, &[&regs[a.index()]]),
+                    [a, b] => meaning.apply(context, &[&regs[a.index()], &regs[b.index()]]),
+                    ref all => {
+                        meaning.apply(context, &all.iter().map(|reg| &regs[reg.index()]).collect::<SmallVec<[_; 8]>>())
+                    }
+                }?;
+                if op.kind.is_test() {
+                    return Ok(if matches!(value, Value::Bool(truth) if truth == op.when) {
+                        op.target as usize
+                    } else {
+                        at + 1
+                    });
+                }
+                value
+            }
+            (Kind::IfTrue, _) => return Err(none_as_condition(detail.span).into()),
+            (Kind::Again, _) => return self.evaluator.context.meter.spend(1).map(|()| op.target as usize),
+            (_, Role::Loop(info)) => return self.next_member(at, info),
+            (Kind::Finish, &Role::Fold(fold)) => {
+                let items = self.frame.regs[op.to.plus(1).index()].int().unwrap_or_default();
+                Total::resume(fold, std::mem::take(&mut self.frame.regs[op.to.index()]), items as u64).finish()?
+            }
+            (kind, _) if kind.is_sink() => {
+                let [item, value] = [op.a, op.b].map(|reg| quick::copy_of(&self.frame.regs[reg.index()]));
+                return Ok(if self.give(at, item, value)? { op.target as usize } else { at + 1 });
+            }
+            (_, &Role::Open(collection)) => {
+                self.frame.builders.push(Builder::new(collection, self.evaluator.context.grid.board.frame()));
+                return Ok(at + 1);
+            }
+            (Kind::Close, _) if let Some(builder) = self.frame.builders.pop() => builder.finish(),
+            (_, Role::Service(service)) => self.serve(op, detail, service)?,
+            (_, Role::Call(call)) => return self.prepare_call(call, detail).map(|()| at),
+            _ => return Err(internal_error("an instruction has operands that it cannot take").into()),
+        };
+        set(&mut self.frame.regs[op.to.index()], value);
+        Ok(at + 1)
+    }
+
+    /// Gives an item to the sink at this place. Returns whether the loop is to be left for the sink's target.
+    pub fn give(&mut self, at: usize, item: Value, value: Value) -> Result<bool> {
+        let op = &self.ops[at];
+        match &mut self.outlet {
+            Some(outlet) if op.kind == Kind::Divert => outlet.add(item, value).map(|()| false),
+            _ => self.frame.take_item(op, &self.code.details[at].role, item, value),
+        }
+    }
+
+    /// The result of an operation that could change one of its operands in place, if it has.
+    fn updated_in_place(&mut self, op: &Op, meaning: Meaning) -> Result<Option<Value>> {
+        let (regs, context) = (&mut self.frame.regs, &mut self.evaluator.context);
+        let Ok([a, b]) = regs.get_disjoint_mut([op.a.index(), op.b.index()]) else { return Ok(None) };
+        Ok(match meaning {
+            Meaning::Operator(operator) if op.consumes[0] && operator.apply_in_place(context, a, b)? => Some(a),
+            Meaning::Operator(Operator::Combine) if op.consumes[1] && Operator::prepend_in_place(context, a, b)? => {
+                Some(b)
+            }
+            Meaning::Builtin(builtin) if builtin.id == Id::Take && op.consumes[0] && take_in_place(a, b) => Some(a),
+            _ => None,
+        }
+        .map(std::mem::take))
+    }
+}

@@ -1,0 +1,46 @@
+//! The instructions that turn to the evaluator: for a name, a search, a sequence, a `with`, or a planner's advice.
+
+use super::code::{Detail, Op, Service, Task};
+use super::run::Run;
+use crate::base::stop::Result;
+use crate::base::width::clamped;
+use crate::compile::program::With;
+use crate::data::value::{PlaceKind, Value};
+use crate::runtime::eval::{Evaluator, Scope};
+
+impl Run<'_, '_> {
+    #[inline(never)]
+    pub fn serve(&mut self, op: &Op, detail: &Detail, service: &Service) -> Result<Value> {
+        let (evaluator, regs) = (&mut *self.evaluator, &self.frame.regs);
+        let scope = &if detail.sees_rules { *self.scope } else { Scope::of(self.scope.env) };
+        for (local, reg) in service.locals.iter().zip(&detail.operands) {
+            evaluator.set_local(*local, regs[reg.index()].clone());
+        }
+        let operand = &regs[op.a.index()];
+        let number = || operand.int().unwrap_or_default();
+        Ok(match &service.task {
+            Task::Compute(expr) => evaluator.walk(expr, scope)?,
+            Task::Look(expr) => evaluator.eval(expr, scope)?,
+            Task::Bisect { names, test, wants_first } => {
+                evaluator.bisect(operand, names, test, *wants_first, scope)?.into()
+            }
+            Task::Representatives(with) => representatives(evaluator, with, operand, scope)?,
+            Task::EarlyStates(list) => evaluator.early_states(list, clamped(number()), scope)?.into(),
+            Task::ReadMeter => Value::Int(evaluator.context.meter.spent() as i64),
+            Task::NoteScan(list) => {
+                evaluator.note_scan(list, evaluator.context.meter.spent() - number() as u64, scope);
+                Value::None
+            }
+        })
+    }
+}
+
+/// The places whose trials must be made. If one of them is off the board, its trial comes last, as that of `none`.
+fn representatives(evaluator: &mut Evaluator, with: &With, places: &Value, scope: &Scope) -> Result<Value> {
+    let (places, board) = (places.to_layer(PlaceKind::Cell), &evaluator.context.grid.board);
+    // Picking among them takes a pass over the board.
+    let shortcut = if places.len() > board.frame() / 256 { evaluator.shortcut(with, scope)? } else { None };
+    let has_none = places.overhangs();
+    let fewer = Value::from(shortcut.and_then(|shortcut| shortcut.representatives(board, &places)).unwrap_or(places));
+    Ok(if has_none { Value::list(fewer.items().chain([Value::None]).collect()) } else { fewer })
+}

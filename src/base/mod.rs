@@ -7,5 +7,6 @@ pub(crate) mod pool;
 pub(crate) mod random;
 pub(crate) mod stop;
 pub(crate) mod tuning;
+pub(crate) mod vectors;
 pub(crate) mod watch;
 pub(crate) mod width;

@@ -22,16 +22,10 @@ pub(crate) struct Tuning {
     /// The work that a thread is given at a time, which is far more than handing it out takes. A loop is shared once it
     /// has done this much by itself.
     pub work_per_job: u64,
-    /// The number of steps of a `run` that are interpreted before it is compiled.
-    pub run_steps_to_compile: u64,
     /// A call of a recurrence at this depth keeps the stack of deferred calls, and one at twice this depth is deferred.
     pub nested_calls: usize,
-    /// The number of states with the same control values that are expanded before those values get code of their own.
-    pub runs_to_specialise: u32,
     /// A changing layer that takes more words than this is kept in a trie.
     pub layer_words_in_row: usize,
-    /// Compiled code goes over a layer place by place only up to this size. The evaluator takes larger ones a word at a time.
-    pub small_layer: usize,
 
     /// A loop with fewer members than this tries them in turn, and is not bisected.
     pub members_to_bisect: u64,
@@ -73,11 +67,8 @@ impl Tuning {
         members_for_columns: 24,
         lanes_per_block: 1 << 10,
         work_per_job: 1 << 15,
-        run_steps_to_compile: 16,
         nested_calls: 16,
-        runs_to_specialise: 100,
         layer_words_in_row: 12,
-        small_layer: 512,
         members_to_bisect: 16,
         floods_to_share: 8,
         searches_to_share: 64,

@@ -2,6 +2,6 @@
 
 pub(crate) mod eval;
 pub(crate) mod input;
-pub(crate) mod machine;
+pub(crate) mod layout;
 pub(crate) mod reference;
 pub(crate) mod step;

@@ -123,6 +123,13 @@ impl Pattern {
         }
     }
 
+    pub fn for_each_name(&mut self, visit: &mut dyn FnMut(&mut LocalId)) {
+        match self {
+            Self::Name(name) => visit(name),
+            Self::Tuple(parts) => parts.iter_mut().for_each(|part| part.for_each_name(visit)),
+        }
+    }
+
     pub fn binds(&self, local: LocalId) -> bool {
         match self {
             Self::Name(name) => *name == local,
@@ -308,6 +315,14 @@ impl Expr {
 
     pub fn binders_mut(&mut self) -> Vec<&mut Pattern> {
         binders!(self, &mut)
+    }
+
+    /// Calls `visit` on each local name that this expression itself binds.
+    pub fn for_each_bound_name(&mut self, visit: &mut dyn FnMut(&mut LocalId)) {
+        match &mut self.kind {
+            ExprKind::Search(search) => search.captures.iter_mut().for_each(|(local, _)| visit(local)),
+            _ => self.binders_mut().into_iter().for_each(|names| names.for_each_name(visit)),
+        }
     }
 
     pub fn is_step(&self, name: StepName) -> bool {

@@ -37,6 +37,11 @@ impl Reads {
         self.steps >> name as u16 & 1 == 1
     }
 
+    /// The names of the step that it reads.
+    pub fn step_names(&self) -> impl Iterator<Item = StepName> {
+        StepName::NAMED.iter().map(|&(_, name)| name).chain([StepName::Crossed]).filter(|&name| self.step(name))
+    }
+
     #[inline]
     pub fn global(&self, id: GlobalId) -> bool {
         self.globals.contains(id.0)

@@ -1,6 +1,6 @@
 //! Rule sets.
 
-use super::{Expr, ExprKind, GlobalId, LocalId, Logic, Pattern, Reads, SlotId, StepName, Update};
+use super::{CodeCell, Expr, ExprKind, GlobalId, LocalId, Logic, Pattern, Reads, SlotId, StepName, Update};
 use crate::base::diagnostic::Span;
 use crate::data::value::{CostUnit, Type};
 
@@ -23,6 +23,7 @@ pub(crate) struct RuleSet {
     pub clock: Option<SlotId>,
     /// Every cost in the actions has been made an int in this unit.
     pub unit: CostUnit,
+    pub code: CodeCell,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -314,6 +315,7 @@ impl RuleSet {
             observes_label: false,
             clock: None,
             unit: CostUnit::Int,
+            code: CodeCell::default(),
         }
     }
 

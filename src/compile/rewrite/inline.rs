@@ -112,10 +112,7 @@ impl<'p> Inliner<'p> {
             renamed.push((*local, LocalId(self.locals)));
             (*local, self.locals) = (LocalId(self.locals), self.locals + 1);
         };
-        body.transform(&mut |expr| match &mut expr.kind {
-            ExprKind::Search(search) => search.captures.iter_mut().for_each(|(local, _)| rename(local)),
-            _ => expr.binders_mut().into_iter().for_each(|names| for_each_name(names, &mut rename)),
-        });
+        body.transform(&mut |expr| expr.for_each_bound_name(&mut rename));
         body.transform(&mut |expr| {
             if let ExprKind::Local(local) = &mut expr.kind {
                 *local = renamed.iter().find(|(old, _)| old == local).map_or(*local, |(_, new)| *new);
@@ -132,13 +129,6 @@ fn size_within(expr: &Expr, most: usize) -> Option<usize> {
         size > most
     });
     (!is_larger).then_some(size)
-}
-
-fn for_each_name(pattern: &mut Pattern, visit: &mut dyn FnMut(&mut LocalId)) {
-    match pattern {
-        Pattern::Name(local) => visit(local),
-        Pattern::Tuple(parts) => parts.iter_mut().for_each(|part| for_each_name(part, visit)),
-    }
 }
 
 pub(super) fn substitute(body: &mut Expr, params: &[LocalId], arguments: &[Expr]) {

@@ -1,5 +1,7 @@
 //! A set of small numbers, one bit each. Words past the end count as zero, so sets need not agree on a size.
 
+use crate::base::vectors::vectorised;
+
 /// Runs of 1, 2, 4, 8, 16 and 32 bits, with gaps as wide between them.
 const STRIPES: [u64; 6] =
     [u64::MAX / 3, u64::MAX / 5, u64::MAX / 17, u64::MAX / 257, u64::MAX / 65_537, u32::MAX as u64];
@@ -85,11 +87,6 @@ impl Bits {
         self.word(member as usize / 64) >> (member % 64) & 1 == 1
     }
 
-    #[inline]
-    pub fn contains_wide(&self, member: u64) -> bool {
-        usize::try_from(member / 64).is_ok_and(|index| self.word(index) >> (member % 64) & 1 == 1)
-    }
-
     /// Returns whether the member is new.
     #[inline]
     pub fn insert(&mut self, member: u32) -> bool {
@@ -118,7 +115,18 @@ impl Bits {
     }
 
     pub fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
+        self.count_common(self)
+    }
+
+    /// The number of members that another set has too.
+    pub fn count_common(&self, other: &Self) -> usize {
+        vectorised!({
+            let mut count = 0;
+            for (a, b) in self.0.iter().zip(&other.0) {
+                count += (a & b).count_ones() as usize;
+            }
+            count
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -130,7 +138,11 @@ impl Bits {
     }
 
     pub fn is_subset(&self, other: &Self) -> bool {
-        self.0.iter().enumerate().all(|(index, word)| word & !other.word(index) == 0)
+        let (common, rest) = self.0.split_at(self.0.len().min(other.0.len()));
+        // A piece is tested without an early exit, so that its words go through together.
+        let is_inside =
+            |(own, others): (&[u64], &[u64])| own.iter().zip(others).fold(0, |any, (a, b)| any | a & !b) == 0;
+        common.chunks(32).zip(other.0.chunks(32)).all(is_inside) && rest.iter().all(|&word| word == 0)
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -169,6 +181,25 @@ impl Bits {
     pub fn add_all(&mut self, other: &Self) {
         self.0.resize(self.0.len().max(other.0.len()), 0);
         self.0.iter_mut().zip(&other.0).for_each(|(word, added)| *word |= added);
+    }
+
+    /// Adds `member + distance` for each member of another set, as far as there is room for it.
+    pub fn add_shifted(&mut self, other: &Self, distance: i64) {
+        let (words, bits) = (distance >> 6, (distance & 63) as u32);
+        for (words, is_carry) in [(words, false), (words + 1, true)] {
+            let own = self.0.get_mut(words.max(0) as usize..).unwrap_or_default();
+            let pairs = own.iter_mut().zip(other.0.get((-words).max(0) as usize..).unwrap_or_default());
+            match is_carry {
+                false => vectorised!(pairs.for_each(|(own, word)| *own |= word << bits)),
+                true => vectorised!(pairs.for_each(|(own, word)| *own |= word >> 1 >> (63 - bits))),
+            }
+        }
+    }
+
+    /// Takes out the members that another set lacks.
+    pub fn keep_common(&mut self, other: &Self) {
+        self.0.truncate(other.0.len());
+        self.0.iter_mut().zip(&other.0).for_each(|(word, kept)| *word &= kept);
     }
 
     /// The numbers `n` for which `n + distance` is a member.

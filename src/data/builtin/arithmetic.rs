@@ -113,9 +113,13 @@ impl Arithmetic {
                 direction.times(factor).ok_or_else(direction_overflow)?.into()
             }
             (Value::Layer(layer), &Value::Direction(by)) => {
-                let plane = layer.values().is_none().then(|| context.grid.stepped_plane(layer, signed(by))).flatten();
+                let plane = layer
+                    .values()
+                    .is_none()
+                    .then(|| context.grid.stepped_plane(layer, [signed(by)].into_iter()))
+                    .flatten();
                 context.meter.spend(if plane.is_some() { layer.bulk() } else { layer.len() })?;
-                let shifted = plane.map_or_else(|| layer.shifted(board, signed(by)), Layer::of_cells);
+                let shifted = plane.map_or_else(|| layer.shifted(context.grid, signed(by)), Layer::of_cells);
                 if shifted.len() < layer.len() || a.is_none() {
                     Value::from(shifted).clipped()
                 } else {

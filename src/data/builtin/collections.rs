@@ -7,7 +7,34 @@ use crate::data::value::{Cycle, Layer, List, Sequence, Value, unordered_none};
 
 /// Stores items one by one, so that a limit can stop a list that would never fit.
 pub(super) fn store(context: &mut Context, items: impl Iterator<Item = Value>) -> Result<Vec<Value>> {
-    items.map(|item| context.meter.spend(1).map(|()| item)).collect()
+    let mut stored = Vec::with_capacity(items.size_hint().0.min(1 << 16));
+    for item in items {
+        context.meter.spend(1)?;
+        stored.push(item);
+    }
+    Ok(stored)
+}
+
+/// A list of the items of some stored ones.
+fn joined<const N: usize>(context: &mut Context, pieces: [&[Value]; N]) -> Result<Value> {
+    let length = pieces.iter().map(|piece| piece.len()).sum();
+    context.meter.spend(length)?;
+    // A list that has been made from another often gets one more item in place.
+    let mut items = Vec::with_capacity(length + 1);
+    pieces.into_iter().for_each(|piece| Value::copy_all(piece, &mut items));
+    Ok(Value::list(items))
+}
+
+/// `list + [item]`, or without `is_last` `[item] + list`.
+pub(crate) fn with_item(context: &mut Context, list: &Value, item: &Value, is_last: bool) -> Result<Value> {
+    let one = std::slice::from_ref(item);
+    match list {
+        Value::List(list) if let Some(items) = list.stored() => {
+            joined(context, if is_last { [items, one] } else { [one, items] })
+        }
+        _ if is_last => combine(context, list, &Value::list(one.to_vec())),
+        _ => combine(context, &Value::list(one.to_vec()), list),
+    }
 }
 
 pub(super) fn sort(context: &mut Context, arguments: &[Value]) -> Result<Value> {
@@ -48,6 +75,11 @@ pub(super) fn take(context: &mut Context, arguments: &[Value]) -> Result<Value> 
     let wanted = count.max(0) as u64;
     match arguments[0].cycle() {
         Some(cycle) => through_cycle(context, cycle, 0..wanted),
+        None if let Value::List(list) = &arguments[0]
+            && let Some(items) = list.stored() =>
+        {
+            joined(context, [&items[..items.len().min(clamped(wanted))]])
+        }
         None => store(context, arguments[0].items().take(clamped(wanted))).map(Value::list),
     }
 }
@@ -64,11 +96,14 @@ pub(super) fn values(context: &mut Context, arguments: &[Value]) -> Result<Value
 }
 
 /// The items of a list, or the characters of a text, from one index to another. Those that it lacks are left out.
-pub(super) fn slice(context: &mut Context, items: &Value, (first, last): (i64, i64)) -> Result<Value> {
+pub(crate) fn slice(context: &mut Context, items: &Value, (first, last): (i64, i64)) -> Result<Value> {
     let end = u64::try_from(last).map_or(0, |last| last + 1);
     let indexes = first.max(0) as u64..if items.cycle().is_some() { end } else { end.min(items.len()) };
     match items {
         _ if let Some(cycle) = items.cycle() => through_cycle(context, cycle, indexes),
+        Value::List(list) if let Some(items) = list.stored() => {
+            joined(context, [items.get(clamped(indexes.start)..clamped(indexes.end)).unwrap_or_default()])
+        }
         Value::List(list) => store(context, indexes.map(|index| list.get(index))).map(Value::list),
         Value::Text(text) => {
             context.meter.spend(text.len() / 8)?;
@@ -134,6 +169,7 @@ pub(super) fn tally(context: &mut Context, arguments: &[Value]) -> Result<Value>
 /// `+` on two lists joins them, and on two tuples adds their parts.
 pub(super) fn combine(context: &mut Context, a: &Value, b: &Value) -> Result<Value> {
     match (a, b) {
+        (Value::List(a), Value::List(b)) if let Some((a, b)) = a.stored().zip(b.stored()) => joined(context, [a, b]),
         (Value::List(_), Value::List(_)) => store(context, a.items().chain(b.items())).map(Value::list),
         (Value::Tuple(a), Value::Tuple(b)) => a
             .iter()

@@ -7,6 +7,9 @@ use crate::base::stop::Result;
 use crate::data::board::{Bits, Board, Cell, Direction, Symbol};
 use crate::data::value::{Layer, PlaceKind, Places, Value};
 
+/// `around` makes a pass over the board for each of up to this many directions without looking at the limits.
+const MAX_DIRECTIONS_UNMETERED: u64 = 1 << 10;
+
 pub(super) fn side(context: &Context, axis: usize) -> Value {
     Value::Int(context.grid.board.sides[axis].into())
 }
@@ -99,18 +102,19 @@ pub(super) fn leaps(squared_lengths: &[i32]) -> Value {
 
 pub(super) fn around(context: &mut Context, arguments: &[Value]) -> Result<Value> {
     let (grid, from) = (context.grid, arguments[0].to_layer(PlaceKind::Cell));
-    let (mut reached, mut plane) = (Vec::new(), None::<Places>);
-    for stride in arguments[1].items().filter_map(|item| Some(grid.board.stride(item.direction()?))) {
-        if let Some(moved) = (from.len() > 1).then(|| grid.stepped_plane(&from, stride.direction)).flatten() {
-            context.meter.spend(1 + grid.board.frame() / 64)?;
-            plane = Some(plane.map_or_else(|| moved.clone(), |so_far| so_far.union(&moved)));
-            continue;
-        }
-        context.meter.spend(1 + from.len())?;
-        reached.extend(from.cells().filter_map(|cell| grid.step(cell, &stride)).map(|cell| cell.0));
+    let directions = || arguments[1].items().filter_map(|item| item.direction());
+    if arguments[1].len() <= MAX_DIRECTIONS_UNMETERED
+        && let Some(plane) = grid.stepped_plane(&from, directions())
+    {
+        context.meter.spend(arguments[1].bulk() * (1 + grid.board.frame() / 256))?;
+        return Ok(Layer::of_cells(plane).into());
     }
-    let listed = Places::from_unsorted(reached.into());
-    Ok(Layer::of_cells(if let Some(plane) = plane { plane.union(&listed) } else { listed }).into())
+    let mut reached = smallvec::SmallVec::new();
+    for stride in directions().map(|direction| grid.board.stride(direction)) {
+        context.meter.spend(1 + from.len())?;
+        from.cells().filter_map(|cell| grid.step(cell, &stride)).for_each(|cell| reached.push(cell.0));
+    }
+    Ok(Layer::of_cells(Places::from_unsorted(reached)).into())
 }
 
 pub(super) fn ray(context: &mut Context, arguments: &[Value]) -> Result<Value> {

@@ -9,7 +9,7 @@ use crate::base::width::clamped;
 use crate::data::value::Value;
 
 /// A set takes up to this many members one by one. More are better merged with it.
-const MAX_MEMBERS: usize = 8;
+const MAX_MEMBERS: u64 = 8;
 
 impl Operator {
     /// Makes `a` the result of this operator on `a` and `b`.
@@ -26,12 +26,14 @@ impl Operator {
                     return Ok(false);
                 }
             }
-            (Self::Sets(_), Value::Set(set), Value::Set(others)) if others.len() <= MAX_MEMBERS => {
+            (Self::Sets(_), Value::Set(set), Value::Set(_) | Value::SmallSet(_))
+                if !set.is_empty() && b.len() <= MAX_MEMBERS =>
+            {
                 let Some(members) = Arc::get_mut(set) else { return Ok(false) };
-                context.meter.spend(members.len() / 16)?;
-                for other in others.iter() {
-                    match (members.binary_search_by(|member| member.cmp_as_member(other)), adds) {
-                        (Err(index), true) => members.insert(index, other.clone()),
+                context.meter.spend(members.len() / 64)?;
+                for other in b.items() {
+                    match (members.binary_search_by(|member| member.cmp_as_member(&other)), adds) {
+                        (Err(index), true) => members.insert(index, other),
                         (Ok(index), false) => _ = members.remove(index),
                         _ => {}
                     }
@@ -55,4 +57,11 @@ impl Operator {
 pub(crate) fn take_in_place(list: &mut Value, count: &Value) -> bool {
     let (Value::List(list), &Value::Int(count)) = (list, count) else { return false };
     list.stored_mut().map(|items| items.truncate(clamped(count.max(0)))).is_some()
+}
+
+/// Makes `list` the result of `list + [item]`, or without `is_last` of `[item] + list`.
+pub(crate) fn add_item_in_place(context: &mut Context, list: &mut Value, item: &Value, is_last: bool) -> Result<bool> {
+    let Some(items) = (if let Value::List(list) = list { list.stored_mut() } else { None }) else { return Ok(false) };
+    items.insert(if is_last { items.len() } else { 0 }, item.clone());
+    context.meter.spend(if is_last { 1 } else { 1 + items.len() / 16 }).map(|()| true)
 }

@@ -11,8 +11,9 @@ mod operator;
 mod table;
 
 pub(crate) use arithmetic::{Arithmetic, overflow};
+pub(crate) use collections::{slice, with_item};
 pub(crate) use fold::{Fold, Total, lcm};
-pub(crate) use in_place::take_in_place;
+pub(crate) use in_place::{add_item_in_place, take_in_place};
 pub(crate) use operator::{Comparison, Coordinate, Operator, SetOperation};
 pub(crate) use table::{BUILTINS, Id};
 

@@ -156,7 +156,7 @@ impl Operator {
             (Self::ToSet, Value::List(list)) if let Some(items) = list.stored() => Value::set_of(items),
             (Self::ToSet, Value::List(_)) => Value::set(store(context, operand.items())?),
             (Self::ToSet, none) if none.is_none() => Value::None,
-            (Self::ToSet | Self::DropValues, Value::Set(_)) => operand.clone(),
+            (Self::ToSet | Self::DropValues, Value::Set(_) | Value::SmallSet(_)) => operand.clone(),
             (Self::ToSet, Value::Layer(_)) => operand.clone(),
             (Self::ToSet, member) => match member.place() {
                 Some((kind, place)) => Layer::plain(kind, Places::one(place)).into(),
@@ -232,11 +232,22 @@ impl Comparison {
 }
 
 impl SetOperation {
+    pub const ALL: [Self; 3] = [Self::Union, Self::Intersection, Self::Difference];
+
     fn on_layers(self, a: &Layer, b: &Layer) -> Layer {
         match self {
             Self::Union => a.union(b),
             Self::Intersection => a.intersection(b),
             Self::Difference => a.difference(b),
+        }
+    }
+
+    #[inline]
+    pub fn on_words(self, a: u64, b: u64) -> u64 {
+        match self {
+            Self::Union => a | b,
+            Self::Intersection => a & b,
+            Self::Difference => a & !b,
         }
     }
 
@@ -248,15 +259,40 @@ impl SetOperation {
             (Value::Layer(layer), _) | (_, Value::Layer(layer)) => {
                 return self.on_layers(&a.to_layer(layer.kind()), &b.to_layer(layer.kind())).into();
             }
+            (Value::SmallSet(_), _) | (_, Value::SmallSet(_)) if let Some((a, b)) = a.as_mask().zip(b.as_mask()) => {
+                return Value::SmallSet(self.on_words(a, b));
+            }
             _ => {}
         }
         let kept = |is_in_b: bool| a.items().filter(|member| b.has_member(member) == is_in_b).collect();
         match self {
-            Self::Union => Value::set(a.items().chain(b.items()).collect()),
+            Self::Union => union_of_sets(a, b),
             Self::Intersection => Value::Set(Arc::new(kept(true))),
             Self::Difference => Value::Set(Arc::new(kept(false))),
         }
     }
+}
+
+/// Merges two sets that are not layers. The members of the smaller are looked up in the larger, so that adding a few to
+/// many takes little more than a copy.
+fn union_of_sets(a: &Value, b: &Value) -> Value {
+    let (Value::Set(first), Value::Set(second)) = (a, b) else {
+        return Value::set(a.items().chain(b.items()).collect());
+    };
+    let is_first_larger = first.len() >= second.len();
+    let (mut rest, few) = if is_first_larger { (&first[..], second) } else { (&second[..], first) };
+    let mut merged = Vec::with_capacity(first.len() + second.len());
+    for member in few.iter() {
+        let before;
+        (before, rest) = rest.split_at(rest.partition_point(|other| other.cmp_as_member(member).is_lt()));
+        merged.extend_from_slice(before);
+        // Members that are the same may be layers with different values. That of the first set counts.
+        let twin = rest.first().filter(|other| other.same(member));
+        merged.push(twin.filter(|_| is_first_larger).unwrap_or(member).clone());
+        rest = &rest[usize::from(twin.is_some())..];
+    }
+    merged.extend_from_slice(rest);
+    Value::Set(Arc::new(merged))
 }
 
 #[inline]
@@ -266,6 +302,10 @@ fn contains(context: &mut Context, collection: &Value, member: &Value) -> Result
         (Value::List(list), _) => {
             if let Some((first, last)) = list.bounds() {
                 return Ok(member.int().is_some_and(|int| (first..=last).contains(&int)));
+            }
+            if let (Some(items), Some(cell)) = (list.stored(), member.cell()) {
+                context.meter.spend(items.len() / 4)?;
+                return Ok(items.iter().any(|item| item.cell() == Some(cell)));
             }
             for item in collection.items() {
                 context.meter.spend(1)?;
@@ -283,7 +323,8 @@ fn is_subset(a: &Value, b: &Value) -> bool {
     match (a, b) {
         _ if a.is_none() => false,
         (Value::Layer(a), _) if a.overhangs() => false,
-        (Value::Layer(a), Value::Layer(b)) => a.places().is_subset(b.places()),
+        (Value::Layer(a), Value::Layer(b)) => a.is_shared_with(b) || a.places().is_subset(b.places()),
+        (Value::SmallSet(a), Value::SmallSet(b)) => a & !b == 0,
         _ => a.items().all(|member| b.has_member(&member)),
     }
 }

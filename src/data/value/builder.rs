@@ -64,8 +64,14 @@ impl LayerBuilder {
     }
 
     #[inline]
-    pub fn add(&mut self, place: &Value, value: Value) {
-        let Some((_, place)) = place.place() else { return };
+    pub fn add(&mut self, place: &Value, value: &Value) {
+        if let Some((_, place)) = place.place() {
+            self.add_at(place, value);
+        }
+    }
+
+    #[inline]
+    pub fn add_at(&mut self, place: u32, value: &Value) {
         self.has_place = true;
         match (value.int().map(i32::try_from), self.ints.get_mut(place as usize)) {
             (Some(Ok(int)), Some(slot)) if self.pairs.is_empty() => {
@@ -74,7 +80,7 @@ impl LayerBuilder {
                 }
             }
             _ if value.is_none() => {}
-            _ => self.add_pair(place, value),
+            _ => self.add_pair(place, value.clone()),
         }
     }
 
@@ -124,11 +130,12 @@ impl LayerBuilder {
 
     /// Without any place it is `{}`, which is not even known to be a layer.
     pub fn finish(self) -> Value {
-        if !self.has_place {
-            return Value::set(Vec::new());
-        }
+        if self.has_place { self.finish_layer().into() } else { Value::set(Vec::new()) }
+    }
+
+    pub fn finish_layer(self) -> Layer {
         if self.ints.is_empty() {
-            return Layer::valued(self.kind, self.pairs).into();
+            return Layer::valued(self.kind, self.pairs);
         }
         let dense = Layer::new(self.kind, self.plane.into(), Some(LayerValues::Ints(DenseInts::new(self.ints))));
         if self.pairs.is_empty() {
@@ -136,6 +143,5 @@ impl LayerBuilder {
         } else {
             Layer::valued(self.kind, dense.entries().chain(self.pairs).collect())
         }
-        .into()
     }
 }

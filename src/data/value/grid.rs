@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Layer, PlaceKind, Places};
-use crate::data::board::{Board, Cell, Direction, Stride, Symbol, Symbols};
+use crate::data::board::{Bits, Board, Cell, Direction, Stride, Symbol, Symbols};
 
 #[derive(Debug)]
 pub(crate) struct Grid {
@@ -61,6 +61,7 @@ impl Grid {
     pub fn neighbour(&self, cell: Cell, direction: Direction) -> Option<Cell> {
         match self.board.near_offset(direction).map(|offset| Cell(cell.0.wrapping_add_signed(offset))) {
             Some(next) if !self.is_fence(next) => Some(next),
+            Some(_) if !self.board.shape.is_endless => None,
             _ => self.far_neighbour(cell, direction),
         }
     }
@@ -70,13 +71,40 @@ impl Grid {
         self.board.step(cell, direction)
     }
 
-    /// Where one step leads from these cells, a word at a time. `None` if that would not pay, or not tell of a miss.
-    pub fn stepped_plane(&self, cells: &Layer, direction: Direction) -> Option<Places> {
-        let is_near = self.board.stride(direction).offset.is_some();
-        (is_near && cells.kind() == PlaceKind::Cell && cells.len() > self.board.frame() / 128).then_some(())?;
-        let moved = Places::from(self.board.cells_before(&cells.bits(), direction.opposite()))
-            .intersection(self.whole.places());
-        (moved.len() == cells.len() || !self.board.shape.is_endless).then_some(moved)
+    /// Where one step in any of some directions leads from these cells, a word at a time. `None` if that would not pay, or
+    /// would not tell an endless board of a miss.
+    pub fn stepped_plane(&self, cells: &Layer, directions: impl Iterator<Item = Direction>) -> Option<Places> {
+        let (board, shape) = (&self.board, self.board.shape);
+        if cells.kind() != PlaceKind::Cell || cells.len() <= 2 + board.frame() / 128 || shape.wraps {
+            return None;
+        }
+        let (from, mut reached) = (cells.bits(), Bits::with_room(board.frame()));
+        for direction in directions {
+            match (board.stride(direction).offset, board.offset_of(direction)) {
+                (Some(offset), _) => reached.add_shifted(&from, offset.into()),
+                _ if shape.is_endless || shape.has_levels => return None,
+                (None, None) => {}
+                (None, Some(offset)) if direction.col == 0 => reached.add_shifted(&from, offset),
+                (None, Some(offset)) => {
+                    // The fence is too thin to catch a longer step, so the cells that it takes out of their rows go first.
+                    let (mut staying, cols) = (Bits::with_room(board.frame()), direction.col);
+                    for row in board.rows(true) {
+                        staying.insert_range(
+                            row.start as u32 + cols.min(0).unsigned_abs()
+                                ..(row.end as u32).saturating_sub(cols.max(0) as u32),
+                        );
+                    }
+                    staying.keep_common(&from);
+                    reached.add_shifted(&staying, offset);
+                }
+            }
+        }
+        let whole = self.whole.bits();
+        if shape.is_endless && !reached.is_subset(&whole) {
+            return None;
+        }
+        reached.keep_common(&whole);
+        Some(reached.into())
     }
 
     /// Every cell that a walker can stand on.

@@ -4,8 +4,10 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use super::{DenseInts, PlaceKind, Places, Value};
-use crate::data::board::{Bits, Board, Cell, Direction, Edge, Symbols};
+use smallvec::SmallVec;
+
+use super::{DenseInts, Grid, PlaceKind, Places, Value};
+use crate::data::board::{Bits, Cell, Direction, Edge, Symbols};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layer(Arc<Parts>);
@@ -100,17 +102,22 @@ impl Layer {
     /// Where a place is given twice, its first value counts.
     pub fn valued(kind: PlaceKind, mut pairs: Vec<(u32, Value)>) -> Self {
         pairs.retain(|(_, value)| !value.is_none());
-        pairs.sort_by_key(|pair| pair.0);
-        pairs.dedup_by_key(|pair| pair.0);
-        let places = pairs.iter().map(|pair| pair.0).collect();
+        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            pairs.sort_by_key(|pair| pair.0);
+            pairs.dedup_by_key(|pair| pair.0);
+        }
+        let places = Places::from_ascending(pairs.iter().map(|pair| pair.0).collect());
         let end = pairs.last().map_or(0, |pair| pair.0 as usize + 1);
-        if pairs.len() < 64 || pairs.len() < end / 4 {
+        if pairs.len() < end / 16 {
             return Self::new(kind, places, Some(LayerValues::Listed(pairs)));
         }
         if pairs.iter().all(|(_, value)| small(value).is_some()) {
             let mut values = vec![0; end];
             pairs.iter().for_each(|(place, value)| values[*place as usize] = small(value).unwrap_or(0));
             return Self::new(kind, places, Some(LayerValues::Ints(DenseInts::new(values))));
+        }
+        if pairs.len() < 64 || pairs.len() < end / 4 {
+            return Self::new(kind, places, Some(LayerValues::Listed(pairs)));
         }
         let mut values = vec![Value::None; end];
         pairs.into_iter().for_each(|(place, value)| values[place as usize] = value);
@@ -122,7 +129,7 @@ impl Layer {
         self.0.kind
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn places(&self) -> &Places {
         &self.0.places
     }
@@ -179,7 +186,7 @@ impl Layer {
         self.len() == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, place: u32) -> bool {
         self.places().contains(place)
     }
@@ -211,6 +218,22 @@ impl Layer {
     /// Each place with its value, which is `none` on a plain layer.
     pub fn entries(&self) -> impl Iterator<Item = (u32, Value)> {
         self.places().iter().map(|place| (place, self.value_of_member(place)))
+    }
+
+    /// As [`Self::entries`], without a copy of each value or a search for it. It ends when `visit` gives `None`.
+    #[inline]
+    pub fn try_for_each_entry(&self, mut visit: impl FnMut(u32, &Value) -> Option<()>) -> Option<()> {
+        let mut places = self.places().iter();
+        match self.values() {
+            None => places.try_for_each(|place| visit(place, &Value::None)),
+            Some(LayerValues::Listed(pairs)) => {
+                let mut pairs = pairs.iter();
+                places.try_for_each(|place| {
+                    visit(place, pairs.find(|pair| pair.0 == place).map_or(&Value::None, |it| &it.1))
+                })
+            }
+            Some(values) => places.try_for_each(|place| values.read(place, |value| visit(place, value))),
+        }
     }
 
     /// Some of this layer's places, with their values.
@@ -245,7 +268,16 @@ impl Layer {
                 let chosen = set.chosen.iter().zip(values).map(|(&is, found)| is && found == value);
                 Places::of_symbols(set.symbols.clone(), chosen.collect())
             }
-            (places, _) => places.filter(|place| self.value_of_member(place) == *value),
+            _ => {
+                let mut places = SmallVec::new();
+                self.try_for_each_entry(|place, own| {
+                    if own == value {
+                        places.push(place);
+                    }
+                    Some(())
+                });
+                Places::from_ascending(places)
+            }
         })
     }
 
@@ -275,6 +307,16 @@ impl Layer {
     /// Whether nothing else holds this layer, so that changing it copies nothing.
     pub fn is_unshared(&self) -> bool {
         Arc::strong_count(&self.0) == 1
+    }
+
+    pub(super) fn set_to_cells(&mut self, places: Places) {
+        *Arc::make_mut(&mut self.0) = Parts { kind: PlaceKind::Cell, places, values: None, overhangs: false };
+    }
+
+    /// Whether nothing else holds this layer or its values, so that [`Self::put_at`] copies neither.
+    #[inline]
+    pub fn is_wholly_unshared(&self) -> bool {
+        self.is_unshared() && self.0.values.as_ref().is_none_or(|values| Arc::strong_count(values) == 1)
     }
 
     /// Adds a place, with its value if the layer has values. `none` takes the place out instead. Whatever else holds the
@@ -328,10 +370,10 @@ impl Layer {
     }
 
     /// The places that stay on the board, each moved by a direction.
-    pub fn shifted(&self, board: &Board, by: Direction) -> Self {
+    pub fn shifted(&self, grid: &Grid, by: Direction) -> Self {
         let shift = |place: u32| match self.kind() {
-            PlaceKind::Cell => board.step(Cell(place), by).map(|cell| cell.0),
-            PlaceKind::Edge => board.shift_edge(Edge(place), by).map(|edge| edge.0),
+            PlaceKind::Cell => grid.neighbour(Cell(place), by).map(|cell| cell.0),
+            PlaceKind::Edge => grid.board.shift_edge(Edge(place), by).map(|edge| edge.0),
         };
         if self.values().is_none() {
             return Self::plain(self.kind(), self.places().iter().filter_map(shift).collect());
@@ -361,7 +403,17 @@ impl PartialOrd for Layer {
 
 impl PartialEq for Layer {
     fn eq(&self, other: &Self) -> bool {
-        self.is_shared_with(other) || self.len() == other.len() && self.cmp(other).is_eq()
+        let has_same_values = || match (self.values(), other.values()) {
+            (None, None) => true,
+            (Some(LayerValues::Ints(own)), Some(LayerValues::Ints(others))) => {
+                self.places().iter().all(|place| own.values()[place as usize] == others.values()[place as usize])
+            }
+            _ => self.try_for_each_entry(|place, own| (*own == other.value_of_member(place)).then_some(())).is_some(),
+        };
+        self.is_shared_with(other)
+            || (self.len(), self.overhangs()) == (other.len(), other.overhangs())
+                && self.places().is_subset(other.places())
+                && has_same_values()
     }
 }
 
@@ -370,7 +422,15 @@ impl Eq for Layer {}
 impl Hash for Layer {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         match self.values() {
-            Some(_) => self.entries().for_each(|entry| entry.hash(hasher)),
+            Some(_) => {
+                self.try_for_each_entry(|place, value| {
+                    match *value {
+                        Value::Int(int) => hasher.write_u64(u64::from(place) << 32 ^ int as u64),
+                        _ => (place, value).hash(hasher),
+                    }
+                    Some(())
+                });
+            }
             None => self.places().for_each_word(|at, word| (at, word).hash(hasher)),
         }
     }

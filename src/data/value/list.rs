@@ -29,6 +29,11 @@ pub(crate) trait Sequence: Debug + Send + Sync {
         None
     }
 
+    /// One field of one record, with the records in some order that need not be the list's.
+    fn field_in_any_order(&self, index: u64, field: usize) -> Value {
+        self.get(index).part(field).clone()
+    }
+
     fn int_records(&self) -> Option<&IntRecords> {
         None
     }
@@ -117,6 +122,19 @@ impl List {
     /// See [`Sequence::sizes`].
     pub fn sizes(&self) -> Option<&[u32]> {
         if let Form::Computed(sequence) = &*self.0 { sequence.sizes() } else { None }
+    }
+
+    /// See [`Sequence::field_in_any_order`].
+    pub fn field_in_any_order(&self, index: u64, field: usize) -> Value {
+        match &*self.0 {
+            Form::Computed(sequence) => sequence.field_in_any_order(index, field),
+            _ => self.get(index).part(field).clone(),
+        }
+    }
+
+    /// Whether both are copies of one list.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn int_records(&self) -> Option<&IntRecords> {

@@ -21,7 +21,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub(crate) use builder::{LayerBuilder, PlacesBuilder};
-pub(crate) use cost::{CostUnit, from_ordered_bits, ordered_bits};
+pub(crate) use cost::CostUnit;
 pub(crate) use cycle::{Cycle, Lap, never_settles};
 pub(crate) use dense::DenseInts;
 pub(crate) use grid::Grid;
@@ -40,6 +40,8 @@ use crate::data::board::{Cell, Direction, Edge};
 /// `Eq`, `Ord` and `Hash` tell apart layers that differ only in their values, sequences that differ only in their
 /// cycles, and the forms of `none`, as states and caches must. The language's `==` is [`Value::same`], and its `<` is [`Value::order`].
 #[derive(Clone, Debug, Default)]
+// With a tag of one byte, a value would be copied in unaligned pieces, which stalls the processor.
+#[repr(u32)]
 pub(crate) enum Value {
     Int(i64),
     /// Finite, and never negative zero.
@@ -48,6 +50,8 @@ pub(crate) enum Value {
     Cell(Cell),
     Direction(Direction),
     Edge(Edge),
+    /// A set of ints in 0..63, with one bit for each. It is the same value as a [`Self::Set`] with those members.
+    SmallSet(u64),
     /// `none`, which is ordered above every value.
     #[default]
     None,
@@ -125,7 +129,11 @@ impl Value {
     /// In a set of pairs: the second part of the first pair that has this key, or `none`.
     pub fn look_up(&self, key: &Self) -> Self {
         let Self::Set(pairs) = self else { return Self::None };
-        let at = pairs.partition_point(|pair| pair.part(0).cmp_as_member(key).is_lt());
+        let at = match *key {
+            Self::Int(int) => pairs.partition_point(|pair| matches!(*pair.part(0), Self::Int(own) if own < int)),
+            Self::Cell(cell) => pairs.partition_point(|pair| matches!(*pair.part(0), Self::Cell(own) if own < cell)),
+            _ => pairs.partition_point(|pair| pair.part(0).cmp_as_member(key).is_lt()),
+        };
         pairs.get(at).filter(|pair| pair.part(0).same(key)).map(|pair| pair.part(1).clone()).into()
     }
 
@@ -133,6 +141,16 @@ impl Value {
     #[inline]
     pub fn part(&self, index: usize) -> &Self {
         if let Self::Tuple(parts) = self { parts.get(index).unwrap_or(&Self::None) } else { &Self::None }
+    }
+
+    /// Appends copies of some values. The commonest are copied by their parts, which needs no call.
+    #[inline]
+    pub fn copy_all(values: &[Self], copies: &mut Vec<Self>) {
+        copies.extend(values.iter().map(|value| match *value {
+            Self::Int(int) => Self::Int(int),
+            Self::Cell(cell) => Self::Cell(cell),
+            _ => value.clone(),
+        }));
     }
 
     pub fn list(items: Vec<Self>) -> Self {
@@ -150,6 +168,11 @@ impl Value {
             let places = members.iter().filter_map(|member| Some(member.place()?.1)).collect();
             return Layer::plain(kind, Places::from_unsorted(places)).into();
         }
+        if let Some(mask) = members.iter().try_fold(0, |mask, member| Some(mask | 1 << member.mask_bit()?))
+            && mask != 0
+        {
+            return Self::SmallSet(mask);
+        }
         members.sort_by(Self::cmp_as_member);
         members.dedup_by(|a, b| a.same(b));
         Self::Set(Arc::new(members))
@@ -158,20 +181,30 @@ impl Value {
     /// [`Self::set`] for members that are to be copied.
     pub fn set_of(members: &[Self]) -> Self {
         let Some((kind, _)) = members.first().and_then(Self::place) else { return Self::set(members.to_vec()) };
-        Layer::plain(kind, members.iter().filter_map(|member| Some(member.place()?.1)).collect()).into()
+        let mut places = smallvec::SmallVec::with_capacity(members.len());
+        members.iter().filter_map(Self::place).for_each(|(_, place)| places.push(place));
+        Layer::plain(kind, Places::from_unsorted(places)).into()
     }
 
-    /// The set of the ints whose bits are on.
-    pub fn from_mask(mask: u64) -> Self {
-        Self::Set(Arc::new((0..64).filter(|bit| mask >> bit & 1 == 1).map(Self::Int).collect()))
+    /// The bits of a set, if it is a small one or empty.
+    #[inline]
+    pub fn as_mask(&self) -> Option<u64> {
+        match self {
+            Self::SmallSet(mask) => Some(*mask),
+            Self::Set(members) if members.is_empty() => Some(0),
+            _ => None,
+        }
     }
 
     /// One bit for each member in 0..63.
+    #[inline]
     pub fn to_mask(&self) -> u64 {
-        self.items().filter_map(|member| member.mask_bit()).fold(0, |mask, bit| mask | 1 << bit)
+        let by_members = || self.items().filter_map(|member| member.mask_bit()).fold(0, |mask, bit| mask | 1 << bit);
+        self.as_mask().unwrap_or_else(by_members)
     }
 
     /// The bit that stands for this value in a set variable, if it can be a member of one.
+    #[inline]
     pub fn mask_bit(&self) -> Option<u8> {
         self.int().filter(|member| (0..64).contains(member)).map(|member| member as u8)
     }
@@ -185,7 +218,8 @@ impl Value {
     #[inline(always)]
     pub fn is_inline(&self) -> bool {
         use Value::*;
-        matches!(self, Int(_) | Real(_) | Bool(_) | Cell(_) | Direction(_) | Edge(_) | None | MinusNone | UnorderedNone)
+        matches!(self, Int(_) | Real(_) | Bool(_) | Cell(_) | Direction(_) | Edge(_) | SmallSet(_))
+            || matches!(self, None | MinusNone | UnorderedNone)
     }
 
     /// Whether this is a set or a layer that has the member.
@@ -193,6 +227,7 @@ impl Value {
     pub fn has_member(&self, member: &Self) -> bool {
         match self {
             Self::Layer(layer) => member.place().is_some_and(|(_, place)| layer.contains(place)),
+            Self::SmallSet(mask) => member.mask_bit().is_some_and(|bit| mask >> bit & 1 == 1),
             Self::Set(members) => members.binary_search_by(|other| other.cmp_as_member(member)).is_ok(),
             _ => false,
         }
@@ -246,10 +281,20 @@ impl Value {
         if let Self::Layer(layer) = self.unclipped() { layer.clone() } else { Layer::empty(kind) }
     }
 
+    /// Makes this a plain layer of cells, in the memory of the layer that it is now if nothing else holds that.
+    #[inline]
+    pub fn set_to_cells(&mut self, cells: Places) {
+        match self {
+            Self::Layer(layer) if layer.is_unshared() => layer.set_to_cells(cells),
+            _ => *self = Layer::of_cells(cells).into(),
+        }
+    }
+
     /// The number of [`Self::items`].
     pub fn len(&self) -> u64 {
         match self.unclipped() {
             Self::Set(items) | Self::Tuple(items) => items.len() as u64,
+            Self::SmallSet(mask) => mask.count_ones().into(),
             Self::Layer(layer) => layer.len() as u64,
             Self::List(list) => list.len(),
             Self::Text(text) => text.char_count() as u64,
@@ -273,6 +318,7 @@ impl Value {
         match self.unclipped() {
             Self::Set(items) | Self::Tuple(items) => Items::Stored(items.iter()),
             Self::Layer(layer) => Items::Places(layer.kind(), layer.places().iter()),
+            Self::SmallSet(mask) => Items::Bits(*mask),
             Self::List(list) => list.items(),
             Self::Text(text) => Items::Chars(text.chars()),
             _ => Items::Stored([].iter()),
@@ -288,6 +334,7 @@ impl Value {
             (Self::List(_), Self::List(_)) | (Self::Tuple(_), Self::Tuple(_)) | (Self::Set(_), Self::Set(_)) => {
                 self.len() == other.len() && self.items().zip(other.items()).all(|(a, b)| a.same(&b))
             }
+            (Self::Cell(a), Self::Cell(b)) => a == b,
             _ if self.is_none() => other.is_none(),
             _ => self == other,
         }
@@ -298,6 +345,7 @@ impl Value {
     pub fn cmp_as_member(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Cell(a), Self::Cell(b)) => a.cmp(b),
             (Self::Layer(a), Self::Layer(b)) => a.places().order(b.places()),
             (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order,
             (Self::Tuple(a), Self::Tuple(b)) => {
@@ -356,7 +404,7 @@ impl Value {
             Self::Direction(_) => 3,
             Self::Edge(_) => 4,
             Self::Text(_) => 5,
-            Self::Set(_) | Self::Layer(_) => 6,
+            Self::Set(_) | Self::SmallSet(_) | Self::Layer(_) => 6,
             Self::List(_) => 7,
             Self::Tuple(_) => 8,
             Self::Routes(_) => 9,
@@ -376,6 +424,7 @@ pub(crate) fn unordered_none() -> Diagnostic {
 pub(crate) enum Items<'a> {
     Stored(std::slice::Iter<'a, Value>),
     Places(PlaceKind, places::Iter<'a>),
+    Bits(u64),
     Chars(std::str::Chars<'a>),
     Computed(&'a dyn Sequence, std::ops::Range<u64>),
 }
@@ -388,8 +437,22 @@ impl Iterator for Items<'_> {
         match self {
             Self::Stored(items) => items.next().cloned(),
             Self::Places(kind, places) => places.next().map(|place| kind.value(place)),
+            Self::Bits(0) => None,
+            Self::Bits(mask) => {
+                let least = mask.trailing_zeros();
+                *mask &= *mask - 1;
+                Some(Value::Int(least.into()))
+            }
             Self::Chars(chars) => chars.next().map(Value::character),
             Self::Computed(sequence, indexes) => indexes.next().map(|index| sequence.get(index)),
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        match self {
+            Self::Stored(items) => items.size_hint(),
+            Self::Computed(_, indexes) => indexes.size_hint(),
+            Self::Places(..) | Self::Bits(_) | Self::Chars(_) => (0, None),
         }
     }
 }
@@ -403,6 +466,11 @@ impl Ord for Value {
             (Self::Cell(a), Self::Cell(b)) => a.cmp(b),
             (Self::Direction(a), Self::Direction(b)) => a.cmp(b),
             (Self::Edge(a), Self::Edge(b)) => a.cmp(b),
+            (&Self::SmallSet(a), &Self::SmallSet(b)) => {
+                // The members below the first difference are the same, and a set with no further member comes first.
+                let next = |mask: u64| mask.checked_shr((a ^ b).trailing_zeros()).filter(|&rest| rest != 0);
+                next(a).map(u64::trailing_zeros).cmp(&next(b).map(u64::trailing_zeros))
+            }
             (Self::Text(a), Self::Text(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Tuple(a), Self::Tuple(b)) => a.cmp(b),
@@ -416,6 +484,7 @@ impl Ord for Value {
                 };
                 key(a).cmp(&key(b))
             }
+            (Self::List(a), Self::List(b)) if let Some((a, b)) = a.stored().zip(b.stored()) => a.cmp(b),
             (Self::List(a), Self::List(b)) => {
                 let [own, others] = [a, b].map(|list| list.cycle().map(|cycle| (cycle.lead, &cycle.lap)));
                 self.items().cmp(other.items()).then_with(|| own.cmp(&others))
@@ -436,6 +505,8 @@ impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Cell(a), Self::Cell(b)) => a == b,
+            (Self::Direction(a), Self::Direction(b)) => a == b,
             (Self::None, _) | (_, Self::None) => self.rank() == other.rank(),
             (Self::Layer(a), Self::Layer(b)) => a == b,
             (Self::Tuple(a), Self::Tuple(b)) | (Self::Set(a), Self::Set(b)) => a == b,
@@ -465,7 +536,8 @@ impl Hash for Value {
             Self::Text(text) => text.hash(hasher),
             Self::Layer(layer) => layer.hash(hasher),
             Self::Set(items) | Self::Tuple(items) => items.iter().for_each(|item| item.hash(hasher)),
-            Self::List(_) => self.items().for_each(|item| item.hash(hasher)),
+            Self::List(list) if let Some(items) = list.stored() => items.iter().for_each(|item| item.hash(hasher)),
+            Self::List(_) | Self::SmallSet(_) => self.items().for_each(|item| item.hash(hasher)),
         }
     }
 }

@@ -57,13 +57,30 @@ impl Places {
     }
 
     pub fn from_unsorted(mut places: SmallVec<[u32; 6]>) -> Self {
-        // A plane is the smaller form once more than one place in 32 is a member.
-        if places.spilled() && places.iter().max().is_some_and(|&last| places.len() > last as usize / 32) {
-            return places.into_iter().collect::<Bits>().into();
+        if places.spilled()
+            && let Some(&last) = places.iter().max()
+            && is_smaller_as_plane(places.len(), last)
+        {
+            return Self::plane_of(&places, last);
         }
         places.sort_unstable();
         places.dedup();
         Self::Listed(places)
+    }
+
+    /// The places must ascend, without repeats.
+    #[inline]
+    pub fn from_ascending(places: SmallVec<[u32; 6]>) -> Self {
+        match places.last() {
+            Some(&last) if places.spilled() && is_smaller_as_plane(places.len(), last) => Self::plane_of(&places, last),
+            _ => Self::Listed(places),
+        }
+    }
+
+    fn plane_of(places: &[u32], last: u32) -> Self {
+        let mut bits = Bits::with_room(last as usize + 1);
+        let count = places.iter().filter(|&&place| bits.insert(place)).count();
+        Self::Plane { bits, count }
     }
 
     pub fn of_symbols(symbols: Arc<Symbols>, chosen: Vec<bool>) -> Self {
@@ -85,10 +102,18 @@ impl Places {
     #[inline(always)]
     pub fn contains(&self, place: u32) -> bool {
         match self {
-            Self::Listed(places) if places.len() <= 8 => places.contains(&place),
-            Self::Listed(places) => places.binary_search(&place).is_ok(),
             Self::Plane { bits, .. } => bits.contains(place),
             Self::Symbols(set) => set.chosen[set.symbols.id(Cell(place))],
+            _ => self.contains_in_any_form(place),
+        }
+    }
+
+    #[inline(never)]
+    fn contains_in_any_form(&self, place: u32) -> bool {
+        match self {
+            Self::Listed(places) if places.len() <= 8 => places.contains(&place),
+            Self::Listed(places) => places.binary_search(&place).is_ok(),
+            Self::Plane { .. } | Self::Symbols(_) => self.contains(place),
             Self::Region(labelling, region) => labelling.region_of(Cell(place)) == Some(*region),
             Self::Regions(union) => union.contains(place),
             Self::Traced(places, log) => log.read(places, place),
@@ -182,6 +207,7 @@ impl Places {
         true
     }
 
+    #[inline]
     pub fn bits(&self) -> Cow<'_, Bits> {
         match self {
             Self::Plane { bits, .. } => Cow::Borrowed(bits),
@@ -207,7 +233,9 @@ impl Places {
     }
 
     pub fn filter(&self, keeps: impl Fn(u32) -> bool) -> Self {
-        self.iter().filter(|&place| keeps(place)).collect()
+        let mut kept = SmallVec::new();
+        self.iter().filter(|&place| keeps(place)).for_each(|place| kept.push(place));
+        Self::from_ascending(kept)
     }
 
     /// The order of the two ascending lists of places.
@@ -241,7 +269,7 @@ impl Places {
 
     pub fn count_common(&self, other: &Self) -> usize {
         match (self.is_listed(), other.is_listed()) {
-            (false, false) => self.intersection(other).len(),
+            (false, false) => self.bits().count_common(&other.bits()),
             (true, is_too) if !is_too || self.len() <= other.len() => {
                 self.iter().filter(|&it| other.contains(it)).count()
             }
@@ -250,6 +278,11 @@ impl Places {
     }
 
     pub fn is_subset(&self, other: &Self) -> bool {
+        if let (Self::Listed(own), Self::Listed(others)) = (self, other)
+            && own.len() >= others.len()
+        {
+            return own == others;
+        }
         if self.is_listed() || other.is_listed() {
             return self.iter().all(|place| other.contains(place));
         }
@@ -259,7 +292,18 @@ impl Places {
     pub fn union(&self, other: &Self) -> Self {
         match (self.is_listed(), other.is_listed()) {
             _ if let Some(traced) = self.traced_through(other, Self::union) => traced,
-            (true, true) => self.iter().chain(other.iter()).collect(),
+            (true, true) => {
+                let (mut merged, mut others) = (SmallVec::new(), other.iter().peekable());
+                for place in self.iter() {
+                    while let Some(earlier) = others.next_if(|&other| other < place) {
+                        merged.push(earlier);
+                    }
+                    others.next_if_eq(&place);
+                    merged.push(place);
+                }
+                merged.extend(others);
+                Self::from_ascending(merged)
+            }
             (true, false) => other.union(self),
             (false, true) => {
                 let mut bits = self.bits().into_owned();
@@ -300,6 +344,11 @@ impl Places {
         }
         self.bits().combine(&other.bits(), operation).into()
     }
+}
+
+/// A plane is the smaller form once more than one place in 32 is a member.
+fn is_smaller_as_plane(members: usize, last: u32) -> bool {
+    members > last as usize / 32
 }
 
 impl From<Bits> for Places {

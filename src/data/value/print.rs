@@ -13,7 +13,7 @@ pub(crate) type OnWrite<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
 impl Value {
     /// Whether this is a list, set or layer, which is written one item a line.
     pub fn is_collection(&self) -> bool {
-        matches!(self, Self::List(_) | Self::Set(_) | Self::Layer(_))
+        matches!(self, Self::List(_) | Self::Set(_) | Self::SmallSet(_) | Self::Layer(_))
     }
 
     /// Writes the value as a query prints it, without the last line's end.
@@ -52,7 +52,7 @@ impl Value {
                 return Self::tuple(board.sides(*edge).map(Self::from).into()).write_inline(out, board, on_write);
             }
             Self::Routes(routes) => return routes.cost.write_inline(out, board, on_write),
-            Self::Set(_) | Self::Layer(_) | Self::List(_) | Self::Tuple(_) => {
+            Self::Set(_) | Self::SmallSet(_) | Self::Layer(_) | Self::List(_) | Self::Tuple(_) => {
                 on_write(0)?;
                 for (index, item) in self.items().filter(|item| !item.is_collection() || item.len() > 0).enumerate() {
                     *out += if index > 0 { " " } else { "" };
@@ -84,7 +84,7 @@ impl Value {
                 format!("the edge between {first} and {second}")
             }
             Self::List(_) => items("[", "]"),
-            Self::Set(_) | Self::Layer(_) => items("{", "}"),
+            Self::Set(_) | Self::SmallSet(_) | Self::Layer(_) => items("{", "}"),
             Self::Tuple(_) => items("(", ")"),
             _ => inline(),
         }

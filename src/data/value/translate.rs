@@ -81,7 +81,7 @@ impl Translation<'_> {
             Value::Edge(edge) => self.place(PlaceKind::Edge, edge.0).map(Edge).into(),
             Value::Layer(layer) => self.layer(layer).into(),
             Value::Clipped(rest) => Value::Clipped(Arc::new(self.value(rest))),
-            Value::Set(_) => Value::set(self.items(value)),
+            Value::Set(_) | Value::SmallSet(_) => Value::set(self.items(value)),
             Value::Tuple(_) => Value::tuple(self.items(value)),
             Value::List(list) if list.bounds().is_some() || list.int_records().is_some() => value.clone(),
             Value::List(list) => match list.cycle() {

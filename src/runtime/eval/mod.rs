@@ -1,6 +1,6 @@
 //! Works out expressions. How a search is done is left to a [`Searcher`].
 //!
-//! Formulas run as compiled code, from `compiled/`. The tree walker in this file defines what they mean. It runs them for
+//! Formulas and steps run as compiled code, from `compiled/`. The tree walker in this file defines what formulas mean. It runs them for
 //! the reference engine, and for the probes with which the planner asks what a rule reads.
 
 mod bisection;
@@ -16,6 +16,7 @@ mod what_if;
 use smallvec::SmallVec;
 
 pub(crate) use bisection::{Monotone, WatchedBound};
+pub(crate) use compiled::{CompiledRules, MoveCode};
 pub(crate) use env::Env;
 pub(crate) use search::{Request, Searched, Searcher};
 pub(crate) use sequence::RUN;

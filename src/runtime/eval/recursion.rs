@@ -38,7 +38,7 @@ enum Entry {
     Unknown,
     Open,
     Known(Value),
-    /// Kept, since the compiled code of a step repeats a call that fails.
+    /// Kept, since the calls that wait for a deferred one are started again.
     Failed(Stop),
 }
 
@@ -76,7 +76,7 @@ impl Table {
 }
 
 impl Evaluator<'_> {
-    pub fn recall(&mut self, function: FunctionId, arguments: &[Value], scope: &Scope) -> Result<Value> {
+    pub(super) fn recall(&mut self, function: FunctionId, arguments: &[Value], scope: &Scope) -> Result<Value> {
         if !self.is_literal
             && let Some(result) = self.run_recurrence(function, arguments, scope)?
         {

@@ -4,23 +4,36 @@ use hashbrown::HashMap;
 
 use crate::base::diagnostic::{Code, Diagnostic, Span, listed};
 use crate::base::stop::Stop;
+use crate::base::width::clamped;
 use crate::compile::program::{Legend, SymbolRange};
 use crate::data::board::{Symbol, Symbols};
 
 /// Later symbols get a new id each time. They are then mostly distinct numbers, and looking them up would miss the cache.
 const MAX_SHARED_IDS: usize = 1 << 13;
 
+/// The numbers in this range have their ids in an array.
+const LEAST_INDEXED: i64 = -1024;
+const MAX_INDEXED: u64 = 1 << 18;
+
 pub(super) struct Alphabet<'l> {
     legend: &'l Legend,
     pub symbols: Vec<Option<Symbol>>,
     /// The ids of ASCII characters, or of the numbers -9..246 by their low byte, where they fit a byte. Otherwise 0, the fence's.
     pub by_byte: [u8; 256],
+    /// The ids of the numbers from [`LEAST_INDEXED`] on, or 0. It grows as far as the numbers that have been met.
+    by_number: Vec<u32>,
     others: HashMap<Symbol, u32>,
 }
 
 impl<'l> Alphabet<'l> {
     pub fn new(legend: &'l Legend) -> Self {
-        Self { legend, symbols: Symbols::RESERVED.to_vec(), by_byte: [0; 256], others: HashMap::new() }
+        Self {
+            legend,
+            symbols: Symbols::RESERVED.to_vec(),
+            by_byte: [0; 256],
+            by_number: Vec::new(),
+            others: HashMap::new(),
+        }
     }
 
     /// `None` if the legend does not have the symbol.
@@ -33,6 +46,24 @@ impl<'l> Alphabet<'l> {
         match byte.map(|byte| self.by_byte[usize::from(byte)]) {
             Some(id @ 1..) => Some(id.into()),
             _ => self.rare_id(symbol, byte),
+        }
+    }
+
+    /// [`Self::id`], which is quicker for numbers of every size.
+    #[inline]
+    pub fn id_of_number(&mut self, number: i64) -> Option<u32> {
+        let index = number.wrapping_sub(LEAST_INDEXED) as u64;
+        match self.by_number.get(clamped(index)) {
+            Some(&id @ 1..) => Some(id),
+            _ => self.id(Symbol::Number(number)).inspect(|&id| self.index(index, id)),
+        }
+    }
+
+    fn index(&mut self, index: u64, id: u32) {
+        // A small grid with a few large numbers would not repay a long array.
+        if index < MAX_INDEXED.min(2048 * self.symbols.len() as u64) {
+            self.by_number.resize(self.by_number.len().max(index as usize + 1), 0);
+            self.by_number[index as usize] = id;
         }
     }
 

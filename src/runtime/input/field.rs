@@ -49,7 +49,7 @@ impl Reader<'_> {
         let value = match &field.kind {
             FieldKind::Int(limits) => self.limited_int(field, limits.as_deref())?.into(),
             FieldKind::Real => self.real(field)?,
-            FieldKind::Word(words) if words.is_empty() => Value::text(self.word(field, self.word_length())?),
+            FieldKind::Word(words) if words.is_empty() => Value::text(self.word(field, Self::word_length)?),
             FieldKind::Word(words) => self.one_of(field, words)?,
             FieldKind::Line => {
                 // A line that is read whole keeps the blanks at its start.
@@ -59,7 +59,7 @@ impl Reader<'_> {
                     self.cursor.at
                 };
                 self.cursor.at = start;
-                Value::text(self.word(field, self.cursor.line().len())?)
+                Value::text(self.word(field, |this| this.cursor.line().len())?)
             }
             FieldKind::Grid(sizes) => self.rows(sizes, field.span)?,
             FieldKind::Char(symbols) => self.character(field, symbols)?,
@@ -102,10 +102,11 @@ impl Reader<'_> {
     }
 
     /// The next `length` bytes, or the string that stands here in a pasted example.
-    fn word(&mut self, field: &Field, length: usize) -> Result<String> {
+    fn word(&mut self, field: &Field, length: impl FnOnce(&Self) -> usize) -> Result<String> {
         if let Some(quote) = self.opening_quote(field) {
             return self.as_json(field.span, |reader| reader.json_string(quote, field.span));
         }
+        let length = length(self);
         self.cursor.at += length;
         Ok(self.cursor.text[self.cursor.at - length..self.cursor.at].to_owned())
     }
@@ -140,7 +141,7 @@ impl Reader<'_> {
     fn one_of(&mut self, field: &Field, words: &[String]) -> Result<Value> {
         let (start, found) =
             (self.cursor, words.iter().filter(|word| self.cursor.rest().starts_with(*word)).map(String::len).max());
-        let word = self.word(field, found.unwrap_or(0))?;
+        let word = self.word(field, |_| found.unwrap_or(0))?;
         if words.contains(&word) {
             return Ok(Value::text(word));
         }
@@ -173,7 +174,7 @@ impl Reader<'_> {
 
     fn character(&mut self, field: &Field, symbols: &[SymbolRange]) -> Result<Value> {
         let (start, length) = (self.cursor.at, self.cursor.rest().chars().next().map_or(0, char::len_utf8));
-        let text = self.word(field, length)?;
+        let text = self.word(field, |_| length)?;
         if text.parse().is_ok_and(|c| symbols.is_empty() || is_among(symbols, c)) {
             return Ok(Value::text(text));
         }
@@ -288,7 +289,7 @@ impl Reader<'_> {
     }
 
     fn set(&mut self, field: &Field, symbols: &[SymbolRange], empty: Option<&str>) -> Result<Value> {
-        let (start, word) = (self.cursor.at, self.word(field, self.cursor.word().len())?);
+        let (start, word) = (self.cursor.at, self.word(field, |this| this.cursor.word().len())?);
         let member = |(offset, c): (usize, char)| {
             if is_among(symbols, c) {
                 return Ok(self.program.legend.value_of(Symbol::Char(c)).into());

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
             let first = ids.len();
             while ids.len() == first || self.eat(b',') {
                 self.cursor.skip_blanks();
-                ids.push(alphabet.id(Symbol::Number(self.cursor.int().ok()?))?);
+                ids.push(alphabet.id_of_number(self.cursor.int().ok()?)?);
             }
             (self.eat(b']') && *width.get_or_insert(ids.len()) == ids.len() - first).then_some(())?;
         }

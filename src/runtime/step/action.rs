@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::Problem;
 use super::draft::{Draft, Label, Phase};
 use super::trace::Cause;
+use super::{Problem, storable};
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
 use crate::compile::program::{Action, ActionKind, Expr, SlotId, StepName, Target};
@@ -155,7 +155,8 @@ impl<'g> Problem<'g> {
             ActionKind::Require(condition) => return evaluator.condition(condition, &self.scope(draft)),
             ActionKind::Assign(Target::Slot(slot), update, expr) => {
                 let value = updated(&draft.state.slots[slot.index()], *update, &value_of(expr)?);
-                draft.state.slots[slot.index()] = self.storable(*slot, value, expr)?;
+                draft.state.slots[slot.index()] =
+                    storable(self.rules.slot(*slot), value).map_err(|it| it.at(expr.span))?;
             }
             ActionKind::Assign(Target::Step(StepName::Dir), _, expr) => draft.dir = value_of(expr)?,
             ActionKind::Assign(Target::Step(StepName::Label), _, expr) => draft.label = Label::Changed(value_of(expr)?),

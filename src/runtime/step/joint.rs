@@ -7,9 +7,10 @@ use crate::compile::program::MoveLine;
 use crate::data::board::Direction;
 use crate::runtime::eval::Evaluator;
 
-/// The order in which the walkers of a state step. Of those that are alike and in one line, the foremost goes first.
-pub(crate) fn turn_order(walkers: usize, direction: Direction) -> impl DoubleEndedIterator<Item = usize> {
-    (0..walkers).map(move |index| if direction > Direction::STAY { walkers - 1 - index } else { index })
+/// The walker of a state that has this turn. Of those that are alike and in one line, the foremost goes first.
+#[inline]
+pub(crate) fn walker_of_turn(turn: usize, walkers: usize, direction: Direction) -> usize {
+    if direction > Direction::STAY { walkers - 1 - turn } else { turn }
 }
 
 impl<'g> Problem<'g> {
@@ -24,7 +25,7 @@ impl<'g> Problem<'g> {
         let (once, each) = if line.is_per_walker { (&[][..], &line.actions[..]) } else { (&line.actions[..], &[][..]) };
         let mut drafts =
             self.step(evaluator, once, Draft { mover: None, phase: Phase::Line, ..first })?.taken.into_vec();
-        for walker in turn_order(walkers, direction) {
+        for walker in (0..walkers).map(|turn| walker_of_turn(turn, walkers, direction)) {
             for mut draft in std::mem::take(&mut drafts) {
                 (draft.mover, draft.dir, draft.phase, draft.has_halted) =
                     (Some(walker), direction.into(), Phase::Line, false);

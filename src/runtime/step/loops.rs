@@ -8,7 +8,7 @@ use crate::base::stop::Result;
 use crate::compile::program::{Action, ActionKind, Expr};
 use crate::runtime::eval::Evaluator;
 
-const MAX_ROUNDS: u32 = 1 << 22;
+pub(crate) const MAX_ROUNDS: u32 = 1 << 22;
 
 impl<'g> Problem<'g> {
     /// Runs an action that has one outcome, with those inside it. Gives the cause if it blocks the step.
@@ -84,13 +84,11 @@ impl<'g> Problem<'g> {
                 return Ok(Some(cause));
             }
         }
-        let error = Diagnostic::new(
-            Code::LoopTooLong,
-            format!("this loop has not ended after {MAX_ROUNDS} rounds, which is the limit"),
-        );
-        Err(error
-            .at(condition.span)
-            .hint("does each round bring it nearer to its end? For a longer one, make each round a move of a `run`")
-            .into())
+        Err(loop_too_long().at(condition.span).into())
     }
+}
+
+pub(crate) fn loop_too_long() -> Diagnostic {
+    Diagnostic::new(Code::LoopTooLong, format!("this loop has not ended after {MAX_ROUNDS} rounds, which is the limit"))
+        .hint("does each round bring it nearer to its end? For a longer one, make each round a move of a `run`")
 }

@@ -12,8 +12,9 @@ mod state;
 mod trace;
 
 pub(crate) use draft::{Label, Phase};
-pub(crate) use joint::turn_order;
-pub(crate) use moves::{Choice, Move, Timing};
+pub(crate) use joint::walker_of_turn;
+pub(crate) use loops::{MAX_ROUNDS, loop_too_long};
+pub(crate) use moves::{MAX_SLIDE_TURNS, Move, Timing, as_time, negative_cost, slide_too_long};
 pub(crate) use position::{Position, Prospects, Turn};
 pub(crate) use route::{Route, Trail, Waypoint, first_route};
 pub(crate) use state::{State, Walker};
@@ -25,7 +26,9 @@ use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::stop::Result;
 use crate::base::stop::Stop;
 use crate::base::tuning::Tuning;
-use crate::compile::program::{ActionKind, Expr, GlobalId, RuleSet, Search, SearchKind, SlotId, SlotKind, Walkers};
+use crate::compile::program::{
+    ActionKind, Expr, GlobalId, RuleSet, Search, SearchKind, Slot, SlotId, SlotKind, Walkers,
+};
 use crate::data::board::{Board, Cell};
 use crate::data::builtin::overflow;
 use crate::data::value::{Layer, PlaceKind, Value};
@@ -122,7 +125,7 @@ impl<'g> Problem<'g> {
         let (slot, so_far) = (self.rules.slot(id), State::new([], self.initial.iter().cloned()));
         let standing = Standing { state: &so_far, mover: None };
         let scope = self.scope(&standing);
-        let value = self.storable(id, evaluator.eval(&slot.initial, &scope)?, &slot.initial)?;
+        let value = storable(slot, evaluator.eval(&slot.initial, &scope)?).map_err(|it| it.at(slot.initial.span))?;
         if let SlotKind::Int(bounds) = &slot.kind {
             let (least, most) = (evaluator.eval(&bounds[0], &scope)?, evaluator.eval(&bounds[1], &scope)?);
             let least_int = least.int().or((least == Value::MinusNone).then_some(i64::MIN));
@@ -137,26 +140,6 @@ impl<'g> Problem<'g> {
         }
         self.initial[id.index()] = value;
         Ok(())
-    }
-
-    /// A value as a slot holds it: a set or a layer is empty rather than `none`.
-    pub fn storable(&self, id: SlotId, value: Value, source: &Expr) -> Result<Value> {
-        let slot = self.rules.slot(id);
-        match slot.kind {
-            SlotKind::Layer(_) => {
-                Ok(value.to_layer(slot.ty.place_kind().unwrap_or(PlaceKind::Cell)).overhanging(false).into())
-            }
-            SlotKind::Set if value.is_none() => self.storable(id, Value::set(value.items().collect()), source),
-            SlotKind::Set => match value.items().find(|member| member.mask_bit().is_none()).and_then(|it| it.int()) {
-                Some(member) => {
-                    let message = format!("`{}` cannot hold {member}, since a set variable holds 0..63", slot.name);
-                    let error = Diagnostic::new(Code::OutOfRange, message).at(source.span);
-                    Err(error.hint("number the members from 0, or keep them as the cells of a layer").into())
-                }
-                None => Ok(value),
-            },
-            SlotKind::Scalar | SlotKind::Int(_) | SlotKind::Compound => Ok(value),
-        }
     }
 
     pub fn is_in_range(&self, slot: usize, value: &Value) -> bool {
@@ -236,5 +219,23 @@ impl<'g> Problem<'g> {
         };
         let message = format!("the routes cannot be counted, since one has a move {kind}");
         Err(Diagnostic::new(Code::Uncountable, message).hint(hint).into())
+    }
+}
+
+/// A value as a slot holds it: a set or a layer is empty rather than `none`.
+pub(crate) fn storable(slot: &Slot, value: Value) -> Result<Value> {
+    match slot.kind {
+        SlotKind::Layer(_) => {
+            Ok(value.to_layer(slot.ty.place_kind().unwrap_or(PlaceKind::Cell)).overhanging(false).into())
+        }
+        SlotKind::Set => match value.items().find(|member| member.mask_bit().is_none()).and_then(|it| it.int()) {
+            Some(member) => {
+                let message = format!("`{}` cannot hold {member}, since a set variable holds 0..63", slot.name);
+                let hint = "number the members from 0, or keep them as the cells of a layer";
+                Err(Diagnostic::new(Code::OutOfRange, message).hint(hint).into())
+            }
+            None => Ok(Value::SmallSet(value.to_mask())),
+        },
+        SlotKind::Scalar | SlotKind::Int(_) | SlotKind::Compound => Ok(value),
     }
 }

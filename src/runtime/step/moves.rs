@@ -6,17 +6,17 @@ use super::draft::{Draft, Label, Phase};
 use super::state::Standing;
 use super::trace::{Account, Cause, Log, Trace};
 use super::{Problem, State};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
-use crate::data::board::{Cell, Direction};
+use crate::data::board::{Board, Cell, Direction};
 use crate::data::value::CostUnit;
 use crate::data::value::{Value, unordered_none};
 use crate::runtime::eval::Evaluator;
 
 /// A slide that comes round again is known never to end, unless the rules look at its cost or label.
 /// Such a slide is followed for this many turns.
-const MAX_SLIDE_TURNS: usize = 1 << 20;
+pub(crate) const MAX_SLIDE_TURNS: usize = 1 << 20;
 
 /// A walker, a `move` line and one of its directions.
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ impl Timing {
 }
 
 /// `None` for a time that never comes. No total is negative, so 0 does for one that is below every int.
-fn as_time(time: &Value) -> Result<Option<i64>> {
+pub(crate) fn as_time(time: &Value) -> Result<Option<i64>> {
     match time {
         Value::MinusNone => Ok(Some(0)),
         Value::UnorderedNone => Err(unordered_none().into()),
@@ -237,9 +237,7 @@ impl<'g> Problem<'g> {
         let cost = self.rules.observes_cost.then(|| draft.cost.clone());
         let label = self.rules.observes_label.then(|| draft.label.value());
         if turns.len() >= MAX_SLIDE_TURNS && (cost.is_some() || label.is_some()) {
-            let message = format!("a slide has not ended after {MAX_SLIDE_TURNS} turns, which is the limit");
-            let hint = "the rules test `cost` or `label`, so it might yet end; count its steps in a `var` instead";
-            return Err(Diagnostic::new(Code::SlideTooLong, message).at(self.span).hint(hint).into());
+            return Err(slide_too_long().at(self.span).into());
         }
         Ok(!turns.insert((draft.state.clone(), direction, [cost.into(), label.into()])))
     }
@@ -251,19 +249,7 @@ impl<'g> Problem<'g> {
         };
         let landing = draft.here();
         if cost < 0 {
-            let place =
-                landing.map_or(String::new(), |cell| format!(" to {}", Value::from(cell).describe(draft.board)));
-            let error = Diagnostic::new(
-                Code::NegativeCost,
-                format!(
-                    "a move{place} costs {}, which is negative",
-                    self.rules.unit.decode(cost).describe(draft.board)
-                ),
-            );
-            return Err(error
-                .label(draft.cost_set_at, "last set here")
-                .hint("a move costs 0 or more; `none` forbids it")
-                .into());
+            return Err(negative_cost(draft.board, landing, self.rules.unit.decode(cost), draft.cost_set_at).into());
         }
         draft.note_move();
         draft.state.walkers.sort();
@@ -275,4 +261,17 @@ impl<'g> Problem<'g> {
         }
         Ok(Some(Move { state: draft.state, timing, label: draft.label, landing, line: draft.line, cells: Vec::new() }))
     }
+}
+
+pub(crate) fn slide_too_long() -> Diagnostic {
+    let message = format!("a slide has not ended after {MAX_SLIDE_TURNS} turns, which is the limit");
+    Diagnostic::new(Code::SlideTooLong, message)
+        .hint("the rules test `cost` or `label`, so it might yet end; count its steps in a `var` instead")
+}
+
+pub(crate) fn negative_cost(board: &Board, landing: Option<Cell>, cost: Value, set_at: Span) -> Diagnostic {
+    let place = landing.map_or(String::new(), |cell| format!(" to {}", Value::from(cell).describe(board)));
+    Diagnostic::new(Code::NegativeCost, format!("a move{place} costs {}, which is negative", cost.describe(board)))
+        .label(set_at, "last set here")
+        .hint("a move costs 0 or more; `none` forbids it")
 }

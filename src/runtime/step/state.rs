@@ -34,11 +34,6 @@ impl State {
         self.walkers.len() + self.slots.iter().map(Value::bulk).sum::<usize>()
     }
 
-    /// The layer `walkers`, or without the mover `others`.
-    pub fn walker_layer(&self, mover: Option<usize>, with_mover: bool) -> Layer {
-        Standing { state: self, mover }.layer(with_mover)
-    }
-
     /// In reading order.
     pub fn cells(&self) -> Vec<Cell> {
         let mut cells: Vec<Cell> = self.walkers.iter().map(|walker| walker.cell).collect();

@@ -18,7 +18,7 @@ use crate::compile::program::Walkers;
 use crate::data::board::{Bits, Board, Cell};
 use crate::data::value::Layer;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::machine::FieldWidth;
+use crate::runtime::layout::FieldWidth;
 use crate::runtime::step::Problem;
 use crate::search::engine::{BfsQueue, BucketQueue, Costs, Flow, Frontier, Offer, Packed, Search, Space};
 use crate::search::table::{StepTable, refusal, require};

@@ -251,7 +251,7 @@ impl Builder<'_> {
             match *write {
                 Write::Variable(slot, ref value) => values[slot.index()] = value.clone(),
                 Write::Members { slot, keep, add } => {
-                    values[slot.index()] = Value::from_mask(values[slot.index()].to_mask() & keep | add);
+                    values[slot.index()] = Value::SmallSet(values[slot.index()].to_mask() & keep | add);
                 }
                 Write::Place { .. } | Write::Places { .. } => {}
             }

@@ -16,7 +16,7 @@ use crate::data::board::{Cell, Direction};
 use crate::data::builtin::{Arithmetic, Operator};
 use crate::data::value::{PlaceKind, Value};
 use crate::runtime::eval::{Evaluator, Scope, Situation};
-use crate::runtime::step::{Phase, Problem, Timing};
+use crate::runtime::step::{Phase, Problem, Timing, storable};
 
 pub(crate) struct Probe<'p> {
     problem: &'p Problem<'p>,
@@ -181,7 +181,9 @@ impl<'p> Probe<'p> {
                 Write::Members { slot: id, keep: !self.eval(evaluator, expr)?.to_mask(), add: 0 }
             }
             (SlotKind::Set, _) => {
-                let add = self.problem.storable(id, self.eval(evaluator, expr)?, expr)?.to_mask();
+                let add = storable(self.problem.rules.slot(id), self.eval(evaluator, expr)?)
+                    .map_err(|it| it.at(expr.span))?
+                    .to_mask();
                 Write::Members { slot: id, keep: if update == Update::Add { u64::MAX } else { 0 }, add }
             }
             _ => Write::Variable(id, self.eval(evaluator, expr)?),
@@ -306,7 +308,7 @@ impl Situation for Probe<'_> {
                 refuse(format!("a rule reads all of `{}`", self.problem.rules.slot(slot).name), None)
             }
             (SlotKind::Set, (keep, add)) => {
-                Ok(Value::from_mask(self.ask(&Question::Variable(slot))?.to_mask() & keep | add))
+                Ok(Value::SmallSet(self.ask(&Question::Variable(slot))?.to_mask() & keep | add))
             }
             _ => self.written(slot).cloned().map_or_else(|| self.ask(&Question::Variable(slot)), Ok),
         }

@@ -144,9 +144,11 @@ fn gap(operator: Operator, left: &Value, right: &Value) -> u64 {
             int.abs_diff(least).min(int.abs_diff(most))
         }
         (Operator::Subset, ..) if !left.is_none() && !right.is_none() => surplus(left, right),
-        (Operator::Compare(Comparison::Equal), Value::Layer(_) | Value::Set(_), Value::Layer(_) | Value::Set(_)) => {
-            surplus(left, right) + surplus(right, left)
-        }
+        (
+            Operator::Compare(Comparison::Equal),
+            Value::Layer(_) | Value::Set(_) | Value::SmallSet(_),
+            Value::Layer(_) | Value::Set(_) | Value::SmallSet(_),
+        ) => surplus(left, right) + surplus(right, left),
         (Operator::Compare(Comparison::Equal), Value::List(_), Value::List(_))
             if left.len().max(right.len()) < 1 << 20 =>
         {

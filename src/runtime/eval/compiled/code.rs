@@ -1,4 +1,4 @@
-//! The instructions that formulas are compiled to.
+//! The instructions that formulas and rules are compiled to.
 //!
 //! A register holds any [`Value`]. Each instruction has a quick path for the usual operands, such as two ints. For all
 //! other operands it has a [`Meaning`], which is the same function that the tree walker calls. So the forms of `none`,
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::meaning::Meaning;
 use crate::base::diagnostic::Span;
-use crate::compile::program::{Expr, FunctionId, LocalId, Pattern, With};
+use crate::compile::program::{Expr, FunctionId, LocalId, Pattern, Slot, SlotId, StepName, With};
 use crate::data::builtin::Fold;
 use crate::data::value::{PlaceKind, Value};
 
@@ -60,12 +60,21 @@ pub(super) enum Kind {
     Abs,
     /// A cell plus a direction.
     Step,
+    /// As `Step`, and then jumps to `target` if that has left the board.
+    StepOrJump,
     Opposite,
+    TurnLeft,
+    TurnRight,
+    /// The set whose only member is the int `a`.
+    Singleton,
     /// An int times a direction.
     Scale,
     /// The value of the layer `b` at the place `a`.
     ValueAt,
     Index,
+    LookUp,
+    /// The field whose number is in `target`, of the record at the index `b` of a list whose order does not matter.
+    Field,
     /// The part of a tuple whose number is in `target`.
     Part,
     /// The coordinate of a cell or a direction along the axis in `target`.
@@ -103,7 +112,7 @@ pub(super) enum Kind {
     NextInRange,
 
     // The sinks of a comprehension take the item `a`. For a fold, `to` has the total and the register after it counts the
-    // items. `Fold` jumps to `target` once the total is settled.
+    // items. `Fold` jumps to `target` once the total is settled, and `when` says that its item is sure to be that total.
     Sum,
     Min,
     Max,
@@ -127,23 +136,85 @@ pub(super) enum Kind {
     Return,
     /// Ends a run of the code with the outcome in `target`.
     End,
+
+    // The rest are for rules. `slot` says which variable or changing layer they are about.
+    LoadVariable,
+    /// Tests whether the int `a` is between the register `b` and the one after it.
+    IfWithin,
+    /// Checks that a variable can hold `a`, and sets `to` to the form in which it does.
+    Storable,
+    /// As `IfIn` and `ValueAt`. `b` only stands for the layer as it is at this place in the code.
+    IfInLayer,
+    ValueInLayer,
+    LoadLayer,
+    CountLayer,
+    /// Tests whether the layer has a member inside the set `a`, or one outside it. Unless `b` is `none`, only the members
+    /// with that value count.
+    IfAnyInside,
+    IfAnyOutside,
+    /// Those members of the set `a` that the layer has, or without `when` those that it lacks.
+    Sift,
+    /// Gives the place `a` the value `b`. That is `true` on a plain layer, and `none` takes the place out.
+    Write,
+    /// The same for a set of places. `when` says whether the layer has values.
+    WriteAll,
+    /// Adds those places of the valued layer `a` that the layer lacks.
+    AddAll,
+    StoreLayer,
+
+    /// Says that the walker `a`, if there is one, is the mover and has come to the cell `b`.
+    SetMover,
+    /// These two read `walkers`, or without `when` they read `others`.
+    LoadWalkers,
+    /// The value of the walker on the cell `a`, `true` if it has no value, or `none`.
+    WalkerAt,
+    /// Under `move all` in the direction `b`: the walker whose turn has the number `a`.
+    TakeTurn,
+    WalkerCell,
+    PlaceWalker,
+
+    /// Sets `to` to a mark of the changes so far, back to which `Undo` takes them.
+    Mark,
+    Undo,
+    /// Leaves a choice point, and sets `to` to each member of `a` in turn. It jumps to `target` if there is none.
+    Choose,
+    /// Leaves a choice point, whose number goes to `to`. Backtracking goes on at `target` if `Blocked` has named it.
+    Fallback,
+    Blocked,
+    /// Backtracks to the latest choice point. If there is none, it undoes all changes and goes on.
+    Retry,
+    /// These add 1 to `to`, and jump to `target` if a `while`, or a slide, has been in the same position before. They
+    /// begin to look once the count has come to `slot`. With `when`, a slide that goes on for too long is an error.
+    Round,
+    Turn,
+    /// Tests whether two states with this valuation have passed the site `slot` with the key `a` and the cost `b`.
+    IfRepeated,
+    /// Ends a move that lands on `a` at the cost `b`. `when` says that it sets no variable and has no time.
+    Emit,
 }
 
 impl Kind {
     /// Whether `target` is a place in the code that may be run next.
     pub fn jumps(self) -> bool {
         use Kind::*;
-        matches!(self, Jump | Again | Begin | BeginRange | Next | NextInRange | Fold) || self.is_test()
+        matches!(self, Jump | Again | Begin | BeginRange | Next | NextInRange | Fold | StepOrJump)
+            || matches!(self, Choose | Fallback | Round | Turn)
+            || self.is_test()
     }
 
     pub fn is_test(self) -> bool {
         use Kind::*;
         matches!(self, IfEqual | IfLess | IfIn | IfTrue | IfNone | IfKnown | IfBeaten)
+            || matches!(self, IfWithin | IfInLayer | IfAnyInside | IfAnyOutside | IfRepeated)
     }
 
     /// Whether the instruction after this one may be run next.
     pub fn falls_through(self) -> bool {
         !matches!(self, Self::Jump | Self::Again | Self::Begin | Self::BeginRange | Self::Return | Self::End)
+    }
+
+    pub fn changes_a_layer(self) -> bool {
+        matches!(self, Self::Write | Self::WriteAll | Self::AddAll | Self::StoreLayer)
     }
 
     pub fn is_sink(self) -> bool {
@@ -160,6 +231,7 @@ pub(super) struct Op {
     pub merges: bool,
     /// Whether this is the last use of `a` and of `b`, so that they may be moved rather than copied.
     pub consumes: [bool; 2],
+    pub slot: u16,
     pub to: Reg,
     pub a: Reg,
     pub b: Reg,
@@ -168,7 +240,7 @@ pub(super) struct Op {
 
 impl Op {
     pub fn new(kind: Kind, to: Reg, a: Reg, b: Reg) -> Self {
-        Self { kind, when: true, merges: false, consumes: [false; 2], to, a, b, target: 0 }
+        Self { kind, when: true, merges: false, consumes: [false; 2], slot: 0, to, a, b, target: 0 }
     }
 }
 
@@ -195,6 +267,38 @@ pub(super) enum Role {
     Loop(Loop),
     Call(Call),
     Service(Box<Service>),
+    Emit(Box<StepEnd>),
+    Slot(Box<Slot>),
+    /// For a choice point: those that it restores. For a change to a layer: those that may hold the layer and are not
+    /// needed any more.
+    Registers(Box<[Reg]>),
+}
+
+/// The registers that say what a move has done, at one place in the code.
+#[derive(Clone, Debug)]
+pub(super) struct StepEnd {
+    pub landing: Reg,
+    pub cost: Reg,
+    /// An index into [`Code::cost_spans`].
+    pub cost_set_at: Reg,
+    pub earliest: Reg,
+    /// The total must be less than this, unless it is `none`.
+    pub deadline: Reg,
+    /// The variables that may have changed.
+    pub variables: Vec<(SlotId, Reg)>,
+    /// Whether no later `move` line or direction can give a move, if this one does.
+    pub is_last: bool,
+}
+
+/// What a search tells the code of its rules before the first move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Setting {
+    /// The ends of an int variable's range.
+    Least(SlotId),
+    Most(SlotId),
+    Initial(SlotId),
+    /// The number of walkers, less 1.
+    LastWalker,
 }
 
 /// What a comprehension builds.
@@ -224,14 +328,19 @@ pub(super) struct Call {
     pub params: Reg,
     /// The registers that are needed after the call, and that it may overwrite.
     pub saved: Box<[Reg]>,
+    /// An argument that is a shorter slice of its parameter, if this is the function's only call of itself. While that is
+    /// short but not empty, no other call can need the result, so it is not looked up.
+    pub descent: Option<Reg>,
 }
 
 /// Work that has a planner or an environment of its own. The formulas inside it are compiled in their turn.
 #[derive(Clone, Debug)]
 pub(super) struct Service {
     pub task: Task,
-    /// The local names that the task reads. Their values are the first operands of the instruction.
+    /// What the task reads. The values of these are the operands of the instruction, in this order.
     pub locals: Vec<LocalId>,
+    pub slots: Vec<SlotId>,
+    pub steps: Vec<StepName>,
 }
 
 #[derive(Clone, Debug)]
@@ -270,17 +379,17 @@ impl Operand {
     }
 }
 
-/// A compiled formula. It depends on neither the board nor the environment, so a program compiles it once.
+/// A compiled formula, or a unit of a rule set. It depends on neither the board nor the environment, so a program compiles it once.
 #[derive(Debug, Default)]
 pub(super) struct Code {
     /// Tells this code's frames from those of any other.
     pub id: usize,
     pub ops: Vec<Op>,
-    /// By instruction.
+    /// The rest of each instruction.
     pub details: Vec<Detail>,
-    /// By register: its constant, or else `none`.
+    /// The constant of each register, or else `none`.
     pub initial: Vec<Value>,
-    /// By register: the number of loops around the place where it is set.
+    /// For each register, the number of loops around the place where it is set.
     pub depths: Vec<u32>,
     /// The local names that are bound outside the formula.
     pub inputs: Vec<(LocalId, Reg)>,
@@ -296,4 +405,9 @@ pub(super) struct Code {
     pub resume: usize,
     /// Whether an instruction may change one of the params in place.
     pub updates_params: bool,
+    pub settings: Vec<(Setting, Reg)>,
+    /// The places of the actions that may set a negative cost.
+    pub cost_spans: Vec<Span>,
+    /// Whether a register may come to hold a changing layer.
+    pub loads_layers: bool,
 }

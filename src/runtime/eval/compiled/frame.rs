@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::code::{Code, Collection, Kind, Op, Role};
 use super::loops::Pace;
 use super::quick::set;
-use super::table::Calls;
+use super::table::{Calls, Tables};
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
 use crate::data::builtin::Total;
@@ -44,6 +44,15 @@ impl Frame {
         Self { regs, builders: Vec::new(), calls, paces, env: None, next: None }
     }
 
+    /// Forgets the collections and the calls that were under way at the end of a run.
+    #[inline]
+    pub fn abandon(&mut self, code: &Code, tables: &mut Tables) {
+        self.builders.clear();
+        if !code.recurrences.is_empty() {
+            self.calls.release(code, tables);
+        }
+    }
+
     /// Does what a sink does with an item, or with a place and its value. Returns whether a fold is settled by it.
     pub fn take_item(&mut self, op: &Op, role: &Role, item: Value, value: Value) -> Result<bool> {
         match (op.kind, role, self.builders.last_mut()) {
@@ -77,7 +86,7 @@ impl Builder {
         match self {
             Self::List(items) => items.push(item),
             Self::Places(places) => places.add(&item),
-            Self::ValuedLayer(layer) => layer.add(&item, value),
+            Self::ValuedLayer(layer) => layer.add(&item, &value),
         }
     }
 
@@ -113,10 +122,7 @@ impl Evaluator<'_> {
     #[inline]
     pub(super) fn return_frame(&mut self, code: &Code, mut frame: Box<Frame>) {
         code.temporaries.iter().for_each(|reg| set(&mut frame.regs[reg.index()], Value::None));
-        frame.builders.clear();
-        if !code.recurrences.is_empty() {
-            frame.calls.release(code, &mut self.compiled.tables);
-        }
+        frame.abandon(code, &mut self.compiled.tables);
         let Frames(frames) = &mut self.compiled.frames;
         if frames.len() == MAX_CODES_KEPT {
             frames.clear();

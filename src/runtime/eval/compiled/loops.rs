@@ -4,7 +4,7 @@ use super::code::{Kind, Loop, cursor};
 use super::quick::{copy_of, set};
 use super::run::Run;
 use crate::base::stop::Result;
-use crate::data::value::{Positions, Value};
+use crate::data::value::{Layer, Positions, Value};
 
 /// The stop of a loop that has not paused yet. It is below every position.
 pub(super) const FRESH: i64 = -1;
@@ -49,25 +49,34 @@ impl Extent {
 }
 
 /// The first member at or after a position, and the position after it. `None` if there is none before `stop`.
-#[inline(always)]
+#[inline]
 pub(super) fn member_at(collection: &Value, position: i64, stop: i64) -> Option<(Value, i64)> {
     let member = match collection.unclipped() {
         Value::List(list) => match list.stored() {
             Some(items) => copy_of(items.get(position as usize)?),
             None => list.get(position as u64),
         },
-        Value::Layer(layer) => match layer.places().positions() {
-            Positions::Listed(places) => layer.kind().value(*places.get(position as usize)?),
-            Positions::Plane(bits) => {
-                let place = bits.first_from(position as u32).filter(|&place| i64::from(place) < stop)?;
-                return Some((layer.kind().value(place), i64::from(place) + 1));
-            }
-        },
+        Value::Layer(layer) => {
+            return place_at(layer, position, stop).map(|(place, after)| (layer.kind().value(place), after));
+        }
         Value::Set(members) | Value::Tuple(members) => copy_of(members.get(position as usize)?),
+        small @ Value::SmallSet(_) => small.items().nth(position as usize)?,
         Value::Text(text) => Value::character(text.char_at(position as usize)?),
         _ => return None,
     };
     Some((member, position + 1))
+}
+
+/// [`member_at`] for the places of a layer.
+#[inline(always)]
+pub(super) fn place_at(layer: &Layer, position: i64, stop: i64) -> Option<(u32, i64)> {
+    match layer.places().positions() {
+        Positions::Listed(places) => Some((*places.get(position as usize)?, position + 1)),
+        Positions::Plane(bits) => {
+            let place = bits.first_from(position as u32).filter(|&place| i64::from(place) < stop)?;
+            Some((place, i64::from(place) + 1))
+        }
+    }
 }
 
 /// What is known about how one loop runs. It guides choices that change only the time.

@@ -3,9 +3,10 @@
 use super::code::Kind;
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
-use crate::data::builtin::{Arithmetic, Builtin, Context, Fold, Id, Operator, SetOperation};
+use crate::data::builtin::{Arithmetic, Builtin, Context, Fold, Id, Operator, SetOperation, slice, with_item};
 use crate::data::value::{List, PlaceKind, Sequence, Type, Value};
 use crate::runtime::eval::marked;
+use crate::runtime::step::{Label, as_time};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
@@ -23,6 +24,22 @@ pub(super) enum Meaning {
     Unclipped,
     /// The `count` of each item of a collection.
     Sizes,
+    /// One field of the record of a list that has an index, with the records in any order.
+    FieldInAnyOrder(usize),
+    /// A slice, from the list and the two ends of the range.
+    SliceBetween,
+    /// `list + [item]`, or else `[item] + list`, from the list and the item.
+    WithItem {
+        is_last: bool,
+    },
+    /// The label that a move in a direction starts with.
+    UsualLabel,
+    /// The edge that a step from a cell in a direction crosses.
+    Crossed,
+    /// The time that a move waits for, from that so far and that of a `wait until`. It is `none` for a wait without end.
+    Wait,
+    /// The deadline of a move, from that so far, that of an `arrive before`, and the time that the move waits for.
+    Deadline,
 }
 
 impl Meaning {
@@ -37,6 +54,7 @@ impl Meaning {
             (Self::Operator(operator), [a]) => operator.unary(context, a),
             (Self::Operator(operator), [a, b]) => operator.binary(context, a, b),
             (Self::Builtin(builtin), [a]) => builtin.call(context, std::slice::from_ref(a)),
+            (Self::Builtin(builtin), [a, b]) => builtin.call(context, &[(*a).clone(), (*b).clone()]),
             (Self::Builtin(builtin), _) => builtin.call(context, &copies().collect::<smallvec::SmallVec<[Value; 3]>>()),
             (Self::LayerOfOperands(kind), _) => {
                 Ok(marked(Value::set(copies().collect()), kind, operands.iter().any(|member| member.is_none())))
@@ -67,6 +85,26 @@ impl Meaning {
                 let count = |item: Value| Builtin::of(Id::Count).call(context, &[item]);
                 collection.items().map(count).collect::<Result<_>>().map(Value::list)
             }
+            (Self::FieldInAnyOrder(field), [Value::List(list), Value::Int(index)]) => {
+                Ok(list.field_in_any_order(*index as u64, field))
+            }
+            (Self::SliceBetween, [items, first, last]) => {
+                first.int().zip(last.int()).map_or(Ok(Value::None), |ends| slice(context, items, ends))
+            }
+            (Self::WithItem { is_last }, [list, item]) => with_item(context, list, item, is_last),
+            (Self::UsualLabel, [direction]) => {
+                Ok(direction.direction().map(|it| Label::usual(context.grid.board.shape, it).value()).into())
+            }
+            (Self::Crossed, [cell, side]) => Ok(cell
+                .cell()
+                .zip(side.direction())
+                .and_then(|(cell, side)| context.grid.board.edge(cell, side))
+                .into()),
+            (Self::Wait, [Value::Int(so_far), time]) => Ok(as_time(time)?.map(|time| time.max(*so_far)).into()),
+            (Self::Deadline, [so_far, time, Value::Int(_)]) => {
+                Ok(so_far.int().into_iter().chain(as_time(time)?).min().into())
+            }
+            (Self::Wait | Self::Deadline, _) => Ok(Value::None),
             _ => Err(internal_error("an instruction has the wrong number of operands").into()),
         }
     }
@@ -90,12 +128,20 @@ impl Meaning {
             (Self::Operator(Operator::Index), _) => Kind::Index,
             (Self::Operator(Operator::Item(part)), _) => return (Kind::Part, part as u32),
             (Self::Operator(Operator::Coordinate(axis)), _) => return (Kind::Coordinate, axis as u32),
-            (Self::Operator(Operator::Sets(_) | Operator::Combine), _) => Kind::Update,
+            (Self::Operator(Operator::Sets(operation)), _) => return (Kind::Update, operation as u32),
+            (Self::Operator(Operator::Combine) | Self::WithItem { .. }, _) => Kind::Update,
+            (Self::FieldInAnyOrder(field), _) => return (Kind::Field, field as u32),
+            (Self::Operator(Operator::LookUp), _) => Kind::LookUp,
+            (Self::Operator(Operator::ToSet | Operator::MakeSet), [Type::Int]) => Kind::Singleton,
+            (Self::Wait, _) => Kind::Greatest,
+            (Self::Deadline, _) => Kind::Least,
             (Self::Builtin(builtin), _) => match (builtin.id, builtin.fold(), types.len()) {
                 (_, Some(Fold::Min), 2) => Kind::Least,
                 (_, Some(Fold::Max), 2) => Kind::Greatest,
                 (Id::Count, _, 1) => Kind::Count,
                 (Id::Abs, _, 1) => Kind::Abs,
+                (Id::Left, _, 1) => Kind::TurnLeft,
+                (Id::Right, _, 1) => Kind::TurnRight,
                 (Id::Cell, _, 2) => Kind::MakeCell,
                 (Id::Take, _, 2) => Kind::Update,
                 _ => Kind::Apply,
@@ -137,6 +183,7 @@ impl Meaning {
                 builtin.is_direction_constant()
                     || matches!(builtin.id, Id::Offset | Id::Left | Id::Right | Id::Abs | Id::Min | Id::Max | Id::Count)
             }
+            Self::UsualLabel | Self::WithItem { .. } => true,
             _ => false,
         }
     }

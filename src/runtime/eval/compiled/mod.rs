@@ -1,9 +1,9 @@
-//! Compiles formulas to register code, and runs it.
+//! Compiles formulas and rules to register code, and runs it.
 //!
-//! `lower/` makes the code of `code.rs` from an expression, once for each program. `quick.rs` runs the usual cases of each
-//! instruction, and `run.rs` all others. A long loop whose members are independent is run by `columns/` for many members at
-//! once, and `sharing.rs` spreads it over threads. Neither changes an answer or an error: where they are in doubt, they
-//! hand a member back to the scalar code.
+//! `lower/` makes the code of `code.rs` from an expression or a rule set, once for each program. `quick.rs` runs the usual
+//! cases of each instruction, and `run.rs` all others. `steps/` holds the state that the code of a rule set works on. A long
+//! loop whose members are independent is run by `columns/` for many members at once, and `sharing.rs` spreads it over
+//! threads. Neither changes an answer or an error: where they are in doubt, they hand a member back to the scalar code.
 
 mod code;
 mod columns;
@@ -16,9 +16,12 @@ mod repeat;
 mod run;
 mod services;
 mod sharing;
+mod steps;
 mod table;
 
 pub(super) use repeat::CompiledRepeat;
+pub(crate) use steps::{CompiledRules, MoveCode};
+pub(super) use steps::{CompiledRun, Outcome};
 
 use super::{Evaluator, Scope};
 use crate::base::stop::Result;
@@ -55,10 +58,13 @@ fn code_in<'c, T: Send + Sync + 'static>(
     program: &Program,
     lower: impl FnOnce(&Grid) -> T,
 ) -> Result<&'c T> {
-    cell.get_or_init(|| {
-        let shape = Shape { has_levels: program.shape.has_levels, is_hex: program.shape.is_hex, ..Shape::default() };
-        lower(&Grid::blank(Board::new(shape, [1; 3]).unwrap_or_else(Board::empty)))
-    })
+    cell.get_or_init(|| lower(&blank_grid(program)))
+}
+
+/// A board of the program's shape, on which constants are folded.
+fn blank_grid(program: &Program) -> Grid {
+    let shape = Shape { has_levels: program.shape.has_levels, is_hex: program.shape.is_hex, ..Shape::default() };
+    Grid::blank(Board::new(shape, [1; 3]).unwrap_or_else(Board::empty))
 }
 
 impl Evaluator<'_> {
@@ -84,7 +90,8 @@ impl Evaluator<'_> {
     fn run_to_value(&mut self, code: &Code, arguments: &[Value], scope: &Scope) -> Result<Value> {
         let mut frame = self.take_frame(code, scope);
         code.params.iter().zip(arguments).for_each(|(param, argument)| frame.regs[param.index()] = argument.clone());
-        let end = Run { evaluator: self, scope, code, ops: &code.ops, frame: &mut frame, outlet: None }.from(0);
+        let end =
+            Run { evaluator: self, scope, code, ops: &code.ops, frame: &mut frame, outlet: None, work: None }.from(0);
         let value = end.map(|end| quick::copy_of(&frame.regs[code.ops[end].a.index()]));
         self.return_frame(code, frame);
         value

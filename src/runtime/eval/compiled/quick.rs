@@ -5,12 +5,15 @@
 use std::hint::cold_path;
 
 use super::code::{Code, Kind, Op, Reg, Role, UNKNOWN, cursor};
-use super::frame::Frame;
-use super::loops::{Extent, FRESH, member_at};
-use super::table::Tables;
+use super::frame::{Builder, Frame};
+use super::loops::{Extent, FRESH, member_at, place_at};
+use super::steps::Workspace;
+use super::table::{Found, Tables};
 use crate::base::meter::Meter;
-use crate::data::builtin::Arithmetic;
-use crate::data::value::{Grid, Value};
+use crate::data::board::Cell;
+use crate::data::builtin::{Arithmetic, SetOperation};
+use crate::data::value::{Grid, PlaceKind, Value};
+use crate::runtime::step::walker_of_turn;
 
 /// What the quick paths use besides the frame.
 pub(super) struct Surroundings<'s, 'a> {
@@ -18,6 +21,7 @@ pub(super) struct Surroundings<'s, 'a> {
     pub grid: &'s Grid,
     pub meter: &'s mut Meter<'a>,
     pub tables: &'s mut Tables,
+    pub work: Option<&'s mut Workspace>,
     /// A light loop and a heavy one pause at their start if they have so many members.
     pub members_to_pause: [u64; 2],
     pub max_depth: usize,
@@ -44,6 +48,19 @@ pub(super) fn copy_of(value: &Value) -> Value {
         Value::Int(int) => Value::Int(int),
         Value::Cell(cell) => Value::Cell(cell),
         _ => value.clone(),
+    }
+}
+
+/// Copies one register to another.
+#[inline(always)]
+pub(super) fn copy_register(regs: &mut [Value], to: Reg, from: Reg) {
+    match regs[from.index()] {
+        Value::Int(int) => set(&mut regs[to.index()], Value::Int(int)),
+        Value::Cell(cell) => set(&mut regs[to.index()], Value::Cell(cell)),
+        ref other => {
+            let other = other.clone();
+            set(&mut regs[to.index()], other);
+        }
     }
 }
 
@@ -76,6 +93,25 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 set(&mut reg!(op.to), value);
             }};
         }
+        // The commonest values are stored by their parts. Storing one whole would wait for the stores that have made it.
+        macro_rules! copy {
+            ($to:expr, $value:expr) => {
+                match *$value {
+                    Value::Int(int) => set(&mut reg!($to), Value::Int(int)),
+                    Value::Cell(cell) => set(&mut reg!($to), Value::Cell(cell)),
+                    Value::Direction(direction) => set(&mut reg!($to), Value::Direction(direction)),
+                    ref other => {
+                        let other = other.clone();
+                        set(&mut reg!($to), other);
+                    }
+                }
+            };
+        }
+        macro_rules! work {
+            () => {
+                or_stop!(around.work.as_deref_mut())
+            };
+        }
         macro_rules! arithmetic {
             ($operation:expr) => {
                 match (&reg!(op.a), &reg!(op.b)) {
@@ -105,24 +141,45 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             };
         }
         match op.kind {
-            Kind::Move => match reg!(op.a) {
-                Value::Int(int) => result!(Value::Int(int)),
-                _ => result!(operand!(op.a, op.consumes[0])),
-            },
+            Kind::Move if op.consumes[0] && !reg!(op.a).is_inline() => result!(std::mem::take(&mut reg!(op.a))),
+            Kind::Move => copy!(op.to, &reg!(op.a)),
             Kind::Add => arithmetic!(Arithmetic::Add),
             Kind::Subtract => arithmetic!(Arithmetic::Subtract),
             Kind::Multiply => arithmetic!(Arithmetic::Multiply),
             Kind::Divide => arithmetic!(Arithmetic::Divide),
             Kind::Remainder => arithmetic!(Arithmetic::Remainder),
-            Kind::Least => result!(Value::Int(or_stop!(reg!(op.a).int()).min(or_stop!(reg!(op.b).int())))),
+            Kind::Least => match (&reg!(op.a), &reg!(op.b)) {
+                (&Value::Int(a), &Value::Int(b)) => result!(Value::Int(a.min(b))),
+                (Value::None, &Value::Int(int)) | (&Value::Int(int), Value::None) => result!(Value::Int(int)),
+                _ => return at,
+            },
             Kind::Greatest => result!(Value::Int(or_stop!(reg!(op.a).int()).max(or_stop!(reg!(op.b).int())))),
             Kind::Abs => result!(Value::Int(or_stop!(reg!(op.a).int().and_then(i64::checked_abs)))),
-            Kind::Step => match (&reg!(op.a), &reg!(op.b)) {
-                (&Value::Cell(cell), &Value::Direction(direction)) => match grid.neighbour(cell, direction) {
+            Kind::Step | Kind::StepOrJump => {
+                let next = match (&reg!(op.a), &reg!(op.b)) {
+                    (&Value::Cell(cell), &Value::Direction(direction)) => grid.neighbour(cell, direction),
+                    (Value::None, _) => None,
+                    _ => return at,
+                };
+                match next {
                     Some(cell) => result!(Value::Cell(cell)),
-                    None => result!(Value::None),
-                },
-                (Value::None, _) => result!(Value::None),
+                    None => {
+                        result!(Value::None);
+                        jump_if!(op.kind == Kind::StepOrJump);
+                    }
+                }
+            }
+            Kind::TurnLeft => {
+                result!(Value::Direction(or_stop!(grid.board.shape.left(or_stop!(reg!(op.a).direction())))))
+            }
+            Kind::TurnRight => {
+                result!(Value::Direction(or_stop!(grid.board.shape.right(or_stop!(reg!(op.a).direction())))));
+            }
+            Kind::Singleton => result!(Value::SmallSet(1 << or_stop!(reg!(op.a).mask_bit()))),
+            Kind::Update => match (&reg!(op.a), &reg!(op.b)) {
+                (&Value::SmallSet(a), &Value::SmallSet(b)) => {
+                    result!(Value::SmallSet(SetOperation::ALL[op.target as usize].on_words(a, b)));
+                }
                 _ => return at,
             },
             Kind::Opposite => result!(Value::Direction(or_stop!(reg!(op.a).direction()).opposite())),
@@ -140,11 +197,21 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             },
             Kind::Index => match (&reg!(op.a), &reg!(op.b)) {
                 (Value::List(list), &Value::Int(index)) => {
-                    result!(copy_of(or_stop!(list.stored().and_then(|items| items.get(usize::try_from(index).ok()?)))));
+                    copy!(op.to, or_stop!(list.stored().and_then(|items| items.get(usize::try_from(index).ok()?))));
+                }
+                (Value::Text(text), &Value::Int(index @ 0..)) => {
+                    result!(Value::character(or_stop!(text.char_at(usize::try_from(index).unwrap_or(usize::MAX)))));
                 }
                 _ => return at,
             },
-            Kind::Part => result!(copy_of(reg!(op.a).part(op.target as usize))),
+            Kind::LookUp => copy!(op.to, &reg!(op.a).look_up(&reg!(op.b))),
+            Kind::Field => match (&reg!(op.a), &reg!(op.b)) {
+                (Value::List(list), &Value::Int(index)) => {
+                    result!(list.field_in_any_order(index as u64, op.target as usize))
+                }
+                _ => return at,
+            },
+            Kind::Part => copy!(op.to, reg!(op.a).part(op.target as usize)),
             Kind::Coordinate => match reg!(op.a) {
                 Value::Cell(cell) => result!(Value::Int(grid.board.position(cell)[op.target as usize])),
                 Value::Direction(direction) => result!(Value::Int(direction.parts()[op.target as usize])),
@@ -157,6 +224,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 Value::List(list) => result!(Value::Int(or_stop!(list.len().try_into().ok()))),
                 Value::Layer(layer) => result!(Value::Int(layer.len() as i64)),
                 Value::Set(members) => result!(Value::Int(members.len() as i64)),
+                &Value::SmallSet(mask) => result!(Value::Int(mask.count_ones().into())),
                 _ => return at,
             },
             Kind::SortMembers => sort_members(regs, op.to, &around.code.details[at].operands),
@@ -176,6 +244,9 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     (Value::Cell(a), Value::Cell(b)) => a == b,
                     (Value::Direction(a), Value::Direction(b)) => a == b,
                     (Value::Text(a), Value::Text(b)) if a.len() <= 8 => a == b,
+                    (Value::Bool(a), Value::Bool(b)) => a == b,
+                    (Value::SmallSet(a), Value::SmallSet(b)) => a == b,
+                    (Value::None, other) | (other, Value::None) => other.is_none(),
                     _ => return at,
                 };
                 jump_if!(are_equal == op.when);
@@ -198,6 +269,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     (&Value::Int(int), Value::List(list)) if let Some((first, last)) = list.bounds() => {
                         first <= int && int <= last
                     }
+                    (&Value::Int(int), &Value::SmallSet(mask)) => (int as u64) < 64 && mask >> int & 1 == 1,
                     (member, set @ Value::Set(_)) if member.is_inline() => set.has_member(member),
                     _ => return at,
                 };
@@ -231,9 +303,22 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                         result!(Value::Int(or_stop!(reg!(op.a).int()).wrapping_add(position)));
                         position + 1
                     } else {
-                        let (member, after) = or_stop!(member_at(&reg!(op.a), position, stop));
-                        result!(member);
-                        after
+                        match &reg!(op.a) {
+                            Value::Layer(layer) if layer.kind() == PlaceKind::Cell => {
+                                let (place, after) = or_stop!(place_at(layer, position, stop));
+                                result!(Value::Cell(Cell(place)));
+                                after
+                            }
+                            Value::List(list) if let Some(items) = list.stored() => {
+                                copy!(op.to, or_stop!(items.get(position as usize)));
+                                position + 1
+                            }
+                            other => {
+                                let (member, after) = or_stop!(member_at(other, position, stop));
+                                result!(member);
+                                after
+                            }
+                        }
                     };
                     set(&mut reg!(op.b), Value::Int(after));
                     at = op.target as usize;
@@ -258,32 +343,124 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 }
                 _ => return at,
             },
-            Kind::Push => or_stop!(builders.last_mut()).push(operand!(op.a, op.consumes[0]), copy_of(&reg!(op.b))),
+            Kind::Fold if op.when => {
+                copy!(op.to, &reg!(op.a));
+                at = op.target as usize;
+                continue;
+            }
+            Kind::Push => match or_stop!(builders.last_mut()) {
+                Builder::Places(places) => places.add(&reg!(op.a)),
+                Builder::ValuedLayer(layer) => layer.add(&reg!(op.a), &reg!(op.b)),
+                Builder::List(items) => match reg!(op.a) {
+                    Value::Int(int) => items.push(Value::Int(int)),
+                    _ => items.push(operand!(op.a, op.consumes[0])),
+                },
+            },
             Kind::Fetch if !reg!(op.to).is_none() => {}
 
             Kind::Call => {
                 let detail = &around.code.details[at];
                 let Role::Call(call) = &detail.role else { return at };
                 let table = or_stop!(calls.tables[call.recurrence]);
-                let entry = around.tables[table].entry_of(regs, &detail.operands);
-                if let Some(value) = around.tables[table].result(entry) {
-                    result!(value);
-                } else {
-                    let may_enter = !around.tables[table].is_open(entry) && calls.depth() < around.max_depth;
-                    or_stop!(may_enter.then(|| around.meter.try_spend(8)).flatten());
-                    around.tables[table].open(entry);
-                    calls.enter(at, entry, call, &detail.operands, regs);
-                    at = op.target as usize;
-                    continue;
+                let table = &mut around.tables[table];
+                let entry = table.entry_of(regs, call, &detail.operands);
+                let may_open = calls.depth() < around.max_depth && around.meter.try_spend(4).is_some();
+                match table.look_up(entry, may_open, &mut reg!(op.to)) {
+                    Found::Result => {}
+                    Found::Refused => return at,
+                    Found::Opened => {
+                        calls.enter(at, entry, call, &detail.operands, regs);
+                        at = op.target as usize;
+                        continue;
+                    }
                 }
             }
             Kind::Return => {
-                let value = operand!(op.a, op.consumes[0]);
-                at = or_stop!(calls.leave(around.code, around.tables, &value, regs));
-                set(&mut reg!(ops[at].to), value);
+                if let Value::Int(int) = reg!(op.a) {
+                    at = or_stop!(calls.leave(
+                        around.code,
+                        around.tables,
+                        &std::mem::ManuallyDrop::new(Value::Int(int)),
+                        regs
+                    ));
+                    set(&mut reg!(ops[at].to), Value::Int(int));
+                } else {
+                    let value = operand!(op.a, op.consumes[0]);
+                    at = or_stop!(calls.leave(around.code, around.tables, &value, regs));
+                    set(&mut reg!(ops[at].to), value);
+                }
             }
-            Kind::Apply
-            | Kind::Update
+
+            Kind::LoadVariable => copy!(op.to, &work!().variable(op.slot.into())),
+            Kind::IfWithin => {
+                let (least, most) = (or_stop!(reg!(op.b).int()), or_stop!(reg!(op.b.plus(1)).int()));
+                jump_if!(reg!(op.a).int().is_some_and(|int| least <= int && int <= most) == op.when);
+            }
+            Kind::Storable => match &reg!(op.a) {
+                &Value::SmallSet(mask) => result!(Value::SmallSet(mask)),
+                Value::Layer(layer) if !layer.overhangs() => result!(operand!(op.a, op.consumes[0])),
+                _ => return at,
+            },
+            Kind::IfInLayer => {
+                let work = work!();
+                jump_if!(reg!(op.a).place().is_some_and(|(_, place)| work.has(op.slot.into(), place)) == op.when);
+            }
+            Kind::ValueInLayer => match reg!(op.a).place() {
+                Some((_, place)) => copy!(op.to, &work!().value_at(op.slot.into(), place)),
+                None => result!(Value::None),
+            },
+            Kind::Write => {
+                let (work, (_, place)) = (work!(), or_stop!(reg!(op.a).place()));
+                if work.is_shared(op.slot.into()) || work.write(op.slot.into(), place, &reg!(op.b)).is_none() {
+                    return at;
+                }
+            }
+            Kind::SetMover => work!().mover = reg!(op.a).int().map(|mover| mover as usize).zip(reg!(op.b).cell()),
+            Kind::LoadWalkers => work!().load_walkers(op.when, &mut reg!(op.to)),
+            Kind::WalkerAt => match reg!(op.a) {
+                Value::Cell(cell) => result!(work!().walker_at(cell, op.when)),
+                _ => result!(Value::None),
+            },
+            Kind::TakeTurn => {
+                let (turn, direction) = (or_stop!(reg!(op.a).int()) as usize, or_stop!(reg!(op.b).direction()));
+                result!(Value::Int(walker_of_turn(turn, work!().walker_count(), direction) as i64));
+            }
+            Kind::WalkerCell => result!(Value::Cell(work!().walker_cell(or_stop!(reg!(op.a).int()) as usize))),
+            Kind::PlaceWalker => work!().place_walker(or_stop!(reg!(op.a).int()) as usize, or_stop!(reg!(op.b).cell())),
+            Kind::Mark => result!(Value::Int(work!().mark())),
+            Kind::Undo => work!().undo_to(or_stop!(reg!(op.a).int())),
+            Kind::Retry => match work!() {
+                work if work.has_choices() => return at,
+                work => work.undo_to(0),
+            },
+            Kind::Round | Kind::Turn => match reg!(op.to) {
+                Value::Int(count) if count + 1 < op.slot.into() => result!(Value::Int(count + 1)),
+                _ => return at,
+            },
+            Kind::Emit => {
+                let work = work!();
+                let is_emitted = match (&reg!(op.a), &reg!(op.b)) {
+                    (&Value::Cell(landing), &Value::Int(cost @ 0..)) => op.when && work.emit_plain(landing, cost),
+                    _ => false,
+                };
+                if !is_emitted && let Role::Emit(end) = &around.code.details[at].role {
+                    or_stop!(work.emit(end, regs));
+                }
+            }
+
+            Kind::LoadLayer
+            | Kind::CountLayer
+            | Kind::IfAnyInside
+            | Kind::IfAnyOutside
+            | Kind::Sift
+            | Kind::WriteAll
+            | Kind::AddAll
+            | Kind::StoreLayer
+            | Kind::Choose
+            | Kind::Fallback
+            | Kind::Blocked
+            | Kind::IfRepeated
+            | Kind::Apply
             | Kind::Fold
             | Kind::Divert
             | Kind::Finish

@@ -89,7 +89,8 @@ impl<'r> CompiledRepeat<'r> {
         self.before.extend(self.state.iter().filter(|_| compares).map(|reg| copy_of(&self.frame.regs[reg.index()])));
         set(&mut self.frame.regs[code.params[0].index()], member.unwrap_or_default());
         let entry = std::mem::replace(&mut self.entry, code.resume);
-        let end = Run { evaluator, scope, code, ops: &code.ops, frame: &mut self.frame, outlet: None }.from(entry)?;
+        let end = Run { evaluator, scope, code, ops: &code.ops, frame: &mut self.frame, outlet: None, work: None }
+            .from(entry)?;
         let regs = &mut self.frame.regs;
         match code.ops[end].target {
             outcome::ENDED => return Ok(Step::Ended),

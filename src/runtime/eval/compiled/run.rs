@@ -7,9 +7,10 @@ use super::frame::{Builder, Frame};
 use super::meaning::Meaning;
 use super::quick::{self, Surroundings, set};
 use super::sharing::Outlet;
+use super::steps::Workspace;
 use crate::base::diagnostic::Code as Fault;
 use crate::base::stop::{Result, Stop, internal_error};
-use crate::data::builtin::{Id, Operator, Total, take_in_place};
+use crate::data::builtin::{Id, Operator, Total, add_item_in_place, take_in_place};
 use crate::data::value::Value;
 use crate::runtime::eval::{Evaluator, Scope, none_as_condition};
 
@@ -22,6 +23,8 @@ pub(super) struct Run<'r, 'a> {
     pub frame: &'r mut Frame,
     /// On a helper thread: where the items of the shared loop go.
     pub outlet: Option<Outlet<'r>>,
+    /// For the code of a rule set: the state.
+    pub work: Option<&'r mut Workspace>,
 }
 
 impl Run<'_, '_> {
@@ -39,7 +42,15 @@ impl Run<'_, '_> {
                 self.ops,
                 at,
                 self.frame,
-                &mut Surroundings { code, grid, meter, tables, members_to_pause, max_depth },
+                &mut Surroundings {
+                    code,
+                    grid,
+                    meter,
+                    tables,
+                    work: self.work.as_deref_mut(),
+                    members_to_pause,
+                    max_depth,
+                },
             );
             if self.ops[at].kind == Kind::End {
                 return Ok(at);
@@ -76,6 +87,10 @@ impl Run<'_, '_> {
         let (op, detail) = (&self.ops[at], &self.code.details[at]);
         let value = match (op.kind, &detail.role) {
             (Kind::Update, &Role::Meaning(meaning)) if let Some(value) = self.updated_in_place(op, meaning)? => value,
+            (_, &Role::Meaning(Meaning::Operator(maker @ (Operator::MakeTuple | Operator::MakeList)))) => {
+                let items = detail.operands.iter().map(|reg| quick::copy_of(&self.frame.regs[reg.index()])).collect();
+                maker.make(&mut self.evaluator.context, items)?
+            }
             (_, &Role::Meaning(meaning)) => {
                 let (regs, context) = (&self.frame.regs, &mut self.evaluator.context);
                 let value = match detail.operands[..] {
@@ -91,6 +106,10 @@ impl Run<'_, '_> {
                     } else {
                         at + 1
                     });
+                }
+                if op.kind == Kind::StepOrJump && value.is_none() {
+                    set(&mut self.frame.regs[op.to.index()], value);
+                    return Ok(op.target as usize);
                 }
                 value
             }
@@ -112,6 +131,9 @@ impl Run<'_, '_> {
             (Kind::Close, _) if let Some(builder) = self.frame.builders.pop() => builder.finish(),
             (_, Role::Service(service)) => self.serve(op, detail, service)?,
             (_, Role::Call(call)) => return self.prepare_call(call, detail).map(|()| at),
+            _ if let Some(work) = &mut self.work => {
+                return work.instruction(&mut self.evaluator.context, self.code, at, &mut self.frame.regs);
+            }
             _ => return Err(internal_error("an instruction has operands that it cannot take").into()),
         };
         set(&mut self.frame.regs[op.to.index()], value);
@@ -137,6 +159,7 @@ impl Run<'_, '_> {
                 Some(b)
             }
             Meaning::Builtin(builtin) if builtin.id == Id::Take && op.consumes[0] && take_in_place(a, b) => Some(a),
+            Meaning::WithItem { is_last } if op.consumes[0] && add_item_in_place(context, a, b, is_last)? => Some(a),
             _ => None,
         }
         .map(std::mem::take))

@@ -1,7 +1,10 @@
 //! The instructions that turn to the evaluator: for a name, a search, a sequence, a `with`, or a planner's advice.
 
+use smallvec::SmallVec;
+
 use super::code::{Detail, Op, Service, Task};
 use super::run::Run;
+use super::steps::Glimpse;
 use crate::base::stop::Result;
 use crate::base::width::clamped;
 use crate::compile::program::With;
@@ -12,7 +15,14 @@ impl Run<'_, '_> {
     #[inline(never)]
     pub fn serve(&mut self, op: &Op, detail: &Detail, service: &Service) -> Result<Value> {
         let (evaluator, regs) = (&mut *self.evaluator, &self.frame.regs);
-        let scope = &if detail.sees_rules { *self.scope } else { Scope::of(self.scope.env) };
+        let values: SmallVec<[&Value; 8]> =
+            detail.operands[service.locals.len()..].iter().map(|reg| &regs[reg.index()]).collect();
+        let glimpse = Glimpse { slots: &service.slots, steps: &service.steps, values: &values };
+        let scope = &match (detail.sees_rules, &self.work) {
+            (true, Some(_)) => Scope { situation: Some(&glimpse), ..*self.scope },
+            (true, None) => *self.scope,
+            (false, _) => Scope::of(self.scope.env),
+        };
         for (local, reg) in service.locals.iter().zip(&detail.operands) {
             evaluator.set_local(*local, regs[reg.index()].clone());
         }

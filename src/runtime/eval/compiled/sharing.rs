@@ -99,7 +99,7 @@ impl Run<'_, '_> {
             let (scope, frame) = (&Scope { env, overlay, situation: None }, &mut Frame::new(code, regs.clone()));
             let batch = if sink_op.kind == Kind::Fold { 1 } else { ITEMS_PER_FIND };
             let outlet = Some(Outlet { items: Vec::new(), batch, pass_on: &|items| hand.found(items) });
-            let mut run = Run { evaluator: &mut helper, scope, code, ops: &ops, frame, outlet };
+            let mut run = Run { evaluator: &mut helper, scope, code, ops: &ops, frame, outlet, work: None };
             hand.do_jobs(|job| run.do_job(at, job, folds_itself.then_some(sink_op)));
             spent.fetch_add(helper.context.meter.spent(), Ordering::Relaxed);
         })?;

@@ -2,10 +2,11 @@
 //! long as the board has cells.
 
 use hashbrown::HashMap;
+use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::code::{Call, Code, Detail, Reg, Role};
-use super::quick::{copy_of, set};
+use super::quick::{copy_register, set};
 use super::run::Run;
 use crate::base::stop::{Refusal, Result};
 use crate::compile::program::{ExprKind, FunctionId, LocalId, Program};
@@ -15,6 +16,24 @@ use crate::runtime::eval::recursion::too_deep;
 /// Calls that differ only in the low bits of one argument share a page. So a dense table is hashed once for many entries,
 /// and a sparse one wastes little.
 const PAGE_BITS: u32 = 4;
+
+/// Calls that differ only in a cell share a row with an entry for every cell, while the rows have no more entries than this
+/// between them, or are no more than so many. Memory that is never touched costs nothing.
+const MAX_ENTRIES_IN_ROWS: usize = 1 << 20;
+const FEW_ROWS: usize = 8;
+
+/// A call on a tail of a list is looked up all the same if the tail is longer than this, since calls on many tails of one
+/// long list would otherwise take quadratic time.
+const MAX_UNTABLED_ITEMS: usize = 32;
+
+/// Where the result of a call is kept: in an array of [`Table::entries`], at an index.
+#[derive(Clone, Copy)]
+pub(super) struct Entry(u32, u32);
+
+impl Entry {
+    /// Takes the results that are not kept.
+    const SCRATCH: Self = Self(0, 0);
+}
 
 // An entry is one of these, or an int times 4 plus `INT`, or an index into `Table::values` times 4 plus `OTHER`.
 const UNKNOWN: i64 = 0;
@@ -33,12 +52,25 @@ pub(super) struct Table {
     /// The number of bits that each argument has in a packed key.
     width: u32,
     /// The first entry of each page, by the packed arguments without their low bits.
-    pages: HashMap<u128, usize>,
+    pages: HashMap<u128, u32>,
     /// The entries of the calls whose arguments cannot be packed.
-    unpacked: HashMap<SmallVec<[Value; 2]>, usize>,
-    entries: Vec<i64>,
+    unpacked: HashMap<SmallVec<[Value; 2]>, u32>,
+    /// The other arguments of each row, packed. A row's array of entries has its number plus 1.
+    rows: IndexSet<u128, foldhash::fast::FixedState>,
+    /// The length of a row, and how many there may be. That is 0 unless `axis` is a cell.
+    cells: usize,
+    max_rows: usize,
+    /// The first array has the pages, and the entries of the calls that are not packed.
+    entries: Vec<Vec<i64>>,
     /// The results that are not ints. The commonest come first, and are there from the start.
     values: Vec<Value>,
+}
+
+pub(super) enum Found {
+    Result,
+    Opened,
+    /// The call is open already, or may not be made just now.
+    Refused,
 }
 
 #[derive(Default)]
@@ -46,15 +78,15 @@ pub(super) struct Tables(Vec<Table>);
 
 /// The calls that are under way in one frame.
 pub(super) struct Calls {
-    /// By recurrence of the code: its table, once it has been called.
+    /// For each recurrence of the code: its table, once it has been called.
     pub tables: Vec<Option<usize>>,
     /// The instruction and the entry of each call.
-    returns: Vec<(usize, usize)>,
+    returns: Vec<(u32, Entry)>,
     saved: Vec<Value>,
 }
 
 impl Table {
-    fn new(program: &Program, function: FunctionId, env: usize) -> Self {
+    fn new(program: &Program, function: FunctionId, env: usize, cells: usize) -> Self {
         let (params, body) = (&program[function].params, &program[function].body);
         let is_a = |ty: Type, &param: &LocalId| body.any(|part| part.kind == ExprKind::Local(param) && part.ty == ty);
         let cell = params.iter().position(|param| is_a(Type::Cell, param));
@@ -66,7 +98,10 @@ impl Table {
             width: (u128::BITS / params.len().max(1) as u32).min(u64::BITS - 1),
             pages: HashMap::new(),
             unpacked: HashMap::new(),
-            entries: Vec::new(),
+            rows: IndexSet::default(),
+            cells,
+            max_rows: if cell.is_some() { (MAX_ENTRIES_IN_ROWS / cells).max(FEW_ROWS) } else { 0 },
+            entries: vec![vec![UNKNOWN]],
             values: vec![false.into(), true.into(), Value::None],
         }
     }
@@ -83,14 +118,21 @@ impl Table {
                 ((level | row | col) >> PART_BITS == 0).then_some((level << PART_BITS | row) << PART_BITS | col)?
             }
             Value::Bool(truth) => truth.into(),
+            Value::SmallSet(mask) => mask,
             _ => return None,
         };
         (bits >> self.width == 0).then_some(bits)
     }
 
-    /// The index of the entry for a call.
+    /// The entry for a call.
     #[inline(always)]
-    pub fn entry_of(&mut self, regs: &[Value], arguments: &[Reg]) -> usize {
+    pub fn entry_of(&mut self, regs: &[Value], call: &Call, arguments: &[Reg]) -> Entry {
+        if let Some(Value::List(tail)) = call.descent.map(|reg| &regs[reg.index()])
+            && tail.stored().is_some_and(|items| (1..=MAX_UNTABLED_ITEMS).contains(&items.len()))
+        {
+            self.entries[0][0] = UNKNOWN;
+            return Entry::SCRATCH;
+        }
         let (mut key, mut along) = (0_u128, 0);
         for (index, argument) in arguments.iter().enumerate() {
             let Some(bits) = self.packed(&regs[argument.index()]) else {
@@ -98,49 +140,77 @@ impl Table {
             };
             if index == self.axis { along = bits } else { key = (key | u128::from(bits)) << (self.width % 64) }
         }
-        let page = (key | u128::from(along)) >> PAGE_BITS;
-        self.pages.get(&page).copied().unwrap_or_else(|| self.add_page(page)) + along as usize % (1 << PAGE_BITS)
+        let row = match self.rows.len() {
+            ..=FEW_ROWS => self.rows.iter().position(|&known| known == key),
+            _ => self.rows.get_index_of(&key),
+        };
+        match row {
+            Some(row) => Entry(row as u32 + 1, along as u32),
+            None if self.rows.len() < self.max_rows => Entry(self.add_row(key), along as u32),
+            None => {
+                let page = (key | u128::from(along)) >> PAGE_BITS;
+                Entry(
+                    0,
+                    self.pages.get(&page).copied().unwrap_or_else(|| self.add_page(page))
+                        + along as u32 % (1 << PAGE_BITS),
+                )
+            }
+        }
     }
 
     #[inline(never)]
-    fn add_page(&mut self, page: u128) -> usize {
-        let first = self.entries.len();
-        self.entries.extend([UNKNOWN; 1 << PAGE_BITS]);
+    fn add_row(&mut self, key: u128) -> u32 {
+        self.rows.insert(key);
+        self.entries.push(vec![UNKNOWN; self.cells]);
+        self.rows.len() as u32
+    }
+
+    #[inline(never)]
+    fn add_page(&mut self, page: u128) -> u32 {
+        let first = self.entries[0].len() as u32;
+        self.entries[0].extend([UNKNOWN; 1 << PAGE_BITS]);
         self.pages.insert(page, first);
         first
     }
 
     #[inline(never)]
-    fn unpacked_entry_of(&mut self, regs: &[Value], arguments: &[Reg]) -> usize {
-        *self.unpacked.entry(arguments.iter().map(|reg| regs[reg.index()].clone()).collect()).or_insert_with(|| {
-            self.entries.push(UNKNOWN);
-            self.entries.len() - 1
-        })
+    fn unpacked_entry_of(&mut self, regs: &[Value], arguments: &[Reg]) -> Entry {
+        let key = arguments.iter().map(|reg| regs[reg.index()].clone()).collect();
+        let add = || {
+            self.entries[0].push(UNKNOWN);
+            self.entries[0].len() as u32 - 1
+        };
+        Entry(0, *self.unpacked.entry(key).or_insert_with(add))
     }
 
     #[inline(always)]
-    pub fn result(&self, entry: usize) -> Option<Value> {
-        let entry = self.entries[entry];
-        match entry & 3 {
-            INT => Some(Value::Int(entry >> 2)),
-            OTHER => Some(self.values[(entry >> 2) as usize].clone()),
-            _ => None,
+    fn at(&mut self, Entry(array, index): Entry) -> &mut i64 {
+        &mut self.entries[array as usize][index as usize]
+    }
+
+    /// Puts the result of a call in a register if it is known, and else marks the call as open if `may_open`.
+    #[inline(always)]
+    pub fn look_up(&mut self, entry: Entry, may_open: bool, register: &mut Value) -> Found {
+        let entry = self.at(entry);
+        match *entry & 3 {
+            INT => set(register, Value::Int(*entry >> 2)),
+            OTHER => {
+                let index = (*entry >> 2) as usize;
+                set(register, self.values[index].clone());
+            }
+            UNKNOWN if may_open => {
+                *entry = OPEN;
+                return Found::Opened;
+            }
+            _ => return Found::Refused,
         }
+        Found::Result
     }
 
     #[inline(always)]
-    pub fn is_open(&self, entry: usize) -> bool {
-        self.entries[entry] == OPEN
-    }
-
-    #[inline(always)]
-    pub fn open(&mut self, entry: usize) {
-        self.entries[entry] = OPEN;
-    }
-
-    #[inline(always)]
-    fn close(&mut self, entry: usize, result: &Value) {
-        self.entries[entry] = match *result {
+    fn close(&mut self, entry: Entry, result: &Value) {
+        *self.at(entry) = match *result {
+            _ if (entry.0, entry.1) == (0, 0) => UNKNOWN,
             Value::Int(int) if int << 2 >> 2 == int => int << 2 | INT,
             Value::Bool(truth) => i64::from(truth) << 2 | OTHER,
             Value::None => 2 << 2 | OTHER,
@@ -159,13 +229,13 @@ impl Tables {
 
     /// The index of a function's table in an environment. Of its tables that are not in use, only the first and the
     /// latest are kept.
-    fn find(&mut self, program: &Program, function: FunctionId, env: usize) -> usize {
+    fn find(&mut self, program: &Program, function: FunctionId, env: usize, cells: usize) -> usize {
         let of_function = || self.0.iter().enumerate().filter(|(_, table)| table.function == function);
         if let Some((index, _)) = of_function().find(|(_, table)| table.env == env) {
             return index;
         }
         let idle = of_function().skip(1).find(|(_, table)| table.users == 0).map(|(index, _)| index);
-        let table = Table::new(program, function, env);
+        let table = Table::new(program, function, env, cells);
         match idle {
             Some(index) => self.0[index] = table,
             None => self.0.push(table),
@@ -202,38 +272,57 @@ impl Calls {
 
     /// Saves what the caller still needs, and puts the arguments in the parameters' registers.
     #[inline(always)]
-    pub fn enter(&mut self, at: usize, entry: usize, call: &Call, arguments: &[Reg], regs: &mut [Value]) {
-        self.returns.push((at, entry));
-        call.saved.iter().for_each(|reg| self.saved.push(copy_of(&regs[reg.index()])));
+    pub fn enter(&mut self, at: usize, entry: Entry, call: &Call, arguments: &[Reg], regs: &mut [Value]) {
+        self.returns.push((at as u32, entry));
+        call.saved.iter().for_each(|reg| self.push(&regs[reg.index()]));
         // An argument may be another parameter, so those after the first are all read before any is written.
         let Some((first, others)) = arguments.split_first() else { return };
-        others.iter().for_each(|reg| self.saved.push(copy_of(&regs[reg.index()])));
-        let first = copy_of(&regs[first.index()]);
-        set(&mut regs[call.params.index()], first);
-        for index in (1..arguments.len()).rev() {
-            set(&mut regs[call.params.index() + index], self.saved.pop().unwrap_or_default());
+        others.iter().for_each(|reg| self.push(&regs[reg.index()]));
+        copy_register(regs, call.params, *first);
+        (1..arguments.len()).rev().for_each(|index| self.pop(&mut regs[call.params.index() + index]));
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: &Value) {
+        match *value {
+            Value::Int(int) => self.saved.push(Value::Int(int)),
+            Value::Cell(cell) => self.saved.push(Value::Cell(cell)),
+            Value::Direction(direction) => self.saved.push(Value::Direction(direction)),
+            Value::None => self.saved.push(Value::None),
+            _ => self.saved.push(value.clone()),
         }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, register: &mut Value) {
+        match self.saved.last_mut() {
+            Some(&mut Value::Int(int)) => set(register, Value::Int(int)),
+            Some(&mut Value::Cell(cell)) => set(register, Value::Cell(cell)),
+            Some(&mut Value::Direction(direction)) => set(register, Value::Direction(direction)),
+            Some(Value::None) | None => set(register, Value::None),
+            Some(other) => set(register, std::mem::take(other)),
+        }
+        // What is left there owns nothing.
+        std::mem::forget(self.saved.pop());
     }
 
     /// Records the result of the latest call, restores its caller's registers, and gives the place of the call.
     #[inline(always)]
     pub fn leave(&mut self, code: &Code, tables: &mut Tables, result: &Value, regs: &mut [Value]) -> Option<usize> {
-        let (at, entry) = self.returns.pop()?;
+        let (at, entry) = self.returns.pop().map(|(at, entry)| (at as usize, entry))?;
         let Role::Call(call) = &code.details[at].role else { return None };
         tables[self.tables[call.recurrence]?].close(entry, result);
-        for reg in call.saved.iter().rev() {
-            set(&mut regs[reg.index()], self.saved.pop()?);
-        }
+        call.saved.iter().rev().for_each(|reg| self.pop(&mut regs[reg.index()]));
         Some(at)
     }
 
     /// Lets go of the tables at the end of a run. The calls that an error has cut short become unknown again.
     pub fn release(&mut self, code: &Code, tables: &mut Tables) {
         for (at, entry) in std::mem::take(&mut self.returns) {
-            if let Role::Call(call) = &code.details[at].role
+            if let Role::Call(call) = &code.details[at as usize].role
                 && let Some(table) = self.tables[call.recurrence]
             {
-                tables[table].entries[entry] = UNKNOWN;
+                *tables[table].at(entry) = UNKNOWN;
             }
         }
         self.saved = Vec::new();
@@ -249,13 +338,13 @@ impl Run<'_, '_> {
         let Some(table) = self.frame.calls.tables[call.recurrence] else {
             let env = self.scope.env;
             let keeper = program[function].results.map_or(env, |results| env.keeper(program, results, true));
-            let table = tables.find(program, function, keeper.serial());
+            let table = tables.find(program, function, keeper.serial(), evaluator.context.grid.board.frame());
             tables[table].users += 1;
             self.frame.calls.tables[call.recurrence] = Some(table);
             return Ok(());
         };
-        let entry = tables[table].entry_of(&self.frame.regs, &detail.operands);
-        if tables[table].is_open(entry) {
+        let entry = tables[table].entry_of(&self.frame.regs, call, &detail.operands);
+        if *tables[table].at(entry) == OPEN {
             // A call that nothing may need could seem to need one that is open.
             if evaluator.recursion.is_speculating {
                 return Err(Refusal { reason: "a call is under way".into(), place: None }.into());

@@ -44,7 +44,6 @@ impl<'r> Repeating<'r> {
 
 impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
     type Key = Value;
-    type Mark = Value;
 
     #[inline]
     fn advance(&mut self, evaluator: &mut Evaluator<'a>) -> Result<Step> {
@@ -84,10 +83,6 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
 
     fn item_of(&self, key: &Value, _: i64) -> Value {
         key.clone()
-    }
-
-    fn mark(&self) -> Value {
-        self.key()
     }
 
     #[inline]

@@ -1,14 +1,14 @@
-//! The states of a `run`: by the literal rules at first, and by compiled code that changes one state in place.
+//! The states of a `run`. Compiled code changes one state in place, and the reference engine follows the literal rules.
 
 use super::orders::PossibleOrders;
 use super::stepper::{Step, Stepper};
 use crate::base::diagnostic::{Code, Diagnostic, plural};
 use crate::base::meter::Effort;
-use crate::base::stop::Result;
+use crate::base::stop::{Result, internal_error};
 use crate::compile::program::Walkers;
 use crate::data::value::{Lap, Value};
 use crate::runtime::eval::Evaluator;
-use crate::runtime::machine::{InPlace, Outcome, Snapshot};
+use crate::runtime::eval::compiled::{CompiledRun, Outcome};
 use crate::runtime::step::{Move, Problem, State};
 
 /// What `--stats` and `explain` call it.
@@ -16,9 +16,7 @@ pub(crate) const RUN: &str = "run";
 
 pub(super) struct Running<'g> {
     problem: &'g Problem<'g>,
-    /// Out of date while there is code.
-    state: State,
-    code: Option<InPlace<'g>>,
+    current: Current<'g>,
     orders: Option<Value>,
     /// Worked out when the first order is blocked.
     possible_orders: Option<PossibleOrders>,
@@ -27,9 +25,10 @@ pub(super) struct Running<'g> {
     blocked: i64,
 }
 
-pub(super) enum Mark {
-    State(State),
-    Row(Snapshot),
+/// The state that the run has come to.
+enum Current<'g> {
+    Literal(State),
+    Compiled(Box<CompiledRun<'g>>),
 }
 
 impl<'g> Running<'g> {
@@ -49,7 +48,11 @@ impl<'g> Running<'g> {
         evaluator.context.meter.spend(64)?;
         let orders =
             orders.map(|items| if let Value::List(_) = items { items } else { Value::list(items.items().collect()) });
-        Ok(Some(Self { problem, state, code: None, orders, possible_orders: None, steps: 0, total: 0, blocked: 0 }))
+        let current = match evaluator.is_literal {
+            true => Current::Literal(state),
+            false => Current::Compiled(Box::new(CompiledRun::new(problem, evaluator.context.grid, state)?)),
+        };
+        Ok(Some(Self { problem, current, orders, possible_orders: None, steps: 0, total: 0, blocked: 0 }))
     }
 
     pub fn effort(&self) -> Effort {
@@ -75,8 +78,7 @@ impl<'g> Running<'g> {
             return Err(self.several_moves([other, &made]).into());
         }
         let is_same = made.state == state;
-        self.code.iter_mut().for_each(|code| code.load(evaluator.context.grid, &made.state));
-        self.state = made.state;
+        self.current = Current::Literal(made.state);
         Ok(Outcome::Moved { timing: made.timing, is_same })
     }
 
@@ -102,7 +104,6 @@ impl<'g> Running<'g> {
 
 impl<'g, 'a: 'g> Stepper<'a> for Running<'g> {
     type Key = State;
-    type Mark = Mark;
 
     #[inline]
     fn advance(&mut self, evaluator: &mut Evaluator<'a>) -> Result<Step> {
@@ -111,11 +112,16 @@ impl<'g, 'a: 'g> Stepper<'a> for Running<'g> {
             Some(_) => return Ok(Step::Ended),
             None => None,
         };
-        if self.steps == self.problem.tuning.run_steps_to_compile && !evaluator.is_literal && self.code.is_none() {
-            self.code = Some(InPlace::new(self.problem, evaluator.context.grid, &self.state));
-        }
-        let compiled = self.code.as_mut().map(|code| code.step(evaluator, order.as_ref(), self.total)).transpose()?;
-        let step = match compiled.flatten().map_or_else(|| self.literal_step(evaluator, order.as_ref()), Ok)? {
+        let outcome = match &mut self.current {
+            Current::Compiled(code) => code.step(evaluator, order.as_ref(), self.total)?,
+            Current::Literal(_) => self.literal_step(evaluator, order.as_ref())?,
+        };
+        let step = match outcome {
+            Outcome::SeveralMoves => {
+                // The report names the moves by their labels and lines, which only the literal rules keep track of.
+                self.literal_step(evaluator, order.as_ref())?;
+                return Err(internal_error("compiled code finds two moves where the rules give one").into());
+            }
             Outcome::Goal => return Ok(Step::Ended),
             Outcome::Blocked => {
                 let Some(order) = &order else { return Ok(Step::Ended) };
@@ -142,7 +148,10 @@ impl<'g, 'a: 'g> Stepper<'a> for Running<'g> {
     }
 
     fn key(&self) -> State {
-        self.code.as_ref().map_or_else(|| self.state.clone(), InPlace::state)
+        match &self.current {
+            Current::Literal(state) => state.clone(),
+            Current::Compiled(code) => code.state(),
+        }
     }
 
     fn item_of(&self, state: &State, total: i64) -> Value {
@@ -152,16 +161,11 @@ impl<'g, 'a: 'g> Stepper<'a> for Running<'g> {
         state.record(rules.walkers, rules.unit.decode(total))
     }
 
-    fn mark(&self) -> Mark {
-        self.code.as_ref().map_or_else(|| Mark::State(self.state.clone()), |code| Mark::Row(code.snapshot()))
-    }
-
     #[inline]
-    fn is_at(&self, mark: &Mark) -> bool {
-        match (mark, &self.code) {
-            (Mark::Row(snapshot), Some(code)) => code.is_at(snapshot),
-            (Mark::State(state), None) => self.state == *state,
-            _ => false,
+    fn is_at(&self, mark: &State) -> bool {
+        match &self.current {
+            Current::Literal(state) => state == mark,
+            Current::Compiled(code) => code.is_at(mark),
         }
     }
 

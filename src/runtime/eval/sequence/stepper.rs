@@ -22,8 +22,6 @@ pub(in crate::runtime::eval) enum Step {
 pub(super) trait Stepper<'a> {
     /// What decides all later items.
     type Key: Hash + Eq;
-    /// The same, in a form that is quick to compare.
-    type Mark;
 
     fn advance(&mut self, evaluator: &mut Evaluator<'a>) -> Result<Step>;
 
@@ -35,9 +33,8 @@ pub(super) trait Stepper<'a> {
     /// The item that a key stands for at this total cost.
     fn item_of(&self, key: &Self::Key, total: i64) -> Value;
 
-    fn mark(&self) -> Self::Mark;
-
-    fn is_at(&self, mark: &Self::Mark) -> bool;
+    /// Whether this is the present key, without making that.
+    fn is_at(&self, mark: &Self::Key) -> bool;
 
     fn total(&self) -> i64 {
         0
@@ -103,9 +100,9 @@ struct Brent<M> {
 }
 
 impl<M> Brent<M> {
-    fn new<'a>(stepper: &impl Stepper<'a, Mark = M>) -> Self {
+    fn new<'a>(stepper: &impl Stepper<'a, Key = M>) -> Self {
         Self {
-            mark: stepper.may_cycle().then(|| stepper.mark()),
+            mark: stepper.may_cycle().then(|| stepper.key()),
             total_at_mark: stepper.total(),
             steps: 0,
             next_mark: 1,
@@ -114,7 +111,7 @@ impl<M> Brent<M> {
 
     /// Is called after each step. Gives the period once the stepper has come round.
     #[inline]
-    fn period<'a>(&mut self, stepper: &impl Stepper<'a, Mark = M>) -> Option<u64> {
+    fn period<'a>(&mut self, stepper: &impl Stepper<'a, Key = M>) -> Option<u64> {
         let mark = self.mark.as_mut()?;
         self.steps += 1;
         if stepper.is_at(mark) {
@@ -122,7 +119,7 @@ impl<M> Brent<M> {
         }
         if self.steps == self.next_mark {
             // Growing by less than double wastes fewer steps where the lead is far longer than the period.
-            (*mark, self.total_at_mark) = (stepper.mark(), stepper.total());
+            (*mark, self.total_at_mark) = (stepper.key(), stepper.total());
             (self.steps, self.next_mark) = (0, self.next_mark + self.next_mark / 4 + 1);
         }
         None

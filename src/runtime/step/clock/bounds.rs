@@ -73,7 +73,7 @@ impl Interval {
             Value::Layer(layer) => return of_all(&mut layer.entries().map(|(_, value)| value)),
             Value::List(list) if let Some((least, most)) = list.bounds() => Some(Self { least, most }),
             Value::List(list) if list.cycle().is_some_and(|cycle| cycle.lap.is_some()) => None,
-            Value::List(_) | Value::Set(_) | Value::Tuple(_) => return of_all(&mut value.items()),
+            Value::List(_) | Value::Set(_) | Value::SmallSet(_) | Value::Tuple(_) => return of_all(&mut value.items()),
             Value::Routes(_) => None,
             Value::None
             | Value::MinusNone

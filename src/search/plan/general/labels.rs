@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::{General, Next, Visit};
 use crate::base::interner::RowInterner;
 use crate::base::stop::Result;
-use crate::runtime::machine::Field;
+use crate::runtime::layout::Field;
 use crate::runtime::step::Timing;
 use crate::search::engine::{Flow, Frontier, Offer, Packed, Search, Space, Trusting};
 use crate::search::plan::resource::Ranking;

@@ -22,7 +22,7 @@ use crate::data::board::Bits;
 use crate::data::value::CostUnit;
 use crate::data::value::{DenseInts, Layer, LayerValues, PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
-use crate::runtime::machine::FieldWidth;
+use crate::runtime::layout::FieldWidth;
 use crate::runtime::step::{Problem, Timing};
 use crate::search::engine::{
     BfsQueue, BucketQueue, Flow, FreeFirst, Frontier, Offer, OnLevel, OnOffer, OnSettle, Packed, Search, Space,

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::runtime::machine::Layout;
+use crate::runtime::layout::Layout;
 use crate::search::engine::{Packed, Seen};
 
 /// One bit for each cell of each valuation: in one flat array for the first valuations, and by hashing for the rest.

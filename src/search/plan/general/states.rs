@@ -4,10 +4,10 @@ use std::sync::Mutex;
 
 use crate::base::interner::RowInterner;
 use crate::base::pool::locked;
-use crate::compile::program::Walkers;
+use crate::compile::program::{SlotId, Walkers};
 use crate::data::board::Cell;
 use crate::data::value::{CostUnit, List, Sequence, Value};
-use crate::runtime::machine::Layout;
+use crate::runtime::layout::Layout;
 use crate::runtime::step::State;
 use crate::search::engine::Packed;
 
@@ -45,5 +45,17 @@ impl Sequence for States {
             *level = (first, State::records(ties.map(|&(state, _)| (unpack(state), cost)), self.form));
         }
         level.1[index - level.0].clone()
+    }
+
+    fn field_in_any_order(&self, index: u64, field: usize) -> Value {
+        let ((state, cost), (walkers, unit)) = (self.states[index as usize], self.form);
+        let (row, cell) = (self.rows.row(state.valuation), Cell(state.cell));
+        // A record has the walkers' cells, if there are any, then the cost, and then the slots.
+        match (field + usize::from(walkers == Walkers::None), walkers) {
+            (0, Walkers::One) => self.layout.walker(0, row, cell).0.into(),
+            (0, _) => self.layout.unpack(row, cell).record(walkers, Value::None).part(0).clone(),
+            (1, _) => unit.decode(cost),
+            (slot, _) => self.layout.value(SlotId(slot as u32 - 2), row),
+        }
     }
 }

@@ -8,12 +8,13 @@ use std::collections::VecDeque;
 
 use super::task::{Control, EMPTY, Fact, Goal, Kind, KindFacts, Operator, Site, Task};
 use crate::base::interner::Interner;
-use crate::base::stop::Result;
+use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{StepName, Walkers};
 use crate::data::board::{Bits, Cell};
 use crate::data::value::{PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
-use crate::runtime::machine::{CompiledRules, FieldWidth, Layout, MoveCode};
+use crate::runtime::eval::{CompiledRules, MoveCode};
+use crate::runtime::layout::{FieldWidth, Layout};
 use crate::runtime::step::Problem;
 use crate::search::table::{refusal, refuse, require, require_fixed_moves};
 
@@ -44,8 +45,8 @@ struct Grounder<'g, 'a> {
     problem: &'g Problem<'g>,
     code: CompiledRules<'g>,
     frame: usize,
-    /// The layer and the scalar of each kind. The first stands for no piece.
-    kinds: Interner<(usize, i64)>,
+    /// The layer and the value of each kind. The first stands for no piece.
+    kinds: Interner<(usize, Value)>,
     /// The walker's cell, and the row without pieces.
     controls: Interner<(Cell, Vec<u64>)>,
     nodes: Vec<Node>,
@@ -73,7 +74,7 @@ impl Task {
             nodes: Vec::new(),
             pending: VecDeque::new(),
         };
-        grounder.kinds.id((usize::MAX, 0));
+        grounder.kinds.id((usize::MAX, Value::None));
         let initial = grounder.start()?;
         let starts = grounder.nodes.len();
         grounder.explore()?;
@@ -92,7 +93,7 @@ impl Grounder<'_, '_> {
 
     fn kind_at(&mut self, row: &[u64], place: Site) -> Result<Kind> {
         let (layer, cell) = self.split(place);
-        let kind = self.code.layout().piece(row, layer, cell).map_or(0, |scalar| self.kinds.id((layer, scalar)));
+        let kind = self.code.layout().piece(row, layer, cell).map_or(0, |piece| self.kinds.id((layer, piece)));
         require((kind as usize) < MAX_KINDS, "there are too many kinds of piece", None).map(|()| kind as Kind)
     }
 
@@ -176,9 +177,7 @@ impl Grounder<'_, '_> {
     fn find_operators(&mut self, control: u32, possible: &Possible, moves: &[MoveCode]) -> Result<()> {
         let (mut operators, mut read) = (Vec::new(), Bits::default());
         for &code in moves {
-            let run = |this: &mut Self, cell: Cell| {
-                this.code.make_move(this.evaluator, code, cell).map(|is_done| is_done.then_some(()))
-            };
+            let run = |this: &mut Self, cell: Cell| this.code.make_move(this.evaluator, code, cell).map(drop);
             self.each_path(control, possible, MAX_RUNS_PER_MOVE, &mut read, run, |this, (), filling, row| {
                 for successor in this.code.successors().to_vec() {
                     let after = this.code.row_of(&successor).unwrap_or(row).to_vec();
@@ -202,14 +201,14 @@ impl Grounder<'_, '_> {
         Ok(())
     }
 
-    /// Runs some code on each way that the places which it reads can be filled. `run` gives `None` if it bailed out.
+    /// Runs some code on each way that the places which it reads can be filled.
     fn each_path<T>(
         &mut self,
         control: u32,
         possible: &Possible,
         max_runs: usize,
         read: &mut Bits,
-        run: impl Fn(&mut Self, Cell) -> Result<Option<T>>,
+        run: impl Fn(&mut Self, Cell) -> Result<T>,
         mut take: impl FnMut(&mut Self, T, &Filling, &[u64]) -> Result<()>,
     ) -> Result<()> {
         let (cell, empty) = self.controls.items[control as usize].clone();
@@ -225,7 +224,7 @@ impl Grounder<'_, '_> {
                     && self
                         .code
                         .layout_mut()
-                        .put_piece(&mut row, layer, cell, self.kinds.items[usize::from(kind)].1)
+                        .put_piece(&mut row, layer, cell, &self.kinds.items[usize::from(kind)].1)
                         .is_none()
                 {
                     return refuse("there are too many kinds of piece", None);
@@ -233,7 +232,7 @@ impl Grounder<'_, '_> {
             }
             self.evaluator.context.meter.spend(16 + filling.len())?;
             self.code.load(&row, None);
-            let result = run(self, cell)?;
+            let result = unless_fatal(run(self, cell))?;
             let frame = self.frame;
             let accesses: Vec<Site> =
                 self.code.take_accesses().map(|(layer, cell)| (layer * frame + cell as usize) as Site).collect();
@@ -248,9 +247,7 @@ impl Grounder<'_, '_> {
                 }
                 filling.push((place, EMPTY));
             }
-            let reason =
-                "a step goes over a whole changing layer, or a step or the goal may fail or has no compiled form";
-            take(self, result.ok_or_else(|| refusal(reason, None))?, &filling, &row)?;
+            take(self, result.ok_or_else(|| refusal("a step or the goal may fail", None))?, &filling, &row)?;
         }
         Ok(())
     }
@@ -273,10 +270,7 @@ impl Grounder<'_, '_> {
             for &control in &controls {
                 possible.iter_mut().zip(&self.nodes[control].possible).for_each(|(all, own)| all.add_all(own));
             }
-            let run = |this: &mut Self, cell: Cell| match &problem.search.until {
-                Some(until) => this.code.until_holds(this.evaluator, until, cell),
-                None => Ok(Some(true)),
-            };
+            let run = |this: &mut Self, cell: Cell| this.code.until_holds(this.evaluator, cell);
             self.each_path(
                 controls[0] as u32,
                 &possible,
@@ -296,8 +290,8 @@ impl Grounder<'_, '_> {
     }
 
     fn kind_facts(&self, initial: &[Kind]) -> Vec<KindFacts> {
-        let facts = |(kind, &(layer, scalar)): (usize, &(usize, i64))| KindFacts {
-            value: if kind == 0 { Value::None } else { self.code.layout().piece_value(layer, scalar) },
+        let facts = |(kind, (_, piece)): (usize, &(usize, Value))| KindFacts {
+            value: piece.clone(),
             count: initial.iter().filter(|&&it| usize::from(it) == kind).count(),
             may_appear: false,
             may_vanish: false,

@@ -25,7 +25,7 @@ use crate::base::stop::Result;
 use crate::compile::program::Walkers;
 use crate::data::board::Cell;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::machine::FieldWidth;
+use crate::runtime::layout::FieldWidth;
 use crate::runtime::step::Problem;
 use crate::search::engine::{BucketQueue, Flow, Frontier, Growing, Offer, Packed, Search, Space};
 use crate::search::table::require;

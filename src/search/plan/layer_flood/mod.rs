@@ -24,7 +24,7 @@ use crate::compile::program::Walkers;
 use crate::data::board::{Bits, Cell, Direction};
 use crate::data::value::{Layer, Value};
 use crate::runtime::eval::Evaluator;
-use crate::runtime::machine::FieldWidth;
+use crate::runtime::layout::FieldWidth;
 use crate::runtime::step::Problem;
 use crate::search::engine::{BfsQueue, Flow, Offer, Packed, Search, Space, Trusting};
 use crate::search::table::refuse;

@@ -1,5 +1,4 @@
-//! The state space of one search: packed states, and the moves between them. The register machine finds the moves, and
-//! `step/` does wherever that bails out.
+//! The state space of one search: packed states, and the moves between them, which compiled code finds.
 
 mod single;
 
@@ -9,13 +8,13 @@ use hashbrown::HashMap;
 
 use crate::base::interner::RowInterner;
 use crate::base::stop::Result;
-use crate::base::stop::Stop;
 use crate::compile::program::{SlotId, StepName, Walkers};
 use crate::data::board::{Bits, Cell};
 use crate::data::value::{Grid, Value};
+use crate::runtime::eval::CompiledRules;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::machine::{CompiledRules, FieldWidth, Layout, Relabelling};
-use crate::runtime::step::{Move, Problem, State, Timing, first_route};
+use crate::runtime::layout::{FieldWidth, Layout, Relabelling, too_narrow};
+use crate::runtime::step::{Problem, State, Timing, first_route};
 use crate::search::engine::Packed;
 use crate::search::table::refusal;
 use single::FixedMove;
@@ -40,7 +39,6 @@ pub(crate) struct StateSpace<'s, 'a> {
     goal: Option<Bits>,
     /// By valuation, where `until` does not read the walker's cell.
     until_holds: Option<Vec<Option<bool>>>,
-    literal_moves: Vec<Move>,
     /// See [`Self::merge`].
     relabelling: Option<Relabelling>,
 }
@@ -68,7 +66,6 @@ impl<'s, 'a> StateSpace<'s, 'a> {
             skips_repeated_moves: false,
             fixed_moves: Vec::new(),
             goal: problem.goal.as_ref().map(|goal| goal.bits().into_owned()),
-            literal_moves: Vec::new(),
             relabelling: None,
         }
     }
@@ -143,12 +140,9 @@ impl<'s, 'a> StateSpace<'s, 'a> {
 
     #[inline(never)]
     fn test_until(&mut self, state: Packed) -> Result<bool> {
-        let (valuation, Some(until)) = (state.valuation as usize, &self.problem.search.until) else { return Ok(true) };
+        let valuation = state.valuation as usize;
         self.load(state.valuation);
-        let holds = match self.code.until_holds(self.evaluator, until, Cell(state.cell))? {
-            Some(holds) => holds,
-            None => self.problem.until_holds(self.evaluator, &self.unpack(state))?,
-        };
+        let holds = self.code.until_holds(self.evaluator, Cell(state.cell))?;
         if let Some(known) = &mut self.until_holds {
             known.resize(known.len().max(self.rows.len()), None);
             known[valuation] = Some(holds);
@@ -158,13 +152,9 @@ impl<'s, 'a> StateSpace<'s, 'a> {
 
     /// For a row that has no number.
     pub fn until_holds_in(&mut self, row: &[u64], cell: Cell) -> Result<bool> {
-        let Some(until) = &self.problem.search.until else { return Ok(true) };
         self.code.load(row, None);
         self.loaded = None;
-        match self.code.until_holds(self.evaluator, until, cell)? {
-            Some(holds) => Ok(holds),
-            None => self.problem.until_holds(self.evaluator, &self.code.layout().unpack(row, cell)),
-        }
+        self.code.until_holds(self.evaluator, cell)
     }
 
     /// From now on, states that differ only by a renaming within these classes of a layer's values are one state.
@@ -228,12 +218,9 @@ impl<'s, 'a> StateSpace<'s, 'a> {
     pub fn moves(&mut self, state: Packed, emit: &mut impl Emit) -> Result<()> {
         self.load(state.valuation);
         let has_own_cell = self.layout().has_own_cell;
-        for mover in 0..self.layout().walker_count().max(1) {
+        for mover in 0..self.code.movers() {
             let here = self.cell_of(state, mover);
-            if !self.code.all_moves(self.evaluator, mover, here)? {
-                self.literal_moves(state, mover, emit)?;
-                continue;
-            }
+            self.code.all_moves(self.evaluator, mover, here)?;
             if let Some(relabelling) = &self.relabelling {
                 self.code.canonicalise_successors(relabelling);
             }
@@ -244,24 +231,4 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         }
         Ok(())
     }
-
-    #[inline(never)]
-    fn literal_moves(&mut self, state: Packed, mover: usize, emit: &mut dyn FnMut(Packed, &Timing)) -> Result<()> {
-        let (unpacked, mover) = (self.unpack(state), (self.problem.rules.walkers != Walkers::None).then_some(mover));
-        for line in 0..self.problem.rules.lines.len() {
-            self.problem.moves_of_line(self.evaluator, &unpacked, mover, line, &mut self.literal_moves)?;
-        }
-        self.emit_literal_moves(emit)
-    }
-
-    fn emit_literal_moves(&mut self, emit: &mut dyn FnMut(Packed, &Timing)) -> Result<()> {
-        for made in std::mem::take(&mut self.literal_moves) {
-            emit(self.pack(&made.state)?, &made.timing);
-        }
-        Ok(())
-    }
-}
-
-fn too_narrow() -> Stop {
-    refusal("the state takes too many values", None)
 }

@@ -1,14 +1,13 @@
 //! One move at a time, for the plans that treat the steps that touch the state apart from the others.
 
 use super::StateSpace;
-use crate::base::stop::Result;
+use crate::base::stop::{Result, unless_fatal};
 use crate::data::board::{Cell, Direction, Stride};
-use crate::runtime::machine::MoveCode;
-use crate::runtime::step::{Choice, Timing};
+use crate::runtime::eval::MoveCode;
 use crate::search::engine::Packed;
 use crate::search::table::{is_fixed, require};
 
-/// Each has code of its own.
+/// Each is tried from every cell.
 const MAX_FIXED_MOVES: u64 = 1 << 10;
 
 /// One direction of a `move` line whose directions never change.
@@ -66,7 +65,8 @@ impl StateSpace<'_, '_> {
         if self.grid.is_fence(next) {
             return Ok(Terms::Blocked);
         }
-        if !self.code.make_move(self.evaluator, *stateless_code, here)? {
+        // Some state may block the step before it comes to a fault, so a fault is left for the search to meet.
+        if unless_fatal(self.code.make_move(self.evaluator, *stateless_code, here))? != Some(true) {
             return Ok(Terms::WithState(next));
         }
         let made = self.code.successors().first();
@@ -83,24 +83,10 @@ impl StateSpace<'_, '_> {
         mut land: impl FnMut(Option<&[u64]>, Cell, i64),
     ) -> Result<()> {
         self.load(state.valuation);
-        if self.code.make_move(self.evaluator, self.fixed_moves[index].code, Cell(state.cell))? {
-            for made in self.code.successors().iter() {
-                land(self.code.row_of(made), made.landing, made.timing.cost);
-            }
-            return Ok(());
-        }
-        for (to, cost) in self.literal_move(state, index)? {
-            land((to.valuation != state.valuation).then(|| self.rows.row(to.valuation)), Cell(to.cell), cost);
+        self.code.make_move(self.evaluator, self.fixed_moves[index].code, Cell(state.cell))?;
+        for made in self.code.successors() {
+            land(self.code.row_of(made), made.landing, made.timing.cost);
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn literal_move(&mut self, state: Packed, index: usize) -> Result<Vec<(Packed, i64)>> {
-        let ((line, direction), mut landings) = (self.move_of(index), Vec::new());
-        let choice = Choice { mover: Some(0), line, direction };
-        self.problem.make_move(self.evaluator, &self.unpack(state), choice, &mut self.literal_moves)?;
-        self.emit_literal_moves(&mut |to, timing: &Timing| landings.push((to, timing.cost)))?;
-        Ok(landings)
     }
 }

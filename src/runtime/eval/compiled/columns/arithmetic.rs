@@ -110,18 +110,26 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         }))
     }
 
-    /// The lanes for which [`Kind::IfBeaten`] jumps. The best so far only improves, so an old one will do.
+    /// The lanes for which [`Kind::IfBeaten`] jumps. The best so far only improves, so an old one will do. If it is that of
+    /// the block's own loop, the lanes also beat each other.
     pub fn beaten(&mut self, op: &Op) -> Mask {
+        self.file.column_mut(op.a).fill(self.width);
         let (own, best) = (self.file.column(op.a), self.file.column(op.b));
-        match (own.numbers(), best.same().and_then(|best| best.part(0).int())) {
-            (Some(own), Some(best)) if own.tag == Tag::Int && fits::<T>(own.bounds) && fits::<T>((best, best)) => {
-                let best = Ints::Same(T::cut(best));
-                let (low, high) = if op.when { (own.ints, best) } else { (best, own.ints) };
-                kernels::compare(low, high, |a, b| a < b) - *own.nones
-            }
-            _ => self
+        let Some((own, best)) =
+            own.numbers().filter(|own| own.tag == Tag::Int && fits::<T>(own.bounds)).zip(best.same())
+        else {
+            return self
                 .active
-                .filter(|lane| best.stored(lane).is_some_and(|best| is_beaten(&own.get(lane), best, op.when))),
+                .filter(|lane| best.stored(lane).is_some_and(|best| is_beaten(&own.get(lane), best, op.when)));
+        };
+        let mut best = best.part(0).int().filter(|&best| fits::<T>((best, best)));
+        if self.is_outer(op.b) && !(self.active - *own.nones).is_empty() {
+            let (least, most) = self.measured(own);
+            best = if op.when { best.max(Some(most)) } else { Some(best.map_or(least, |best| best.min(least))) };
+            self.has_looked_ahead = true;
         }
+        let Some(best) = best.map(|best| Ints::Same(T::cut(best))) else { return Mask::EMPTY };
+        let (low, high) = if op.when { (own.ints, best) } else { (best, own.ints) };
+        kernels::compare(low, high, |a, b| a < b) - *own.nones
     }
 }

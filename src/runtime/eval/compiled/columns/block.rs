@@ -9,7 +9,7 @@ use super::kernels::{self, Ints, Lane};
 use super::mask::Mask;
 use super::sinks::{Partial, Yield};
 use crate::base::stop::Stop;
-use crate::data::value::Value;
+use crate::data::value::{List, Value};
 use crate::runtime::eval::compiled::code::{Kind, Loop, Op, Reg, Role};
 use crate::runtime::eval::compiled::meaning::Meaning;
 use crate::runtime::eval::compiled::quick::is_known;
@@ -34,7 +34,7 @@ impl From<Stop> for Setback {
 
 /// The memory of blocks, which is kept from one to the next.
 pub struct File<T> {
-    /// By register: the number of its column, or 0 if it has none yet.
+    /// For each register: the number of its column, or 0 if it has none yet.
     numbers: Vec<u32>,
     /// The registers that have a column, in the order of those.
     in_use: Vec<Reg>,
@@ -45,12 +45,22 @@ pub struct File<T> {
     /// What the lanes have given to the loop's sink, in the order in which it was run. Only the first `yielded` count.
     pub yields: Vec<Yield<T>>,
     pub yielded: usize,
+    /// The parts of the tuples of the latest short lists, since an inner loop often goes over the same list again.
+    pub unzipped: Vec<(List, usize, Column<T>)>,
 }
 
 impl<T: Lane> Default for File<T> {
     fn default() -> Self {
         let columns = vec![Box::default()];
-        Self { numbers: Vec::new(), in_use: Vec::new(), columns, waiting: Vec::new(), yields: Vec::new(), yielded: 0 }
+        Self {
+            numbers: Vec::new(),
+            in_use: Vec::new(),
+            columns,
+            waiting: Vec::new(),
+            yields: Vec::new(),
+            yielded: 0,
+            unzipped: Vec::new(),
+        }
     }
 }
 
@@ -112,6 +122,8 @@ pub struct Block<'b, 'r, 'a, T> {
     pub is_cut_short: bool,
     /// What the lanes have given to the loop's sink, where their order makes no difference.
     pub partial: Option<Partial>,
+    /// Whether some lane has been dropped because a later one is better.
+    pub has_looked_ahead: bool,
     /// The numbers of instructions that were run, and of single lanes for which one was run by its meaning.
     pub effort: (usize, usize),
 }
@@ -131,6 +143,7 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
             limit: 0,
             is_cut_short: false,
             partial: None,
+            has_looked_ahead: false,
             effort: (0, 0),
         }
     }
@@ -139,8 +152,8 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
     pub fn run_members(&mut self, rest: &Range<i64>, lanes: usize) -> Outcome {
         self.load_members(rest, lanes)?;
         self.run_body()?;
-        // The lanes past a cut may be in the partial total already, so the others are run again without them.
-        if self.is_cut_short && self.partial.take().is_some() {
+        // The lanes past a cut may be in the partial total already, or have beaten earlier ones, so the others are run again without them.
+        if self.is_cut_short && (self.partial.take().is_some() || self.has_looked_ahead) {
             let limit = self.limit;
             self.file.clear();
             self.load_members(rest, lanes)?;
@@ -254,7 +267,19 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
         let (op, detail) = (&self.run.ops[at], &self.run.code.details[at]);
         self.load(op.a);
         self.load(op.b);
+        let op = &match op.kind {
+            Kind::IfInLayer => self.on_whole_layer(op, Kind::IfIn)?,
+            Kind::ValueInLayer => self.on_whole_layer(op, Kind::ValueAt)?,
+            Kind::LoadLayer => self.on_whole_layer(&Op { a: op.b, ..*op }, Kind::Move)?,
+            _ => *op,
+        };
         match (op.kind, &detail.role) {
+            (Kind::IfWithin | Kind::IfAnyInside | Kind::IfAnyOutside, _) => self.cut_at_first(self.active),
+            (Kind::StepOrJump, &Role::Meaning(meaning)) if !self.is_outer(op.to) => {
+                self.compute(&Op { kind: Kind::Step, ..*op }, meaning, &detail.operands)?;
+                self.store(op.to, op.merges);
+                self.send(self.file.column(op.to).nones_among(self.active), op.target as usize);
+            }
             (Kind::Jump, _) => self.send(self.active, op.target as usize),
             (Kind::Again, _) => return Ok(op.target as usize),
             (Kind::Fetch, _) if !self.run.frame.regs[op.to.index()].is_none() => {}
@@ -284,6 +309,14 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
         Ok(at + 1)
     }
 
+    /// Puts a changing layer in the column that stands for it, and gives the instruction that reads it there.
+    fn on_whole_layer(&mut self, op: &Op, kind: Kind) -> Outcome<Op> {
+        let work = self.run.work.as_deref_mut().filter(|work| !work.is_dear_to_load(op.slot.into()));
+        let layer = work.ok_or(Setback::Unsuited)?.layer(op.slot.into()).clone();
+        self.file.column_mut(op.b).form = Form::Same(layer);
+        Ok(Op { kind, consumes: [false; 2], ..*op })
+    }
+
     /// Sets the result to an operation on some registers, of which the first two are also in `op`.
     pub fn compute(&mut self, op: &Op, meaning: Meaning, operands: &[Reg]) -> Outcome {
         operands.iter().for_each(|&reg| self.load(reg));
@@ -296,6 +329,7 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
                 Kind::MakeCell => self.make_cells(op),
                 Kind::Part => self.parts(op)?,
                 Kind::Index => self.items(op)?,
+                Kind::LookUp => self.look_ups(op)?,
                 _ => self.arithmetic(op)?,
             };
         if has_kernel { Ok(()) } else { self.by_meaning(meaning, operands, are_same) }

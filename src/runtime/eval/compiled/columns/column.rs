@@ -198,6 +198,14 @@ impl<T: Lane> Column<T> {
         all_fit
     }
 
+    /// Gives `none` to some lanes that [`Self::gather`] has left out.
+    pub fn set_none(&mut self, lanes: Mask) {
+        self.nones |= lanes;
+        if let Form::Boxed = self.form {
+            lanes.for_each(|lane| self.boxed[lane] = Value::None);
+        }
+    }
+
     /// Turns some lanes into values of their own, and leaves the other boxes as they are.
     fn make_boxed(&mut self, lanes: Mask, width: usize) {
         if !matches!(self.form, Form::Boxed) {

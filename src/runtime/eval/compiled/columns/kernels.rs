@@ -5,6 +5,7 @@
 //! bounds of the operands that it does not wrap in an active lane.
 
 use super::mask::Mask;
+use crate::base::vectors::vectorised;
 
 /// The int in a lane. Blocks start with 32 bits, which is twice as fast, and widen if a value needs it.
 pub trait Lane: Copy + Default + Ord + Into<i64> + From<i32> + 'static {
@@ -69,16 +70,6 @@ impl<T: Lane> Ints<'_, T> {
     }
 }
 
-/// Compiles a loop for the widest vector instructions that the processor has.
-macro_rules! vectorised {
-    ($work:expr) => {
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-
 /// The words of a mask in halves, which is the size at which a vector can test each lane's bit.
 #[inline(always)]
 fn half(mask: &Mask, index: usize) -> u32 {
@@ -113,10 +104,11 @@ pub fn combine<T: Lane>(out: &mut [T], a: Ints<T>, b: Ints<T>, operation: impl F
 pub fn update<S: Lane, T: Lane>(out: &mut [T], lanes: &Mask, a: Ints<S>, operation: impl Fn(T, S) -> T) {
     #[inline(always)]
     fn each<S: Lane, T: Lane>(out: &mut [T; 32], bits: u32, a: &[S; 32], operation: impl Fn(T, S) -> T) {
-        let (old, a) = (*out, *a);
-        *out = std::array::from_fn(|bit| {
-            std::hint::select_unpredictable(has_bit(bits, bit), operation(old[bit], a[bit]), old[bit])
-        });
+        let (mut new, a) = (*out, *a);
+        for bit in 0..32 {
+            new[bit] = std::hint::select_unpredictable(has_bit(bits, bit), operation(new[bit], a[bit]), new[bit]);
+        }
+        *out = new;
     }
     let chunks = out.as_chunks_mut::<32>().0.iter_mut().enumerate();
     match a {

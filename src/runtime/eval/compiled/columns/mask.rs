@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub};
 
+use crate::base::vectors::vectorised;
+
 /// The most members that one block has. The columns that an instruction touches then fit in the first-level cache.
 pub const LANES: usize = 1024;
 
@@ -13,7 +15,12 @@ impl Mask {
 
     #[inline]
     pub fn below(end: usize) -> Self {
-        Self(std::array::from_fn(|word| !u64::MAX.unbounded_shl(end.saturating_sub(64 * word).min(64) as u32)))
+        let mut mask = Self::EMPTY;
+        mask.0[..end / 64].fill(u64::MAX);
+        if let Some(word) = mask.0.get_mut(end / 64) {
+            *word = (1 << (end % 64)) - 1;
+        }
+        mask
     }
 
     pub fn insert_range(&mut self, lanes: Range<usize>) {
@@ -40,7 +47,7 @@ impl Mask {
 
     #[inline]
     pub fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
+        vectorised!(self.0.iter().map(|word| word.count_ones() as usize).sum())
     }
 
     pub fn first(&self) -> Option<usize> {
@@ -68,8 +75,11 @@ impl Mask {
     }
 
     #[inline(always)]
-    fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
-        Self(std::array::from_fn(|word| operation(self.0[word], other.0[word])))
+    fn combine(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        for word in 0..LANES / 64 {
+            self.0[word] = operation(self.0[word], other.0[word]);
+        }
+        self
     }
 }
 

@@ -9,7 +9,7 @@ use super::mask::Mask;
 use super::places::window_of;
 use crate::data::board::Bits;
 use crate::data::builtin::{Arithmetic, Operator};
-use crate::data::value::{Layer, PlaceKind, Positions, Value};
+use crate::data::value::{Layer, List, PlaceKind, Positions, Value};
 use crate::runtime::eval::compiled::code::{Kind, Op, cursor};
 use crate::runtime::eval::compiled::loops::{Extent, member_at};
 use crate::runtime::eval::compiled::meaning::Meaning;
@@ -131,7 +131,33 @@ impl<T: Lane> Block<'_, '_, '_, T> {
 
     /// One part of the tuple in each lane, without a copy of the tuple.
     pub fn parts(&mut self, op: &Op) -> Outcome<bool> {
-        let (part, (result, tuples, _)) = (op.target as usize, self.file.split(op.a, op.a));
+        const MAX_UNZIPPED: usize = 8;
+        let part = op.target as usize;
+        let whole_list = match &self.file.column(op.a).form {
+            Form::Items(list, 0) if self.active == Mask::below(self.limit) && list.len() == self.limit as u64 => {
+                Some(list.clone())
+            }
+            _ => None,
+        };
+        let mut unzipped = std::mem::take(&mut self.file.unzipped);
+        let is_known = |(known, own, _): &&(List, usize, _)| {
+            *own == part && whole_list.as_ref().is_some_and(|it| it.is_shared_with(known))
+        };
+        let outcome = match unzipped.iter().find(is_known) {
+            Some((.., column)) => Ok(self.file.result().copy(column)),
+            None => self.gather_parts(op, part).map(|()| {
+                if let (Some(list), Form::Lanes(_)) = (whole_list, &self.file.result().form) {
+                    unzipped.truncate(MAX_UNZIPPED);
+                    unzipped.insert(0, (list, part, self.file.result().clone()));
+                }
+            }),
+        };
+        self.file.unzipped = unzipped;
+        outcome.map(|()| true)
+    }
+
+    fn gather_parts(&mut self, op: &Op, part: usize) -> Outcome {
+        let (result, tuples, _) = self.file.split(op.a, op.a);
         let all_fit = match &tuples.form {
             Form::Items(list, first) if let Some(records) = list.int_records() => {
                 let ints = &records.ints[*first as usize * records.width + part..];
@@ -142,6 +168,34 @@ impl<T: Lane> Block<'_, '_, '_, T> {
                 None => tuples.get(lane).part(part).clone(),
             }),
         };
+        self.require_width(all_fit).map(drop)
+    }
+
+    /// The values of one map, by the key in each lane. Returns false for other operands.
+    pub fn look_ups(&mut self, op: &Op) -> Outcome<bool> {
+        let (width, (result, map, keys)) = (self.width, self.file.split(op.a, op.b));
+        let Some(map @ Value::Set(pairs)) = map.same() else { return Ok(false) };
+        let Form::Run(tag, first) = keys.form else {
+            let all_fit = result.gather(&self.active, width, |lane| map.look_up(&keys.get(lane)));
+            return self.require_width(all_fit).map(|_| true);
+        };
+        // The keys ascend, and so do the pairs, so only those in between are gone over.
+        let lane_of =
+            |pair: &Value| Tag::of(pair.part(0)).filter(|key| key.0 == tag).map(|(_, key)| key.saturating_sub(first));
+        let pairs = &pairs[pairs.partition_point(|pair| lane_of(pair).is_some_and(|lane| lane < 0))..];
+        let mut found = Mask::EMPTY;
+        pairs
+            .iter()
+            .map_while(lane_of)
+            .take_while(|&lane| lane < width as i64)
+            .for_each(|lane| found.insert(lane as usize));
+        found = (found & self.active) - keys.nones;
+        let mut pairs = pairs.iter();
+        let value_at = |lane| {
+            pairs.find(|pair| lane_of(pair) == Some(lane as i64)).map_or(Value::None, |pair| copy_of(pair.part(1)))
+        };
+        let all_fit = result.gather(&found, width, value_at);
+        result.set_none(self.active - found);
         self.require_width(all_fit).map(|_| true)
     }
 

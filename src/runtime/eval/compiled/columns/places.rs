@@ -53,7 +53,17 @@ impl<T: Lane> Block<'_, '_, '_, T> {
     pub fn step_cells(&mut self, op: &Op) -> bool {
         let (grid, width) = (self.run.evaluator.context.grid, self.width);
         let (board, (result, cells, direction)) = (&grid.board, self.file.split(op.a, op.b));
-        let Some(direction) = direction.same().and_then(Value::direction) else { return false };
+        let Some(direction) = direction.same().and_then(Value::direction) else {
+            let step = |lane| {
+                cells
+                    .get(lane)
+                    .cell()
+                    .zip(direction.get(lane).direction())
+                    .and_then(|(cell, by)| grid.neighbour(cell, by))
+            };
+            self.effort.1 += self.active.count() / 4;
+            return result.gather(&self.active, width, |lane| step(lane).into());
+        };
         let present = self.active - cells.nones;
         let mut strays = present;
         match (&cells.form, board.offset_of(direction)) {
@@ -75,7 +85,11 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         }
         let (mut nones, anywhere) = (cells.nones, (0, board.frame() as i64));
         let out = result.set_lanes(Tag::Cell, anywhere, nones, width);
-        strays.for_each(|lane| match cells.get(lane).cell().and_then(|cell| grid.neighbour(cell, direction)) {
+        let cell_at = |lane: usize| match cells.form {
+            Form::Run(_, first) => Cell((first + lane as i64) as u32),
+            _ => Cell(cells.lanes[lane].into() as u32),
+        };
+        strays.for_each(|lane| match grid.neighbour(cell_at(lane), direction) {
             Some(cell) => out[lane] = T::cut(cell.0.into()),
             None => nones.insert(lane),
         });
@@ -96,7 +110,9 @@ impl<T: Lane> Block<'_, '_, '_, T> {
                 let is_less = |a, b| kernels::compare(a, b, |a: T, b: T| a < b);
                 Some(self.active - is_less(ints.ints, first) - is_less(last, ints.ints) - *ints.nones)
             }
-            set @ Value::Set(_) => Some(self.active.filter(|lane| set.has_member(&self.file.column(op.a).get(lane)))),
+            set @ (Value::Set(_) | Value::SmallSet(_)) => {
+                Some(self.active.filter(|lane| set.has_member(&self.file.column(op.a).get(lane))))
+            }
             _ => None,
         }
     }

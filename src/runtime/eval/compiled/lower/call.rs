@@ -1,9 +1,10 @@
 //! Lowers calls, and the things that get code of their own: a formula, a recurrence and the step of a `repeat`.
 
-use super::sink::size_of;
+use super::sink::{as_binding, size_of};
 use super::{FactKey, Lowerer};
-use crate::compile::program::{Expr, FunctionId, Pattern, Program, Repeat};
-use crate::data::value::Grid;
+use crate::compile::program::{Expr, ExprKind, Function, FunctionId, LocalId, Logic, Pattern, Program, Repeat};
+use crate::data::builtin::Operator;
+use crate::data::value::{Grid, Value};
 use crate::runtime::eval::compiled::code::{Call, Code, Kind, Op, Operand, Reg, Role};
 use crate::runtime::eval::compiled::repeat::outcome;
 
@@ -24,7 +25,7 @@ pub fn formula(program: &Program, grid: &Grid, expr: &Expr) -> Code {
 pub fn recurrence(program: &Program, grid: &Grid, function: FunctionId) -> Code {
     let mut lowerer = Lowerer::new(program, grid, program[function].body.span);
     let params: Vec<Reg> = program[function].params.iter().map(|_| lowerer.register()).collect();
-    let value = lowerer.tabled_call(function, &params);
+    let value = lowerer.tabled_call(function, &params, None);
     lowerer.end(0, &[value]);
     lowerer.code.params = params;
     lowerer.finish()
@@ -74,10 +75,14 @@ impl<'p> Lowerer<'p> {
         self.emit_with(Op { target: outcome, ..Op::new(Kind::End, Reg::NONE, first, Reg::NONE) }, Role::Plain, results);
     }
 
+    /// A recurrence has been measured beforehand, and must not nest through the evaluator.
+    pub(super) fn may_inline(&self, body: &Expr) -> bool {
+        self.subroutine.is_some() || self.size + size_of(body) <= MAX_INLINED_SIZE
+    }
+
     pub(super) fn call(&mut self, function: FunctionId, arguments: &'p [Expr], expr: &'p Expr) -> Operand {
         let function = &self.program[function];
-        // A recurrence has been measured beforehand, and must not nest through the evaluator.
-        if !self.is_in_subroutine && self.size + size_of(&function.body) > MAX_INLINED_SIZE {
+        if !self.may_inline(&function.body) {
             return Operand::Reg(self.compute_by_service(expr));
         }
         let values: Vec<Operand> = arguments.iter().map(|argument| self.value(argument)).collect();
@@ -95,11 +100,14 @@ impl<'p> Lowerer<'p> {
         if !self.program.recurs_directly(function) {
             return self.compute_by_service(expr);
         }
+        let Function { params, body, .. } = &self.program[function];
+        let descent = (self.subroutine == Some(function) && most_calls(body) == 1)
+            .then(|| arguments.iter().zip(params).position(|(argument, &param)| is_tail_of(argument, param)));
         let arguments = self.regs(arguments);
-        self.tabled_call(function, &arguments)
+        self.tabled_call(function, &arguments, descent.flatten().map(|index| arguments[index]))
     }
 
-    fn tabled_call(&mut self, function: FunctionId, arguments: &[Reg]) -> Reg {
+    fn tabled_call(&mut self, function: FunctionId, arguments: &[Reg], descent: Option<Reg>) -> Reg {
         let key = FactKey::Called(function, arguments.into());
         if let Some(result) = self.known(&key) {
             return result;
@@ -113,7 +121,7 @@ impl<'p> Lowerer<'p> {
         });
         let ((entry, params), to) = (self.entries[recurrence], self.register());
         (self.heavy_parts, self.scalar_parts) = (self.heavy_parts + 1, self.scalar_parts + 1);
-        let role = Role::Call(Call { recurrence, params, saved: Box::default() });
+        let role = Role::Call(Call { recurrence, params, saved: Box::default(), descent });
         self.emit_with(Op { target: entry.0, ..Op::new(Kind::Call, to, Reg::NONE, Reg::NONE) }, role, arguments);
         self.note(key, to);
         to
@@ -126,7 +134,7 @@ impl<'p> Lowerer<'p> {
             let function = &self.program[self.code.recurrences[lowered]];
             self.place(entry);
             self.facts.clear();
-            (self.is_live, self.sees_rules, self.is_in_subroutine) = (true, false, true);
+            (self.is_live, self.sees_rules, self.subroutine) = (true, false, Some(self.code.recurrences[lowered]));
             self.bindings =
                 (0..).zip(&function.params).map(|(at, &name)| (name, Operand::Reg(params.plus(at)))).collect();
             let result = self.reg(&function.body);
@@ -134,4 +142,27 @@ impl<'p> Lowerer<'p> {
             lowered += 1;
         }
     }
+}
+
+/// Whether an expression is a slice of a parameter that leaves out its first item.
+fn is_tail_of(expr: &Expr, param: LocalId) -> bool {
+    let Some([list, range]) = expr.operands_of(Operator::Slice) else { return false };
+    let first = range.operands_of(Operator::Range).map(|ends| &ends[0].kind);
+    list.kind == ExprKind::Local(param) && matches!(first, Some(ExprKind::Const(Value::Int(1..))))
+}
+
+/// The most calls of recurrences that working out an expression makes itself, or 2 if that is more or not known.
+fn most_calls(expr: &Expr) -> usize {
+    let mut inside = 0;
+    if let ExprKind::Logic(Logic::If, parts) = &expr.kind {
+        return 2.min(most_calls(&parts[0]) + most_calls(&parts[1]).max(most_calls(&parts[2])));
+    }
+    expr.for_each_child(&mut |child| inside += most_calls(child));
+    2.min(match &expr.kind {
+        ExprKind::Recur(..) => inside + 1,
+        ExprKind::Call(..) => 2,
+        ExprKind::Operator(..) | ExprKind::Builtin(..) | ExprKind::Logic(..) => inside,
+        ExprKind::Comprehension(each) if each.clauses.iter().all(|clause| as_binding(clause).is_some()) => inside,
+        _ => 2 * inside,
+    })
 }

@@ -41,7 +41,7 @@ impl<'p> Lowerer<'p> {
         self.one_of(values, |this, no| this.jump_if(condition, false, no))
     }
 
-    fn one_of(&mut self, values: [Value; 2], test: impl FnOnce(&mut Self, Label)) -> Reg {
+    pub(super) fn one_of(&mut self, values: [Value; 2], test: impl FnOnce(&mut Self, Label)) -> Reg {
         let ([yes, no], mut join) = (values.map(|value| Operand::Reg(self.constant(value))), self.join());
         self.with_label(|this, otherwise| {
             test(this, otherwise);
@@ -70,6 +70,11 @@ impl<'p> Lowerer<'p> {
                         |this, last| this.jump_if(last, when, label),
                     );
                 }
+                ExprKind::Operator(Operator::Compare(Comparison::Equal), sides)
+                    if this.jump_on_emptiness(sides, when, label) => {}
+                ExprKind::Operator(Operator::Subset, sides)
+                    if sides[0].operands_of(Operator::MakeSet).is_none()
+                        && this.jump_on_inclusion([&sides[0], &sides[1]], when, label) => {}
                 ExprKind::Operator(Operator::Compare(comparison), sides) => {
                     let [a, b] = [this.reg(&sides[0]), this.reg(&sides[1])];
                     this.jump_on_comparison(*comparison, [a, b], when, label);
@@ -84,7 +89,7 @@ impl<'p> Lowerer<'p> {
 
     /// Lowers tests of which each may decide a condition early, and then the last test. An early decision goes to `label`
     /// if `is_wanted`, and else past the last test.
-    fn jump_if_any<T>(
+    pub(super) fn jump_if_any<T>(
         &mut self,
         is_wanted: bool,
         label: Label,
@@ -101,6 +106,10 @@ impl<'p> Lowerer<'p> {
         let is_none = |reg: Reg| self.constant_in(reg).is_some_and(Value::is_none);
         let when = when == matches!(comparison, Comparison::Equal | Comparison::Less | Comparison::Greater);
         let (kind, comparison, operands) = match comparison {
+            Comparison::Equal | Comparison::NotEqual if a == b => {
+                let truth = self.constant(true);
+                return self.jump_if_true(truth, when, label);
+            }
             Comparison::Equal | Comparison::NotEqual if is_none(b) => return self.jump_if_none(a, when, label),
             Comparison::Equal | Comparison::NotEqual if is_none(a) => return self.jump_if_none(b, when, label),
             Comparison::Equal | Comparison::NotEqual => (Kind::IfEqual, Comparison::Equal, [a, b]),
@@ -153,8 +162,8 @@ impl<'p> Lowerer<'p> {
                 this.jump(outside);
             });
         }
-        let collection = self.reg(collection);
-        self.jump_if_in([member, collection], when, label);
+        let collection = self.members_of(collection);
+        self.jump_if_member(member, &collection, when, label);
     }
 
     fn jump_on_subset(&mut self, set: &'p Expr, superset: &'p Expr, when: bool, label: Label) {
@@ -166,10 +175,10 @@ impl<'p> Lowerer<'p> {
             let truth = self.operate(Operator::Subset, &sides);
             return self.jump_if_true(truth, when, label);
         };
-        let (members, superset) = (self.regs(members), self.reg(superset));
+        let (members, superset) = (self.regs(members), self.members_of(superset));
         let early = |this: &mut Self, outside: Label| {
-            members[1..].iter().for_each(|&member| this.jump_if_in([member, superset], false, outside));
+            members[1..].iter().for_each(|&member| this.jump_if_member(member, &superset, false, outside));
         };
-        self.jump_if_any(!when, label, early, |this, ()| this.jump_if_in([members[0], superset], when, label));
+        self.jump_if_any(!when, label, early, |this, ()| this.jump_if_member(members[0], &superset, when, label));
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{FactKey, Lowerer};
-use crate::compile::program::{Definition, Expr, ExprKind, Logic};
+use crate::compile::program::{Definition, Expr, ExprKind, Logic, Reads, SlotId};
 use crate::data::builtin::{Arithmetic, Builtin, Fold, Id, Operator, SetOperation};
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::compiled::code::{Collection, Kind, Op, Operand, Reg, Role, Service, Task};
@@ -20,10 +20,7 @@ impl<'p> Lowerer<'p> {
                 None => self.fetch(expr),
             });
         }
-        match self.invariant_depth(expr) {
-            Some(depth) => Operand::Reg(self.invariant(depth, expr)),
-            None => self.computed(expr),
-        }
+        self.kept_or_computed(expr)
     }
 
     /// The register with the whole value of an expression.
@@ -56,6 +53,17 @@ impl<'p> Lowerer<'p> {
             Operand::Reg(match &expr.kind {
                 ExprKind::Const(value) => this.constant(value.clone()),
                 ExprKind::Local(local) => return this.local(*local),
+                ExprKind::State(slot, _) if this.rules.is_some() => this.slot(*slot),
+                ExprKind::Step(name) if this.rules.is_some() => this.step_name(*name),
+                ExprKind::Global(id)
+                    if let (Definition::RuleFormula(formula), Some(_)) =
+                        (&this.program[*id].definition, this.rules) =>
+                {
+                    if this.may_inline(formula) {
+                        return this.value(formula);
+                    }
+                    this.compute_by_service(expr)
+                }
                 ExprKind::Global(_) | ExprKind::State(..) | ExprKind::Step(_) => this.fetch(expr),
                 ExprKind::Operator(operator, operands) => return this.operator(*operator, operands, expr),
                 ExprKind::Logic(logic, operands) => return this.logic(*logic, operands, expr),
@@ -80,11 +88,13 @@ impl<'p> Lowerer<'p> {
             _ => None,
         };
         // What the input has given costs nothing and cannot fail, so it is read at the start rather than in a loop.
-        let is_given = matches!(definition, Some(Definition::Thing | Definition::Field));
+        let is_given = matches!(definition, Some(Definition::Thing | Definition::Field))
+            || self.rules.is_some() && self.is_certain(expr, 8);
         let known = self.fetches.iter().find(|(other, sees_rules, _)| is_same(other) && *sees_rules == self.sees_rules);
         let (to, is_new) = known.map(|&(.., reg)| (reg, false)).unwrap_or_else(|| (self.register_at(0), true));
         let emit = |this: &mut Self| {
-            let service = Service { task: Task::Look(expr.clone()), locals: Vec::new() };
+            let service =
+                Service { task: Task::Look(expr.clone()), locals: Vec::new(), slots: Vec::new(), steps: Vec::new() };
             this.emit_with(Op::new(Kind::Fetch, to, Reg::NONE, Reg::NONE), Role::Service(Box::new(service)), &[]);
         };
         if is_new {
@@ -107,13 +117,38 @@ impl<'p> Lowerer<'p> {
         to
     }
 
+    /// Whether a fixed expression cannot fail and takes no longer than a pass over the board, so that a search may work it
+    /// out beforehand. It looks through names to this depth.
+    fn is_certain(&self, expr: &Expr, depth: u32) -> bool {
+        match &expr.kind {
+            ExprKind::Const(_) => true,
+            ExprKind::Global(id) => match &self.program[*id].definition {
+                Definition::Thing | Definition::Field => true,
+                Definition::Formula(formula) => depth > 0 && self.is_certain(formula, depth - 1),
+                Definition::RuleFormula(_) | Definition::Memo => false,
+            },
+            ExprKind::Builtin(_, arguments) => arguments.is_empty() && !self.program.shape.is_endless,
+            ExprKind::Operator(Operator::Sets(_) | Operator::DropValues, operands) => {
+                depth > 0 && operands.iter().all(|operand| self.is_certain(operand, depth - 1))
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn compute_by_service(&mut self, expr: &'p Expr) -> Reg {
         self.service(Task::Compute(expr.clone()), &[expr], Reg::NONE)
     }
 
     /// `exprs` are those that the task works out, and `a` is its own operand.
     pub(super) fn service(&mut self, task: Task, exprs: &[&Expr], a: Reg) -> Reg {
-        let mut locals: Vec<_> = exprs.iter().flat_map(|expr| self.program.reads(expr).locals).collect();
+        let mut reads = Reads::default();
+        exprs.iter().for_each(|expr| reads.add(&self.program.reads(expr)));
+        // Other code is given the state by its scope.
+        let (slots, steps): (Vec<_>, Vec<_>) = match self.rules {
+            Some(_) => (reads.slots.iter().map(SlotId).collect(), reads.step_names().collect()),
+            None => Default::default(),
+        };
+        let mut locals = reads.locals;
         if let Task::Bisect { names, .. } = &task {
             locals.retain(|&local| !names.binds(local));
         }
@@ -121,10 +156,12 @@ impl<'p> Lowerer<'p> {
             let value = self.local(local);
             self.boxed(&value)
         };
-        let operands: Vec<Reg> = locals.iter().map(value).collect();
+        let mut operands: Vec<Reg> = locals.iter().map(value).collect();
+        operands.extend(slots.iter().map(|&slot| self.slot(slot)));
+        operands.extend(steps.iter().map(|&name| self.step_name(name)));
         let to = self.register();
         (self.heavy_parts, self.scalar_parts) = (self.heavy_parts + 1, self.scalar_parts + 1);
-        let role = Role::Service(Box::new(Service { task, locals }));
+        let role = Role::Service(Box::new(Service { task, locals, slots, steps }));
         self.emit_with(Op::new(Kind::Service, to, a, Reg::NONE), role, &operands);
         to
     }
@@ -143,6 +180,37 @@ impl<'p> Lowerer<'p> {
             (Operator::Item(index), [tuple]) => {
                 let tuple = self.value(tuple);
                 return self.part(&tuple, index);
+            }
+            (Operator::ValueAt, [place, layer]) => {
+                let (place, layer) = (self.reg(place), self.valued(layer));
+                self.value_at(&layer, place)
+            }
+            // The result has the values of the other side, so the layer need not be made.
+            (Operator::Sets(operation @ (SetOperation::Intersection | SetOperation::Difference)), [a, b])
+                if let Some((set, slot)) = self.sifting(operation, a, b) =>
+            {
+                let set = self.reg(set);
+                self.sifted(set, slot, operation == SetOperation::Intersection)
+            }
+            (Operator::Slice, [items, range])
+                if let Some([first, last]) = range.operands_of(Operator::Range).filter(|_| range.memo.is_none()) =>
+            {
+                let operands = [self.reg(items), self.reg(first), self.reg(last)];
+                self.apply(Meaning::SliceBetween, &operands, &[])
+            }
+            (Operator::Combine, [a, b]) => {
+                let (a, b) = (self.value(a), self.value(b));
+                let (meaning, operands) = match (&a, &b) {
+                    (_, Operand::List(last)) if last.len() == 1 => {
+                        (Meaning::WithItem { is_last: true }, [&a, &last[0]])
+                    }
+                    (Operand::List(first), _) if first.len() == 1 => {
+                        (Meaning::WithItem { is_last: false }, [&b, &first[0]])
+                    }
+                    _ => (Meaning::Operator(operator), [&a, &b]),
+                };
+                let operands = operands.map(|operand| self.boxed(operand));
+                self.apply(meaning, &operands, &[])
             }
             (Operator::Index, [list, index]) => return self.index(list, index),
             (Operator::MakeLayer, _) if let Some((each, kind)) = comprehension.zip(expr.ty.place_kind()) => {
@@ -163,6 +231,17 @@ impl<'p> Lowerer<'p> {
             (Operator::Geometry(operation), [a, b]) => self.geometry(operation, a, b),
             _ => self.apply_to(Meaning::Operator(operator), operands),
         })
+    }
+
+    /// The set and the changing layer, if an operation keeps or drops those members of the one that the other has.
+    fn sifting(&self, operation: SetOperation, a: &'p Expr, b: &'p Expr) -> Option<(&'p Expr, SlotId)> {
+        let is_plain = |layer: &Expr| layer.ty.carried().is_none();
+        let is_difference = operation == SetOperation::Difference;
+        match (self.changing_layer(a), self.changing_layer(b)) {
+            (None, Some(slot)) if is_difference || is_plain(b) => Some((a, slot)),
+            (Some(slot), None) if !is_difference && is_plain(a) => Some((b, slot)),
+            _ => None,
+        }
     }
 
     fn apply_to(&mut self, meaning: Meaning, operands: &'p [Expr]) -> Reg {
@@ -270,8 +349,10 @@ impl<'p> Lowerer<'p> {
                 self.arrive(&mut join, Operand::Reg(Reg::NONE));
                 return self.merge(join);
             }
+            (Some(Fold::Count), [layer]) if let Some(slot) = self.changing_layer(layer) => self.count_of_layer(slot),
             (Some(Fold::Count), [set @ Expr { memo: None, ty: Type::Layer(..), .. }])
-                if let Some(sides) = set.operands_of(Operator::Sets(SetOperation::Intersection)) =>
+                if let Some(sides) = set.operands_of(Operator::Sets(SetOperation::Intersection))
+                    && !self.reads_changing_layer(set) =>
             {
                 self.apply_to(Meaning::CountCommon, sides)
             }

@@ -12,22 +12,38 @@ impl Lowerer<'_> {
 
     pub(super) fn finish_resuming_at(mut self, resume: Option<Label>) -> Code {
         static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+        // The frame of a unit lasts for one search, so it need never let go of what is fixed for that.
+        let is_unit = self.rules.take().is_some();
         let first_subroutine = self.label();
         self.place(first_subroutine);
+        let own_registers = self.is_constant.len();
         self.subroutines();
         let (mut code, mut places) = (std::mem::take(&mut self.code), vec![0; self.labels.len()]);
         flatten(std::mem::take(&mut self.pieces), &mut self.gaps, &mut code, &mut places);
         for_each_target(&mut code, |target| *target = places[*target as usize]);
         let mut marks = [resume.map_or(0, |label| places[label.0 as usize]), places[first_subroutine.0 as usize]];
-        tidy(&mut code, &mut marks);
+        while tidy(&mut code, &mut marks) {}
         (code.id, code.resume) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), marks[0] as usize);
         let mut is_pinned = self.is_constant;
-        code.fetched.iter().chain(&code.temporaries).for_each(|reg| is_pinned[reg.index()] = true);
-        list_temporaries(&mut code, is_pinned.clone());
+        let settings = code.settings.iter().map(|(_, reg)| reg);
+        code.fetched.iter().chain(&code.temporaries).chain(settings).for_each(|reg| is_pinned[reg.index()] = true);
+        let mut is_listed = is_pinned.clone();
         if resume.is_some() {
-            // The inputs and the invariants of a step are needed again in the next one.
-            is_pinned.iter_mut().zip(&code.depths).for_each(|(is_pinned, &depth)| *is_pinned |= depth == 0);
+            // The inputs and the invariants of a step are needed again in the next one. A subroutine's registers are not.
+            let mut is_kept: Vec<bool> = code.depths[..own_registers].iter().map(|&depth| depth == 0).collect();
+            for (&(_, first), &function) in self.entries.iter().zip(&code.recurrences) {
+                is_kept
+                    .iter_mut()
+                    .skip(first.index())
+                    .take(self.program[function].params.len())
+                    .for_each(|it| *it = false);
+            }
+            is_pinned.iter_mut().zip(is_kept).for_each(|(is_pinned, is_kept)| *is_pinned |= is_kept);
         }
+        if is_unit {
+            is_listed.clone_from(&is_pinned);
+        }
+        list_temporaries(&mut code, is_listed);
         liveness::annotate(&mut code, &is_pinned, marks[1] as usize);
         code
     }
@@ -54,7 +70,9 @@ fn for_each_target(code: &mut Code, mut visit: impl FnMut(&mut u32)) {
 }
 
 /// Removes instructions that do nothing, and joins pairs that can be one. `marks` are places in the code to keep track of.
-fn tidy(code: &mut Code, marks: &mut [u32]) {
+/// Returns whether it has removed any.
+fn tidy(code: &mut Code, marks: &mut [u32]) -> bool {
+    thread_jumps(code);
     let (mut is_target, mut uses) = (vec![false; code.ops.len() + 1], vec![0_u32; code.initial.len()]);
     for_each_target(code, |target| is_target[*target as usize] = true);
     marks.iter().for_each(|&mark| is_target[mark as usize] = true);
@@ -63,11 +81,16 @@ fn tidy(code: &mut Code, marks: &mut [u32]) {
     }
     let mut is_kept = vec![true; code.ops.len()];
     for at in 0..code.ops.len() {
+        let is_reached = at == 0 || is_target[at] || code.ops[at - 1].kind.falls_through() || !is_kept[at - 1];
         let (op, next) = (code.ops[at], code.ops.get(at + 1).copied().filter(|_| !is_target[at + 1]));
         match next {
             _ if !is_kept[at] => {}
             _ if op.kind == Kind::Jump && op.target as usize == at + 1 => is_kept[at] = false,
-            _ if op.kind == Kind::Part && uses[op.to.index()] == 0 => is_kept[at] = false,
+            _ if !is_reached => is_kept[at] = false,
+            _ if is_pure(op.kind) && uses[op.to.index()] == 0 => is_kept[at] = false,
+            Some(test @ Op { kind: Kind::IfNone, when: true, .. }) if op.kind == Kind::Step && test.a == op.to => {
+                (code.ops[at].kind, code.ops[at].target, is_kept[at + 1]) = (Kind::StepOrJump, test.target, false);
+            }
             Some(jump @ Op { kind: Kind::Jump, .. })
                 if op.kind.is_test() && op.kind != Kind::IfBeaten && op.target as usize == at + 2 =>
             {
@@ -88,10 +111,32 @@ fn tidy(code: &mut Code, marks: &mut [u32]) {
     let [mut for_ops, mut for_details] = [is_kept.iter(), is_kept.iter()];
     code.ops.retain(|_| for_ops.next() == Some(&true));
     code.details.retain(|_| for_details.next() == Some(&true));
+    code.ops.len() < is_kept.len()
+}
+
+/// Points each jump past the jumps that it lands on.
+fn thread_jumps(code: &mut Code) {
+    for at in (0..code.ops.len()).rev() {
+        // Only the `Next` of a loop, and a call, must land on one certain instruction.
+        let Op { kind, target, .. } = code.ops[at];
+        if (kind.is_test() || matches!(kind, Kind::Jump | Kind::StepOrJump))
+            && let Some(&Op { kind: Kind::Jump, target: further, .. }) = code.ops.get(target as usize)
+        {
+            code.ops[at].target = further;
+        }
+    }
+}
+
+/// Whether an instruction can do nothing but set its result.
+fn is_pure(kind: Kind) -> bool {
+    matches!(
+        kind,
+        Kind::Move | Kind::Part | Kind::Field | Kind::Step | Kind::LoadVariable | Kind::Mark | Kind::WalkerCell
+    )
 }
 
 fn sets_only_its_result(op: &Op, detail: &Detail) -> bool {
-    matches!(detail.role, Role::Meaning(_) | Role::Call(_)) && !op.kind.is_test()
+    matches!(detail.role, Role::Meaning(_) | Role::Call(_)) && !op.kind.jumps()
 }
 
 /// Adds the registers that may be left owning memory.
@@ -100,8 +145,23 @@ fn list_temporaries(code: &mut Code, mut is_listed: Vec<bool>) {
     let mut regs: Vec<Reg> = code.inputs.iter().map(|&(_, reg)| reg).chain(code.params.iter().copied()).collect();
     for op in &code.ops {
         let is_inline = matches!(op.kind, Add | Subtract | Multiply | Divide | Remainder | Least | Greatest | Abs)
-            || matches!(op.kind, Step | Opposite | Scale | ValueAt | Coordinate | MakeCell | Count | Sum)
-            || matches!(op.kind, Begin | BeginRange | NextInRange)
+            || matches!(
+                op.kind,
+                Step | StepOrJump
+                    | TurnLeft
+                    | TurnRight
+                    | Opposite
+                    | Scale
+                    | ValueAt
+                    | Coordinate
+                    | MakeCell
+                    | Count
+                    | Sum
+            )
+            || matches!(
+                op.kind,
+                Begin | BeginRange | NextInRange | ValueInLayer | CountLayer | Mark | TakeTurn | WalkerCell
+            )
             || op.kind == Move && is_listed[op.a.index()] && code.initial[op.a.index()].int().is_some();
         if !is_inline {
             liveness::for_each_written(op, |reg| regs.push(reg));

@@ -28,7 +28,7 @@ pub(super) fn for_each_written(op: &Op, mut visit: impl FnMut(Reg)) {
 
 /// A pinned register keeps its value from one run or call to the next. The subroutines start at `first_subroutine`.
 pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: usize) {
-    if !code.ops.iter().any(|op| matches!(op.kind, Kind::Call | Kind::Update)) {
+    if !code.ops.iter().any(|op| matches!(op.kind, Kind::Call | Kind::Update | Kind::Emit)) {
         return;
     }
     let mut live = vec![Bits::default(); code.ops.len()];
@@ -46,7 +46,7 @@ pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: us
         let (op, needed) = (code.ops[at], live_after(code, &live, at));
         let is_last_use =
             |reg: Reg| !is_pinned[reg.index()] && (reg == op.to || !needed.contains(reg.0)) && op.a != op.b;
-        if matches!(op.kind, Kind::Move | Kind::Update | Kind::Push | Kind::Return) {
+        if matches!(op.kind, Kind::Move | Kind::Update | Kind::Push | Kind::Return | Kind::Storable) {
             code.ops[at].consumes = [op.a, op.b].map(is_last_use);
         }
         if op.kind == Kind::Update {
@@ -57,12 +57,53 @@ pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: us
             call.saved = needed.iter().map(Reg).filter(|&reg| reg != op.to).collect();
         }
     }
+    annotate_steps(code, &live);
+}
+
+/// Tells each choice point which registers to restore, and each change to a layer which registers it may empty.
+fn annotate_steps(code: &mut Code, live: &[Bits]) {
+    let mut needed_by_choices = Bits::default();
+    for at in 0..code.ops.len() {
+        if matches!(code.ops[at].kind, Kind::Choose | Kind::Fallback) {
+            let (needed, changed) = (live_after(code, live, at), changed_before_retry(code, at));
+            let saved = needed.iter().filter(|&reg| changed.contains(reg)).map(Reg);
+            code.details[at].role = Role::Registers(saved.collect());
+            needed_by_choices.add_all(&needed);
+        }
+    }
+    for at in (0..code.ops.len()).filter(|&at| code.ops[at].kind.changes_a_layer()) {
+        let is_dead = |reg: &&Reg| !live[at].contains(reg.0) && !needed_by_choices.contains(reg.0);
+        code.details[at].role = Role::Registers(code.temporaries.iter().filter(is_dead).copied().collect());
+    }
+}
+
+/// The registers that the code may overwrite or empty between a choice point and the backtracking to it.
+fn changed_before_retry(code: &Code, choice: usize) -> Bits {
+    let (mut changed, mut seen, mut pending) = (Bits::default(), Bits::default(), vec![choice]);
+    while let Some(at) = pending.pop() {
+        let op = &code.ops[at];
+        if op.kind == Kind::Retry || !seen.insert(at as u32) {
+            continue;
+        }
+        let mut change = |reg: Reg| _ = changed.insert(reg.0);
+        for_each_written(op, &mut change);
+        [op.a, op.b].into_iter().zip(op.consumes).filter(|(_, is_moved)| *is_moved).for_each(|(reg, _)| change(reg));
+        if matches!(op.kind, Kind::Next | Kind::NextInRange) {
+            [op.b, op.b.plus(cursor::STOP)].into_iter().for_each(change);
+        }
+        pending.extend(successors(code, at));
+    }
+    changed
+}
+
+fn successors(code: &Code, at: usize) -> impl Iterator<Item = usize> {
+    let op = &code.ops[at];
+    let targets = op.kind.jumps().then_some(op.target).into_iter().chain(code.details[at].on_overflow);
+    targets.map(|target| target as usize).chain(op.kind.falls_through().then_some(at + 1))
 }
 
 fn live_after(code: &Code, live: &[Bits], at: usize) -> Bits {
-    let op = &code.ops[at];
-    let mut needed = if op.kind.falls_through() { live[at + 1].clone() } else { Bits::default() };
-    let targets = op.kind.jumps().then_some(op.target).into_iter().chain(code.details[at].on_overflow);
-    targets.for_each(|target| needed.add_all(&live[target as usize]));
+    let mut needed = Bits::default();
+    successors(code, at).for_each(|next| needed.add_all(&live[next]));
     needed
 }

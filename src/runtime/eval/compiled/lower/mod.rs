@@ -1,29 +1,41 @@
-//! Lowers a typed expression to instructions. Every expression can be lowered.
+//! Lowers typed expressions and rules to instructions. All of them can be lowered.
 //!
 //! Operands are worked out in the order in which the tree walker does it, so the same error comes first. Within that
 //! order, constants are folded, an operation that has been done on the way to a place is not done again, and what does
 //! not change in a loop is worked out at its first use.
 
+mod action;
 mod call;
 mod condition;
+mod draft;
 mod expr;
 mod finish;
+mod kept;
 mod liveness;
+mod members;
+mod moves;
 mod plans;
 mod sink;
+mod slide;
 mod source;
+mod state;
+mod step;
 
 use smallvec::SmallVec;
 
 pub(super) use call::{formula, recurrence, repeat};
+pub(super) use moves::{Unit, param, unit};
 
-use super::code::{Code, Detail, Kind, Op, Operand, Reg, Role, UNKNOWN};
+use super::code::{Code, Detail, Kind, Op, Operand, Reg, Role};
 use super::meaning::Meaning;
 use crate::base::diagnostic::Span;
 use crate::base::meter::{Meter, Unwatched};
-use crate::compile::program::{Expr, ExprKind, FunctionId, LocalId, Pattern, Program};
-use crate::data::builtin::{Context, Operator};
+use crate::compile::program::{Expr, FunctionId, LocalId, Pattern, Program, RuleSet};
+use crate::data::board::Direction;
+use crate::data::builtin::{Arithmetic, Context, Operator};
 use crate::data::value::{Grid, Type, Value};
+use draft::Draft;
+use kept::{Invariant, Likeness};
 
 /// Constants with more items than this are not operated on while compiling.
 const MAX_FOLDED_ITEMS: u64 = 64;
@@ -32,7 +44,7 @@ const MAX_FOLDED_ITEMS: u64 = 64;
 struct Label(u32);
 
 /// A place in the code that is filled in later, by its number among [`Lowerer::gaps`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Gap(usize);
 
 enum Piece {
@@ -54,6 +66,9 @@ enum FactKey {
     Applied(Meaning, SmallVec<[Reg; 4]>),
     Called(FunctionId, SmallVec<[Reg; 4]>),
     Fetched(Reg),
+    /// An instruction on the state, with its flag, the version of what it reads, and its operand.
+    Read(Kind, bool, [Reg; 2]),
+    Computed(Likeness),
 }
 
 /// The arms of an expression whose value comes from one of several places.
@@ -69,9 +84,9 @@ struct Lowerer<'p> {
     code: Code,
     pieces: Vec<Piece>,
     gaps: Vec<Vec<Piece>>,
-    /// By label: the number of facts that had arisen at the earliest jump to it, if there is one.
+    /// For each label: the number of facts that had arisen at the earliest jump to it, if there is one.
     labels: Vec<Option<usize>>,
-    /// By register.
+    /// Whether each register holds a constant.
     is_constant: Vec<bool>,
     scalar_constants: Vec<Reg>,
     bindings: Vec<(LocalId, Operand)>,
@@ -97,10 +112,16 @@ struct Lowerer<'p> {
     scalar_parts: usize,
     /// Whether the next instruction can be reached.
     is_live: bool,
-    is_in_subroutine: bool,
+    /// The recurrence whose body is being lowered.
+    subroutine: Option<FunctionId>,
     span: Span,
     sees_rules: bool,
     on_overflow: Option<Label>,
+    /// The loops and `let`s of the rules that are kept in registers, so that other uses can share them.
+    invariants: Vec<Invariant>,
+    /// The rules whose state the code works on, if any, and the step as far as it has been lowered.
+    rules: Option<&'p RuleSet>,
+    draft: Draft,
 }
 
 impl<'p> Lowerer<'p> {
@@ -127,10 +148,13 @@ impl<'p> Lowerer<'p> {
             heavy_parts: 0,
             scalar_parts: 0,
             is_live: true,
-            is_in_subroutine: false,
+            subroutine: None,
             span,
             sees_rules: true,
             on_overflow: None,
+            invariants: Vec::new(),
+            rules: None,
+            draft: Draft::default(),
         }
     }
 
@@ -285,6 +309,12 @@ impl<'p> Lowerer<'p> {
         if let Some(value) = self.folded_registers(meaning, operands) {
             return self.constant(value);
         }
+        if meaning == Meaning::Operator(Operator::Geometry(Arithmetic::Add))
+            && matches!(types, [Type::Cell, _])
+            && self.constant_in(operands[1]) == Some(&Direction::STAY.into())
+        {
+            return operands[0];
+        }
         let key = FactKey::Applied(meaning, operands.into());
         if let Some(result) = self.known(&key) {
             return result;
@@ -406,65 +436,4 @@ impl<'p> Lowerer<'p> {
         }
         Operand::Reg(to)
     }
-
-    /// The number of loops in which the value of an expression may change.
-    fn depth_of(&self, expr: &Expr) -> u32 {
-        let mut depth = 0;
-        expr.for_each_part(&mut |part| {
-            if let ExprKind::Local(local) = part.kind
-                && let Some(value) = self.bound(local)
-            {
-                value.for_each_reg(&mut |reg| depth = depth.max(self.code.depths[reg.index()]));
-            }
-        });
-        depth
-    }
-
-    /// The depth at which an expression is best kept, if that is outside the innermost loop and it is worth keeping.
-    fn invariant_depth(&self, expr: &Expr) -> Option<u32> {
-        let is_in_a_loop_of_its_own = |&(_, loops): &(u32, u32)| self.depth() > loops;
-        let limit = self.invariant.filter(|it| !is_in_a_loop_of_its_own(it)).map_or(self.depth(), |(depth, _)| depth);
-        (limit > 0 && self.on_overflow.is_none() && is_dear(expr)).then(|| self.depth_of(expr)).filter(|&it| it < limit)
-    }
-
-    /// Lowers an expression that is worked out at its first use, and kept until the loop at this depth begins anew.
-    fn invariant(&mut self, depth: u32, expr: &'p Expr) -> Reg {
-        let (kept, unknown) = (self.register_at(depth), self.constant(UNKNOWN));
-        self.fill(self.preheaders[depth as usize], |this| this.emit(Op::new(Kind::Move, kept, unknown, Reg::NONE)));
-        let outer =
-            (self.invariant.replace((depth, self.preheaders.len() as u32)), self.heavy_parts, self.scalar_parts);
-        self.with_label(|this, known| {
-            this.emit(Op { target: known.0, ..Op::new(Kind::IfKnown, Reg::NONE, kept, Reg::NONE) });
-            let value = this.computed(expr);
-            let value = this.boxed(&value);
-            this.assign(kept, value);
-        });
-        (self.invariant, self.heavy_parts, self.scalar_parts) = outer;
-        kept
-    }
-}
-
-/// Whether working an expression out takes clearly longer than looking whether it is known.
-fn is_dear(expr: &Expr) -> bool {
-    const DEAR: usize = 3;
-    fn weight(expr: &Expr) -> usize {
-        let mut total = match &expr.kind {
-            _ if expr.memo.is_some() => return 0,
-            ExprKind::Const(_) | ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::State(..) | ExprKind::Step(_) => {
-                0
-            }
-            // These may never be made whole.
-            ExprKind::Operator(Operator::MakeTuple | Operator::MakeList, _) => 0,
-            ExprKind::Operator(..) | ExprKind::Logic(..) | ExprKind::Builtin(..) => {
-                let mut has_collection = expr.ty.item().is_some();
-                expr.for_each_child(&mut |child| has_collection |= child.ty.item().is_some());
-                let is_look_up = matches!(expr.kind, ExprKind::Operator(Operator::ValueAt | Operator::Index, _));
-                if has_collection && !is_look_up { DEAR } else { 1 }
-            }
-            _ => DEAR,
-        };
-        expr.for_each_child(&mut |child| total += if total < DEAR { weight(child) } else { 0 });
-        total
-    }
-    !matches!(expr.kind, ExprKind::Operator(Operator::MakeTuple, _)) && weight(expr) >= DEAR
 }

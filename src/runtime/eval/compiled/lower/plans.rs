@@ -24,6 +24,12 @@ impl<'p> Lowerer<'p> {
             self.over_early_states(fold, names, [source, list], rest);
             return true;
         }
+        let ignores_order = fold == Fold::Count || matches!((fold, &each.item.ty), (Fold::Min | Fold::Max, Type::Int));
+        if let (true, Some(Type::Record(fields))) = (ignores_order && self.is_list_of_states(source), source.ty.item())
+        {
+            self.over_states_in_any_order(names, source, fields.len(), rest);
+            return true;
+        }
         let is_member =
             matches!((names, &each.item.kind), (Pattern::Name(name), ExprKind::Local(item)) if name == item);
         let wants_first = clauses.len() == 1 && (fold == Fold::First || fold == Fold::Min && is_member);
@@ -87,6 +93,22 @@ impl<'p> Lowerer<'p> {
             _ => list.memo.map(|_| list),
         };
         formula.is_some_and(|it| matches!(&it.kind, ExprKind::Search(search) if search.kind == SearchKind::States))
+    }
+
+    /// Putting the states that have one cost in order takes far longer than finding them. So does making whole records, and
+    /// the fields that the loop does not read are left out with the other instructions whose results are not used.
+    fn over_states_in_any_order(&mut self, names: &Pattern, list: &'p Expr, fields: usize, rest: Rest<'p>) {
+        let (list, zero, one) = (self.reg(list), self.constant(0), self.constant(1));
+        let count = self.apply(Meaning::builtin(Id::Count), &[list], &[&Type::Unknown]);
+        let last = self.operate(Operator::Arithmetic(Arithmetic::Subtract), &[count, one]);
+        self.each(&Source::Range([zero, last]), rest.purpose(), &mut |this, index, next| {
+            let index = this.boxed(&index);
+            let field = |field: usize| Operand::Reg(this.apply(Meaning::FieldInAnyOrder(field), &[list, index], &[]));
+            let record = Operand::Tuple((0..fields).map(field).collect());
+            this.scalar_parts += 1;
+            this.bind(names, record);
+            this.clauses(rest, next);
+        });
     }
 
     /// For a constant index into `states`: a beginning of that list which is long enough.

@@ -195,7 +195,10 @@ impl<'p> Lowerer<'p> {
                     Fold::Max => Kind::Max,
                     _ => Kind::Fold,
                 };
-                let op = Op { merges: true, target: settled.0, ..Op::new(kind, reg, item, Reg::NONE) };
+                let settles = fold == Fold::First
+                    || matches!(fold, Fold::Any | Fold::All)
+                        && self.constant_in(item) == Some(&(fold == Fold::Any).into());
+                let op = Op { merges: true, when: settles, target: settled.0, ..Op::new(kind, reg, item, Reg::NONE) };
                 self.emit_with(op, Role::Fold(summed(fold)), &[]);
             }
         }
@@ -208,7 +211,7 @@ fn summed(fold: Fold) -> Fold {
 }
 
 /// The names and the value, if the clause names just one value.
-fn as_binding(clause: &Clause) -> Option<(&Pattern, &Expr)> {
+pub(super) fn as_binding(clause: &Clause) -> Option<(&Pattern, &Expr)> {
     match clause {
         Clause::Let(names, value) => Some((names, value)),
         Clause::For(names, list) => Some((names, list.operand_of(Operator::MakeList).filter(|_| list.memo.is_none())?)),

@@ -1,6 +1,7 @@
 //! Lowers the source of a loop. A range, a ray, the neighbours of a cell and a `zip` are gone over without being made,
 //! and a few members get a copy of the loop's body each.
 
+use super::members::Members;
 use super::{Label, Lowerer};
 use crate::compile::program::{Expr, ExprKind};
 use crate::data::board::Direction;
@@ -27,12 +28,12 @@ pub(super) enum Source {
     Ray {
         start: Reg,
         direction: Reg,
-        obstacles: Option<Reg>,
+        obstacles: Option<Members>,
     },
     /// Two lists, and the last index that both have.
     Zip([Reg; 2], Reg),
     /// Those members of a source that are in a set, or those that are not.
-    Filtered(Box<Source>, Reg, bool),
+    Filtered(Box<Source>, Members, bool),
 }
 
 /// Lowers the body of a loop for one member. The label leads to the next member.
@@ -117,19 +118,25 @@ impl<'p> Lowerer<'p> {
             ExprKind::Operator(Operator::MakeSet, members) if members.len() <= MAX_UNROLLED => self.members(members),
             ExprKind::Operator(Operator::Sets(operation), sides) => {
                 let fused = self.fused_side(*operation, sides)?;
-                let other = (fused == 1).then(|| self.reg(&sides[0]));
+                let other = (fused == 1).then(|| self.members_of(&sides[0]));
                 // These operations take `none` as empty, so a cell that is `none` merely has no neighbours.
                 let members = match self.neighbours(&sides[fused]) {
                     Some((cell, directions)) => Source::Around(self.reg(cell), directions),
                     None => self.source(&sides[fused], absent),
                 };
-                let other = other.unwrap_or_else(|| self.reg(&sides[1]));
+                let other = other.unwrap_or_else(|| self.members_of(&sides[1]));
                 Source::Filtered(Box::new(members), other, *operation == SetOperation::Intersection)
             }
             ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Ray && self.is_fusable(expr) => {
-                let regs = self.regs(arguments);
-                let obstacles = regs.get(2).map(|&layer| self.apply(Meaning::Unclipped, &[layer], &[]));
-                regs[..2].iter().chain(&obstacles).for_each(|&reg| self.jump_if_none(reg, true, absent));
+                let regs = self.regs(&arguments[..2]);
+                let obstacles = arguments.get(2).map(|layer| match self.members_of(layer) {
+                    Members::Whole(layer) => Members::Whole(self.apply(Meaning::Unclipped, &[layer], &[])),
+                    split => split,
+                });
+                regs.iter().for_each(|&reg| self.jump_if_none(reg, true, absent));
+                if let Some(Members::Whole(reg) | Members::Part(_, reg)) = obstacles {
+                    self.jump_if_none(reg, true, absent);
+                }
                 Source::Ray { start: regs[0], direction: regs[1], obstacles }
             }
             ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Zip => self.zip(arguments, absent),
@@ -187,7 +194,7 @@ impl<'p> Lowerer<'p> {
                     body(this, Operand::Reg(neighbour), next);
                 });
             }
-            Source::Ray { start, direction, obstacles } => self.ray(*start, *direction, *obstacles, body),
+            Source::Ray { start, direction, obstacles } => self.ray(*start, *direction, obstacles.as_ref(), body),
             Source::Zip(lists, last) => {
                 let indexes = Source::Range([self.constant(0), *last]);
                 self.each(&indexes, purpose, &mut |this, index, next| {
@@ -198,7 +205,7 @@ impl<'p> Lowerer<'p> {
             }
             Source::Filtered(members, set, are_in) => self.each(members, purpose, &mut |this, member, next| {
                 let member = this.boxed(&member);
-                this.jump_if_in([member, *set], !are_in, next);
+                this.jump_if_member(member, set, !are_in, next);
                 body(this, Operand::Reg(member), next);
             }),
         }
@@ -218,7 +225,7 @@ impl<'p> Lowerer<'p> {
     }
 
     /// Lowers the inside of a loop, whose preheader is the gap that has just been left.
-    fn inside_loop<T>(&mut self, preheader: super::Gap, lower: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn inside_loop<T>(&mut self, preheader: super::Gap, lower: impl FnOnce(&mut Self) -> T) -> T {
         self.preheaders.push(preheader);
         let result = self.in_block(lower);
         self.preheaders.pop();
@@ -251,7 +258,7 @@ impl<'p> Lowerer<'p> {
         });
     }
 
-    fn ray(&mut self, start: Reg, direction: Reg, obstacles: Option<Reg>, body: Body<'_, 'p>) {
+    fn ray(&mut self, start: Reg, direction: Reg, obstacles: Option<&Members>, body: Body<'_, 'p>) {
         let always_moves = self.constant_in(direction).is_some_and(|it| *it != Direction::STAY.into());
         let (preheader, again) = (self.gap(), self.label());
         self.with_label(|this, end| {
@@ -263,7 +270,7 @@ impl<'p> Lowerer<'p> {
                 if this.program.shape.wraps || !always_moves {
                     this.jump_on_comparison(Comparison::Equal, [cell, start], true, end);
                 }
-                obstacles.into_iter().for_each(|layer| this.jump_if_in([cell, layer], true, end));
+                obstacles.into_iter().for_each(|layer| this.jump_if_member(cell, layer, true, end));
                 this.with_label(|this, next| body(this, Operand::Reg(cell), next));
                 this.emit(Op { target: again.0, ..Op::new(Kind::Again, Reg::NONE, Reg::NONE, Reg::NONE) });
             });

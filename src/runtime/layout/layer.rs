@@ -3,18 +3,19 @@
 //! The fields lie in the row itself if they take few words. Otherwise they lie in a trie, and the row has its root and
 //! the number of members. Either way a step costs what it changes, and not what the layer holds.
 
+use smallvec::SmallVec;
+
 use super::palette::Palette;
 use super::trie::Trie;
 use super::{Allocator, Field, FieldWidth, bits_for};
 use crate::base::width::clamped;
-use crate::compile::program::{SearchKind, SlotId};
+use crate::compile::program::SlotId;
 use crate::data::board::Bits;
-use crate::data::value::{Grid, Layer, PlaceKind, Value};
-use crate::runtime::machine::scalar::{Kind, NONE, encode};
+use crate::data::value::{Grid, Layer, LayerBuilder, PlaceKind, Places, Value};
 use crate::runtime::step::Problem;
 
 /// The index and the old value of each word of the row that a step has changed.
-pub(in crate::runtime::machine) type UndoLog = Vec<(usize, u64)>;
+pub(crate) type UndoLog = Vec<(usize, u64)>;
 
 /// The most codes of a layer whose values can be renamed.
 const MAX_RELABELLED: usize = 64;
@@ -22,22 +23,19 @@ const MAX_RELABELLED: usize = 64;
 /// Which values of a changing layer may stand for one another.
 pub(crate) struct Relabelling {
     pub(super) layer: usize,
-    /// By code: the first code of its class, and the next.
+    /// For each code: the first code of its class, and the next.
     first: [u8; MAX_RELABELLED],
     next: [u8; MAX_RELABELLED],
 }
 
 #[derive(Debug)]
-pub(in crate::runtime::machine) struct LayerField {
+pub(crate) struct LayerField {
     kind: PlaceKind,
-    pub carried: Option<Kind>,
-    /// What it starts as, if it only shrinks.
-    pub upper_bound: Option<Layer>,
-    /// By field, unless each place is its own number.
+    /// The place of each field, unless each place is its own number.
     places: Option<Vec<u32>>,
-    /// By place: the number of its field, plus 1.
+    /// The number of each place's field, plus 1.
     numbers: Vec<u32>,
-    /// By place, for a layer with `numbers`: where its field starts in the row, or a bit past the row's end.
+    /// For a layer with `numbers`: the bit of the row at which each place's field starts, or one past the row's end.
     bit_in_row: Vec<u16>,
     /// The number of places, if the layer lies in the row as its own bitset, and else 0.
     bits_by_place: u64,
@@ -48,7 +46,6 @@ pub(in crate::runtime::machine) struct LayerField {
     /// The first word in the row, and the number of words in the array.
     field: Field,
     words: usize,
-    is_large: bool,
     trie: Option<Trie>,
 }
 
@@ -65,18 +62,17 @@ impl LayerField {
         let (ty, only_shrinks) = (&problem.rules.slot(id).ty, problem.rules.only_shrinks(id));
         let kind = ty.place_kind().unwrap_or(PlaceKind::Cell);
         let initial = problem.initial[id.index()].to_layer(kind);
-        let carried = ty.carried().as_ref().and_then(Kind::of);
-        let (bits, values) = match carried {
+        let (bits, values) = match ty.carried() {
             None => (1, Values::None),
             Some(_) if only_shrinks => (1, Values::Initial(initial.clone())),
-            Some(carried) => {
+            Some(_) => {
                 let distinct = Value::set(initial.entries().map(|(_, value)| value).collect()).len();
                 let bits = bits_for(distinct).next_power_of_two().clamp(width as usize, FieldWidth::Wide as usize);
-                (bits, Values::Palette(Palette::new(carried, bits as u32)))
+                (bits, Values::Palette(Palette::new(bits as u32)))
             }
         };
         let upper_bound = only_shrinks.then_some(initial);
-        let possible = upper_bound.clone().or_else(|| (kind == PlaceKind::Cell).then(|| grid.whole()));
+        let possible = upper_bound.or_else(|| (kind == PlaceKind::Cell).then(|| grid.whole()));
         let possible =
             possible.filter(|layer| layer.len().saturating_mul(bits) <= 64 * problem.tuning.layer_words_in_row);
         let places: Option<Vec<u32>> = possible.map(|layer| layer.places().iter().collect());
@@ -85,41 +81,23 @@ impl LayerField {
         let per_cell = if kind == PlaceKind::Edge { grid.board.edges_per_cell() as usize } else { 1 };
         let total = bits.saturating_mul(places.as_ref().map_or(grid.board.frame() * per_cell, Vec::len));
         let words = total.div_ceil(64).max(1);
-        // A `run` has one state, which it changes in place.
-        let is_run = problem.search.kind == SearchKind::Run;
-        let trie = (words > problem.tuning.layer_words_in_row && !is_run).then(|| Trie::new(words));
+        let trie = (words > problem.tuning.layer_words_in_row).then(|| Trie::new(words));
         let field = row.field(if trie.is_some() { 64 } else { total });
         let first_bit = field.word * 64 + field.shift as usize;
         let bit_of =
             |&number: &u32| if number == 0 { u16::MAX } else { (first_bit + (number as usize - 1) * bits) as u16 };
-        let is_indexed = !is_run
-            && problem.rules.slots.len() * (problem.tuning.layer_words_in_row + 1) + problem.start.len()
-                < usize::from(u16::MAX) / 64;
+        let is_indexed = problem.rules.slots.len() * (problem.tuning.layer_words_in_row + 1) + problem.start.len()
+            < usize::from(u16::MAX) / 64;
         let bit_in_row = numbers.iter().filter(|_| is_indexed).map(bit_of).collect();
         let bits_by_place =
             if places.is_none() && trie.is_none() && bits == 1 && field.shift == 0 { total as u64 } else { 0 };
         let (log_bits, code_mask) = (bits.ilog2(), (1 << bits) - 1);
-        Self {
-            kind,
-            carried,
-            upper_bound,
-            places,
-            numbers,
-            bit_in_row,
-            bits_by_place,
-            log_bits,
-            code_mask,
-            values,
-            field,
-            words,
-            is_large: words > problem.tuning.layer_words_in_row,
-            trie,
-        }
+        Self { kind, places, numbers, bit_in_row, bits_by_place, log_bits, code_mask, values, field, words, trie }
     }
 
     /// Whether going over its members may take long.
     pub fn is_large(&self) -> bool {
-        self.is_large
+        self.trie.is_some()
     }
 
     pub(super) fn is_too_narrow(&self) -> bool {
@@ -128,8 +106,8 @@ impl LayerField {
 
     /// The index of a place's first bit, unless the layer can never have the place.
     #[inline(always)]
-    fn position(&self, place: i64) -> Option<usize> {
-        let place = u32::try_from(place).ok()? as usize;
+    fn position(&self, place: u32) -> Option<usize> {
+        let place = place as usize;
         let number = if self.places.is_some() { (*self.numbers.get(place)? as usize).checked_sub(1)? } else { place };
         Some(number << self.log_bits)
     }
@@ -144,10 +122,10 @@ impl LayerField {
 
     /// 0 where the layer lacks the place.
     #[inline(always)]
-    pub fn code(&self, row: &[u64], place: i64) -> u64 {
-        match self.bit_in_row.get(clamped(place)) {
+    pub fn code(&self, row: &[u64], place: u32) -> u64 {
+        match self.bit_in_row.get(place as usize) {
             Some(&at) => row.get(usize::from(at) / 64).map_or(0, |word| word >> (at % 64) & self.code_mask),
-            None if (place as u64) < self.bits_by_place => {
+            None if u64::from(place) < self.bits_by_place => {
                 row[self.field.word + place as usize / 64] >> (place % 64) & 1
             }
             None => self.code_elsewhere(row, place),
@@ -155,27 +133,28 @@ impl LayerField {
     }
 
     #[inline(never)]
-    fn code_elsewhere(&self, row: &[u64], place: i64) -> u64 {
+    fn code_elsewhere(&self, row: &[u64], place: u32) -> u64 {
         self.position(place).map_or(0, |at| self.word(row, at / 64) >> (at % 64) & self.code_mask)
     }
 
-    /// `None` if the value has no encoding.
-    #[inline(never)]
-    pub fn scalar(&self, row: &[u64], place: i64) -> Option<i64> {
+    /// The value at a place, or `none`.
+    #[inline]
+    pub fn value(&self, row: &[u64], place: u32) -> Value {
         match (&self.values, self.code(row, place)) {
-            (Values::Palette(palette), code) => palette.scalar(code),
-            (Values::Initial(initial), 1) => encode(&initial.get(place as u32)),
-            _ => Some(NONE),
+            (Values::Palette(palette), code) => palette.value(code).clone(),
+            (Values::Initial(initial), 1) => initial.get(place),
+            _ => Value::None,
         }
     }
 
     /// Gives a place a value, or for `none` takes it out. `None` if the fields are too narrow.
     #[inline(never)]
-    pub fn write(&mut self, row: &mut [u64], place: i64, scalar: i64, undo: &mut UndoLog) -> Option<()> {
+    pub fn write(&mut self, row: &mut [u64], place: u32, value: &Value, undo: &mut UndoLog) -> Option<()> {
         let Some(at) = self.position(place) else { return Some(()) };
         let code = match &mut self.values {
-            Values::Palette(palette) => palette.code_of_scalar(scalar)?,
-            _ => (scalar != NONE).into(),
+            _ if value.is_none() => 0,
+            Values::Palette(palette) => palette.code(value)?,
+            _ => 1,
         };
         let word = self.word(row, at / 64);
         let old = word >> (at % 64) & self.code_mask;
@@ -210,13 +189,18 @@ impl LayerField {
     }
 
     /// Stores a whole layer. `None` if the fields are too narrow.
-    pub fn replace(&mut self, row: &mut [u64], value: &Value, undo: &mut UndoLog) -> Option<()> {
-        let layer = value.to_layer(self.kind);
-        let mut words = if self.is_bitset() { layer.bits().into_owned().into_words() } else { Vec::new() };
-        words.resize(self.words, 0);
-        for (place, value) in layer.entries().take(if self.is_bitset() { 0 } else { usize::MAX }) {
-            let code = if let Values::Palette(palette) = &mut self.values { palette.code(&value)? } else { 1 };
-            self.position(place.into()).inspect(|at| words[at / 64] |= code << (at % 64));
+    pub fn replace(&mut self, row: &mut [u64], layer: &Layer, undo: &mut UndoLog) -> Option<()> {
+        let mut words = SmallVec::<[u64; 32]>::from_elem(0, self.words);
+        if self.is_bitset() {
+            layer.places().for_each_word(|index, word| words[index] = word);
+        } else {
+            layer.try_for_each_entry(|place, value| {
+                let code = if let Values::Palette(palette) = &mut self.values { palette.code(value)? } else { 1 };
+                if let Some(at) = self.position(place) {
+                    words[at / 64] |= code << (at % 64);
+                }
+                Some(())
+            })?;
         }
         self.clear(row, undo);
         match &mut self.trie {
@@ -267,31 +251,11 @@ impl LayerField {
         count
     }
 
-    /// Appends the members, or unless `wanted` is `none` those that have that value.
-    #[inline]
-    pub fn list(&self, row: &[u64], wanted: i64, places: &mut Vec<i64>) {
-        match &self.values {
-            Values::Palette(palette) if wanted != NONE => {
-                let Some(code) = palette.find(wanted) else { return };
-                // All the fields of a word are compared at once: the top bit of each that differs gets set.
-                let lows = u64::MAX / self.code_mask;
-                let tops = lows << ((1 << self.log_bits) - 1);
-                self.for_each_word(row, |index, word| {
-                    let differences = word ^ (lows * code);
-                    let mut same = !(((differences & !tops) + !tops) | differences) & tops;
-                    while same != 0 {
-                        places.push(self.place((index * 64 + same.trailing_zeros() as usize) >> self.log_bits).into());
-                        same &= same - 1;
-                    }
-                });
-            }
-            Values::Initial(initial) if wanted != NONE => self.for_each_member(row, |place, _| {
-                if encode(&initial.get(place)) == Some(wanted) {
-                    places.push(place.into());
-                }
-            }),
-            _ => self.for_each_member(row, |place, _| places.push(place.into())),
-        }
+    /// Whether some member passes a test.
+    pub fn has_member_that(&self, row: &[u64], mut test: impl FnMut(u32) -> bool) -> bool {
+        let mut has = false;
+        self.for_each_member(row, |place, _| has = has || test(place));
+        has
     }
 
     /// Values are interchangeable within each class. `None` unless the layer lies in the row, with few values.
@@ -300,7 +264,7 @@ impl LayerField {
         let identity = std::array::from_fn(|code| code as u8);
         let mut relabelling = Relabelling { layer, first: identity, next: identity };
         for class in classes {
-            let code = |value: &Value| palette.find(encode(value)?).filter(|&code| code < MAX_RELABELLED as u64);
+            let code = |value: &Value| palette.find(value).filter(|&code| code < MAX_RELABELLED as u64);
             let codes: Vec<u8> = class.iter().map(|value| Some(code(value)? as u8)).collect::<Option<_>>()?;
             codes.iter().for_each(|&code| relabelling.first[usize::from(code)] = codes[0]);
             codes.array_windows().for_each(|&[code, next]| relabelling.next[usize::from(code)] = next);
@@ -329,25 +293,30 @@ impl LayerField {
         }
     }
 
-    pub fn layer(&self, row: &[u64]) -> Layer {
+    /// The whole layer. `cells` is the number of cell indexes on the board.
+    pub fn layer(&self, row: &[u64], cells: usize) -> Layer {
         if let Values::Palette(palette) = &self.values {
-            let mut pairs = Vec::new();
-            self.for_each_member(row, |place, code| pairs.push((place, palette.value(code))));
-            return Layer::valued(self.kind, pairs);
+            let mut layer = LayerBuilder::new(self.kind, cells);
+            self.for_each_member(row, |place, code| layer.add_at(place, palette.value(code)));
+            return layer.finish_layer();
         }
         let places = if self.is_bitset() {
             let mut words = vec![0; self.words.next_multiple_of(4)];
             self.for_each_word(row, |index, word| words[index] = word);
             Bits::from_words(words).into()
         } else {
-            let mut places = Vec::new();
+            let mut places = SmallVec::new();
             self.for_each_member(row, |place, _| places.push(place));
-            places.into_iter().collect()
+            Places::from_ascending(places)
         };
         if let Values::Initial(initial) = &self.values {
             initial.restricted_to(places)
         } else {
             Layer::plain(self.kind, places)
         }
+    }
+
+    pub fn kind(&self) -> PlaceKind {
+        self.kind
     }
 }

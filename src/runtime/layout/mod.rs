@@ -9,14 +9,13 @@ mod trie;
 
 use smallvec::SmallVec;
 
-use super::scalar::{Kind, NONE, encode};
 use crate::base::interner::Interner;
-use crate::compile::program::{SearchKind, SlotId, SlotKind, StepName, Walkers};
+use crate::base::stop::{Refusal, Stop};
+use crate::compile::program::{SearchKind, Slot, SlotId, SlotKind, StepName, Walkers};
 use crate::data::board::Cell;
 use crate::data::value::{Grid, Type, Value};
 use crate::runtime::step::{Problem, State, Walker};
-pub(crate) use layer::Relabelling;
-pub(super) use layer::{LayerField, UndoLog};
+pub(crate) use layer::{LayerField, Relabelling, UndoLog};
 use palette::Palette;
 
 /// How many bits a field gets whose values are not known beforehand. A search starts again if that proves too few.
@@ -47,10 +46,6 @@ impl Field {
         row[self.word] >> self.shift & self.mask
     }
 
-    pub fn bits(self) -> u32 {
-        self.mask.trailing_ones()
-    }
-
     #[inline]
     pub fn set(self, row: &mut [u64], code: u64) {
         row[self.word] = row[self.word] & !(self.mask << self.shift) | code << self.shift;
@@ -76,21 +71,22 @@ impl Allocator {
 /// How a variable's values become codes.
 #[derive(Debug)]
 enum Coding {
-    /// As the distance from the least value, with the greatest.
-    Int(i64, i64),
+    /// As the distance from the least value.
+    Int(i64),
     Mask,
-    /// A bool or a cell, plus 1; `none` is 0.
-    Small(Kind),
-    Direction(Palette),
+    /// For these two, `none` is 0, and any other value is its number plus 1.
+    Bool,
+    Cell,
+    Palette(Palette),
     /// As its number among [`Layout::compounds`].
     Compound,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
-    /// By slot. The changing layers have the slots after these.
+    /// The field of each variable. The changing layers have the slots after these.
     variables: Vec<(Field, Coding)>,
-    pub(super) layers: Vec<LayerField>,
+    layers: Vec<LayerField>,
     /// Empty where the cell is kept beside the row. Each code is the rank of a value and then a cell, and they ascend.
     walkers: Vec<Field>,
     /// The values that walkers carry, ascending; just `none` if they carry none that matters.
@@ -100,15 +96,31 @@ pub(crate) struct Layout {
     pub has_own_cell: bool,
     /// How many bits of a row are in use.
     pub bits: usize,
-    /// How many words at the start of a row hold its walkers and variables.
-    pub(super) head_words: usize,
+    /// The number of cell indexes on the board.
+    cells: usize,
     /// The values that compound variables have had.
-    pub(super) compounds: Interner<Value>,
+    compounds: Interner<Value>,
 }
 
 impl Layout {
     /// `walkers` may be `One` where the problem has several, to move them one at a time.
     pub fn new(problem: &Problem, grid: &Grid, walkers: Walkers, until_reads_walkers: bool, width: FieldWidth) -> Self {
+        Self::of_slots(problem, grid, walkers, until_reads_walkers, width, &problem.rules.slots)
+    }
+
+    /// For a `run`, which has one state, and keeps its variables and layers whole.
+    pub fn of_walkers(problem: &Problem, grid: &Grid) -> Self {
+        Self::of_slots(problem, grid, problem.rules.walkers, true, FieldWidth::Narrow, &[])
+    }
+
+    fn of_slots(
+        problem: &Problem,
+        grid: &Grid,
+        walkers: Walkers,
+        until_reads_walkers: bool,
+        width: FieldWidth,
+        slots: &[Slot],
+    ) -> Self {
         let rules = problem.rules;
         // Under `move all`, the values decide the order in which the walkers step.
         let values_matter = rules.reads.step(StepName::Walkers)
@@ -132,22 +144,21 @@ impl Layout {
         let cell_bits = bits_for(grid.board.frame() as u64);
         let walker_bits = cell_bits + bits_for(carried.len().saturating_sub(1) as u64);
         let walkers = (0..count).map(|_| row.field(walker_bits)).collect();
-        let (mut variables, mut layers, mut head_bits) = (Vec::new(), Vec::new(), row.bits);
-        for (id, slot) in (0..).map(SlotId).zip(&rules.slots) {
+        let (mut variables, mut layers) = (Vec::new(), Vec::new());
+        for (id, slot) in (0..).map(SlotId).zip(slots) {
             let (bits, coding) = match (&slot.kind, problem.ranges[id.index()], &slot.ty) {
                 (SlotKind::Layer(_), ..) => {
                     layers.push(LayerField::new(problem, grid, id, width, &mut row));
                     continue;
                 }
-                (_, Some((least, most)), _) => (bits_for(most.abs_diff(least)), Coding::Int(least, most)),
+                (_, Some((least, most)), _) => (bits_for(most.abs_diff(least)), Coding::Int(least)),
                 (SlotKind::Set, ..) => (64, Coding::Mask),
                 (SlotKind::Compound, ..) => (32, Coding::Compound),
-                (.., Type::Bool) => (2, Coding::Small(Kind::Bool)),
-                (.., Type::Cell) => (cell_bits, Coding::Small(Kind::Cell)),
-                _ => (width as usize, Coding::Direction(Palette::new(Kind::Direction, width as u32))),
+                (.., Type::Bool) => (2, Coding::Bool),
+                (.., Type::Cell) => (cell_bits, Coding::Cell),
+                _ => (width as usize, Coding::Palette(Palette::new(width as u32))),
             };
             variables.push((row.field(bits), coding));
-            head_bits = row.bits;
         }
         Self {
             variables,
@@ -157,7 +168,7 @@ impl Layout {
             cell_bits: cell_bits as u32,
             has_own_cell,
             bits: row.bits,
-            head_words: head_bits.div_ceil(64).max(1),
+            cells: grid.board.frame(),
             compounds: Interner::default(),
         }
     }
@@ -172,91 +183,55 @@ impl Layout {
         !self.layers.iter().any(LayerField::is_large)
     }
 
-    pub(super) fn variable_count(&self) -> usize {
-        self.variables.len()
+    /// The field of a changing layer.
+    #[inline(always)]
+    pub fn layer(&self, slot: usize) -> &LayerField {
+        &self.layers[slot - self.variables.len()]
+    }
+
+    #[inline(always)]
+    pub fn layer_mut(&mut self, slot: usize) -> &mut LayerField {
+        &mut self.layers[slot - self.variables.len()]
     }
 
     /// Whether some field has met more values than it has room for.
     pub fn is_too_narrow(&self) -> bool {
         self.layers.iter().any(LayerField::is_too_narrow)
-            || self.variables.iter().any(|(_, coding)| matches!(coding, Coding::Direction(palette) if palette.is_full))
+            || self.variables.iter().any(|(_, coding)| matches!(coding, Coding::Palette(palette) if palette.is_full))
     }
 
-    /// A variable as a scalar, unless its value has no encoding.
+    /// Gives a variable a value, which for an int must be in its range. `None` if the field is too narrow.
     #[inline]
-    pub(super) fn load(&self, slot: usize, row: &[u64]) -> Option<i64> {
-        let (field, coding) = &self.variables[slot];
-        match (coding, field.get(row)) {
-            (Coding::Int(least, _), code) => Some(least.wrapping_add_unsigned(code)).filter(|&int| int != NONE),
-            (Coding::Mask | Coding::Compound, code) => Some(code as i64),
-            (Coding::Small(_), code) => Some(if code == 0 { NONE } else { code as i64 - 1 }),
-            (Coding::Direction(palette), code) => palette.scalar(code),
-        }
-    }
-
-    /// Gives `Some(false)` for an int outside its range, and `None` if the field is too narrow.
-    #[inline]
-    pub(super) fn store(&mut self, slot: SlotId, row: &mut [u64], scalar: i64) -> Option<bool> {
-        let (field, coding) = &mut self.variables[slot.index()];
-        let code = match coding {
-            &mut Coding::Int(least, most) if scalar == NONE || scalar < least || scalar > most => return Some(false),
-            Coding::Int(least, _) => scalar.abs_diff(*least),
-            Coding::Mask | Coding::Compound => scalar as u64,
-            Coding::Small(_) => {
-                if scalar == NONE {
-                    0
-                } else {
-                    scalar as u64 + 1
-                }
-            }
-            Coding::Direction(palette) => palette.code_of_scalar(scalar)?,
+    pub fn store(&mut self, slot: usize, row: &mut [u64], value: &Value) -> Option<()> {
+        let (field, coding) = &mut self.variables[slot];
+        let code = match (coding, value) {
+            (Coding::Int(least), _) => value.int()?.abs_diff(*least),
+            (Coding::Mask, _) => value.to_mask(),
+            (Coding::Bool, &Value::Bool(truth)) => u64::from(truth) + 1,
+            (Coding::Cell, Value::Cell(cell)) => u64::from(cell.0) + 1,
+            (Coding::Bool | Coding::Cell, _) => 0,
+            (Coding::Palette(palette), _) => palette.code(value)?,
+            (Coding::Compound, _) => self.compounds.id_of(value).into(),
         };
         field.set(row, code);
-        Some(true)
+        Some(())
     }
 
-    /// The variables that are worth code of its own for each of their values: those in the first word that take few.
-    pub(super) fn control_fields(&self) -> Vec<(SlotId, Field)> {
-        const MAX_BITS: u32 = 10;
-        let mut bits = 0;
-        let fields = (0..).map(SlotId).zip(&self.variables).filter(|(_, (field, coding))| {
-            let is_few = matches!(coding, Coding::Direction(_) | Coding::Small(Kind::Bool))
-                || matches!(coding, Coding::Int(..)) && field.mask <= 3;
-            let is_kept = is_few && field.word == 0 && bits + field.bits() <= MAX_BITS;
-            bits += if is_kept { field.bits() } else { 0 };
-            is_kept
-        });
-        fields.map(|(slot, (field, _))| (slot, *field)).collect()
+    /// What a changing layer has at a place: its value, or `true` on a plain layer. Layers are counted from 0.
+    pub fn piece(&self, row: &[u64], layer: usize, place: u32) -> Option<Value> {
+        let field = &self.layers[layer];
+        let value = Some(field.value(row, place)).filter(|value| !value.is_none());
+        (field.code(row, place) != 0).then(|| value.unwrap_or(Value::Bool(true)))
     }
 
-    /// For a variable in the first word: the bits to keep and to set there, to give it a value.
-    pub(super) fn assignment(&mut self, slot: SlotId, scalar: i64) -> Option<(u64, u64)> {
-        let (field, mut word) = (self.variables[slot.index()].0, [0]);
-        (field.word == 0 && self.store(slot, &mut word, scalar)?).then_some((!(field.mask << field.shift), word[0]))
+    /// `None` if the fields are too narrow.
+    pub fn put_piece(&mut self, row: &mut [u64], layer: usize, place: u32, piece: &Value) -> Option<()> {
+        self.layers[layer].write(row, place, piece, &mut UndoLog::new())
     }
 
     /// The field of an int variable, which holds its distance from the least value of its range.
     pub fn field_of(&self, slot: SlotId) -> Field {
         self.variables[slot.index()].0
-    }
-
-    /// What a changing layer has at a place: a scalar, which is 0 on a plain layer. Layers are counted from 0. Gives the
-    /// scalar `none` for a value without an encoding.
-    pub fn piece(&self, row: &[u64], layer: usize, place: u32) -> Option<i64> {
-        let field = &self.layers[layer];
-        let scalar = || if field.carried.is_some() { field.scalar(row, place.into()).unwrap_or(NONE) } else { 0 };
-        (field.code(row, place.into()) != 0).then(scalar)
-    }
-
-    /// The value that such a scalar stands for.
-    pub fn piece_value(&self, layer: usize, scalar: i64) -> Value {
-        self.layers[layer].carried.map(|kind| kind.decode(scalar)).into()
-    }
-
-    /// `None` if the fields are too narrow.
-    pub fn put_piece(&mut self, row: &mut [u64], layer: usize, place: u32, scalar: i64) -> Option<()> {
-        (scalar != NONE).then_some(())?;
-        self.layers[layer].write(row, place.into(), scalar, &mut UndoLog::new())
     }
 
     pub fn clear_layers(&self, row: &mut [u64]) {
@@ -275,16 +250,19 @@ impl Layout {
         self.layers[relabelling.layer].canonicalise(relabelling, row);
     }
 
+    #[inline(always)]
     pub fn value(&self, slot: SlotId, row: &[u64]) -> Value {
         let Some((field, coding)) = self.variables.get(slot.index()) else {
-            return self.layers[slot.index() - self.variables.len()].layer(row).into();
+            return self.layer(slot.index()).layer(row, self.cells).into();
         };
         match (coding, field.get(row)) {
-            (Coding::Int(least, _), code) => least.wrapping_add_unsigned(code).into(),
-            (Coding::Mask, mask) => Value::from_mask(mask),
+            (Coding::Int(least), code) => least.wrapping_add_unsigned(code).into(),
+            (Coding::Mask, mask) => Value::SmallSet(mask),
+            (Coding::Bool | Coding::Cell, 0) => Value::None,
+            (Coding::Bool, code) => Value::Bool(code == 2),
+            (Coding::Cell, code) => Value::Cell(Cell(code as u32 - 1)),
+            (Coding::Palette(palette), code) => palette.value(code).clone(),
             (Coding::Compound, code) => self.compounds.items[code as usize].clone(),
-            (Coding::Small(kind), code) => kind.decode(if code == 0 { NONE } else { code as i64 - 1 }),
-            (Coding::Direction(palette), code) => palette.value(code),
         }
     }
 
@@ -319,7 +297,7 @@ impl Layout {
 
     /// Moves one of the walkers that are kept in the row, and puts them in order again.
     #[inline]
-    pub(super) fn move_walker(&self, row: &mut [u64], mut index: usize, to: Cell) {
+    pub fn move_walker(&self, row: &mut [u64], mut index: usize, to: Cell) {
         let fields = &self.walkers;
         let code = fields[index].get(row) >> self.cell_bits << self.cell_bits | u64::from(to.0);
         while index > 0 && fields[index - 1].get(row) > code {
@@ -335,14 +313,14 @@ impl Layout {
 
     /// Moves a walker that is kept in the row, and leaves it in its place there.
     #[inline]
-    pub(super) fn place_walker(&self, row: &mut [u64], index: usize, to: Cell, undo: &mut UndoLog) {
+    pub fn place_walker(&self, row: &mut [u64], index: usize, to: Cell, undo: &mut UndoLog) {
         let field = self.walkers[index];
         undo.push((field.word, row[field.word]));
         field.set(row, field.get(row) >> self.cell_bits << self.cell_bits | u64::from(to.0));
     }
 
     #[inline]
-    pub(super) fn sort_walkers(&self, row: &mut [u64]) {
+    pub fn sort_walkers(&self, row: &mut [u64]) {
         for unsorted in 1..self.walkers.len() {
             for [before, after] in self.walkers[..=unsorted].array_windows().rev() {
                 let (first, second) = (before.get(row), after.get(row));
@@ -352,25 +330,14 @@ impl Layout {
         }
     }
 
-    pub(super) fn is_compound(&self, slot: SlotId) -> bool {
-        matches!(self.variables.get(slot.index()), Some((_, Coding::Compound)))
-    }
-
     /// Fills a row from a state, and gives the cell beside it. `None` if a field is too narrow.
     pub fn pack(&mut self, state: &State, row: &mut [u64]) -> Option<Cell> {
         row.fill(0);
-        for ((field, coding), value) in self.variables.iter_mut().zip(&state.slots) {
-            let code = match coding {
-                Coding::Int(least, _) => value.int()?.abs_diff(*least),
-                Coding::Mask => value.to_mask(),
-                Coding::Compound => self.compounds.id_of(value).into(),
-                Coding::Small(_) => encode(value).filter(|&it| it != NONE).map_or(0, |it| it as u64 + 1),
-                Coding::Direction(palette) => palette.code(value)?,
-            };
-            field.set(row, code);
+        for (slot, value) in state.slots.iter().enumerate().take(self.variables.len()) {
+            self.store(slot, row, value)?;
         }
         for (layer, value) in self.layers.iter_mut().zip(&state.slots[self.variables.len()..]) {
-            layer.replace(row, value, &mut UndoLog::new())?;
+            layer.replace(row, &value.to_layer(layer.kind()), &mut UndoLog::new())?;
         }
         let code = |walker: &Walker| {
             (self.carried.binary_search(&walker.value).unwrap_or(0) as u64) << self.cell_bits | u64::from(walker.cell.0)
@@ -394,4 +361,10 @@ impl Layout {
 /// The bits that the numbers up to `most` need.
 fn bits_for(most: u64) -> usize {
     (u64::BITS - most.leading_zeros()) as usize
+}
+
+/// Ends a search whose fields have no room for a value. It starts again with wider ones, if there are any.
+#[cold]
+pub(crate) fn too_narrow() -> Stop {
+    Refusal { reason: "the state takes too many values".into(), place: None }.into()
 }

@@ -1,13 +1,13 @@
 //! `cargo bench [-- WORD… --seed N --runs N]` times the release binary, and prints the tables of `docs/performance.md`.
 //!
-//! A word picks the rows whose name or table has it: `race`, `wide`, `plans`, `wordings`, `scaling`, or a part of a
-//! row's name. The races need a C++ compiler (`c++`, or what `CXX` names), and the wide suite needs `python3`.
+//! A word picks the rows whose name or table has it: `race`, `wide`, `practice`, `tricks`, `plans`, `wordings`, `scaling`,
+//! or a part of a row's name. The races need a C++ compiler (`c++`, or what `CXX` names), and most need `python3`.
 
 #![allow(clippy::disallowed_methods)]
 
 mod boards;
+mod suites;
 mod timing;
-mod wide;
 mod wordings;
 mod workloads;
 
@@ -17,12 +17,18 @@ use std::process::{Command, ExitCode};
 
 use clap::Parser;
 use fastrand::Rng;
+use suites::{PRACTICE, Suite, WIDE};
 use timing::{Timed, Words, peak, time};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 /// For searches that may be exponential.
 const PATIENCE_SECONDS: &str = "10";
+const COLUMNS: &str =
+    "Workload | C++ ms | One thread, ms | Ratio | All threads, ms | Ratio | C++ MiB | MiB, one | MiB, all";
+/// The problems of the first practice suite that are also timed in the browser.
+const BROWSER_SAMPLE: [&str; 5] =
+    ["boj-12100-2048", "boj-14500-tetromino", "boj-1520-downhill", "boj-17144-fine-dust", "boj-2573-iceberg"];
 
 #[derive(Parser)]
 struct Bench {
@@ -31,7 +37,7 @@ struct Bench {
     seed: u64,
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
-    /// Time nothing, and write the puzzle and the input of each row of `race` into this folder.
+    /// Time nothing, and write the puzzle and the input of each row of `race`, and of some practice problems, into this folder.
     #[arg(long)]
     save: Option<PathBuf>,
     /// Cargo passes this.
@@ -52,13 +58,17 @@ impl Bench {
     /// `cargo test --all-targets` runs this too, on a build that is not worth timing.
     fn all(&self) -> Result<()> {
         if let Some(folder) = &self.save {
+            for name in BROWSER_SAMPLE {
+                std::fs::copy(PRACTICE[0].puzzle(name), folder.join(name).with_extension("puzzle"))?;
+                std::fs::write(folder.join(name).with_extension("in"), PRACTICE[0].input(name, self.seed)?)?;
+            }
             return workloads::RACED.iter().try_for_each(|workload| {
                 let path = folder.join(workload.name);
                 std::fs::copy(library(workload.puzzle), path.with_extension("puzzle"))?;
                 std::fs::write(path.with_extension("in"), (workload.input)(&mut Rng::with_seed(self.seed)))
             });
         }
-        [Self::races, Self::plans, Self::wordings, Self::scaling]
+        [Self::races, Self::practice, Self::plans, Self::wordings, Self::scaling]
             .iter()
             .filter(|_| self.bench)
             .try_for_each(|table| table(self))
@@ -87,28 +97,51 @@ impl Bench {
 
     /// Both suites against C++, and then the mean over the two.
     fn races(&self) -> Result<()> {
-        const COLUMNS: &str =
-            "Workload | C++ ms | One thread, ms | Ratio | All threads, ms | Ratio | C++ MiB | MiB, one | MiB, all";
         let mut tuned = Vec::new();
         for workload in self.rows("race", COLUMNS, workloads::RACED, |it| it.name) {
             let input = self.input("race", workload.input)?;
-            tuned.push(self.race(workload.name, &library(workload.puzzle), "benches/baselines", &input)?);
+            tuned.push(self.race(
+                workload.name,
+                &library(workload.puzzle),
+                &Path::new(ROOT).join("benches/baselines"),
+                &input,
+            )?);
         }
         print_means("geometric mean", &tuned);
-        let mut wide = Vec::new();
-        for name in self.rows("wide", COLUMNS, wide::names()?, String::as_str) {
-            let input = scratch("wide.in", &wide::input(&name, self.seed)?)?;
-            wide.push(self.race(&name, &wide::puzzle(&name), wide::BASELINES, &input)?);
-        }
-        print_means("geometric mean", &wide);
+        let wide: Vec<[f64; 2]> = self.suite(&WIDE)?.into_iter().map(|(_, ratios)| ratios).collect();
         if !tuned.is_empty() && !wide.is_empty() {
             print_means("geometric mean of both suites", &[tuned, wide].concat());
         }
         Ok(())
     }
 
+    /// Prints the table of a suite, and gives the name and the ratios of each row.
+    fn suite(&self, suite: &Suite) -> Result<Vec<(String, [f64; 2])>> {
+        let mut rows = Vec::new();
+        for name in self.rows(suite.name, COLUMNS, suite.names()?, String::as_str) {
+            let input = scratch("suite.in", &suite.input(&name, self.seed)?)?;
+            let ratios = self.race(&name, &suite.puzzle(&name), &suite.baselines(), &input)?;
+            rows.push((name, ratios));
+        }
+        print_means("geometric mean", &rows.iter().map(|(_, ratios)| *ratios).collect::<Vec<_>>());
+        Ok(rows)
+    }
+
+    fn practice(&self) -> Result<()> {
+        for suite in &PRACTICE {
+            let mut alike = Vec::new();
+            for (name, ratios) in self.suite(suite)? {
+                if suite.name == "practice" && suite.has_same_algorithm(&name)? {
+                    alike.push(ratios);
+                }
+            }
+            print_means("geometric mean where the algorithm is the same", &alike);
+        }
+        Ok(())
+    }
+
     /// Prints one row, and gives its ratios on one thread and on all. A run that is out of time counts with that time.
-    fn race(&self, name: &str, puzzle: &Path, baselines: &str, input: &Path) -> Result<[f64; 2]> {
+    fn race(&self, name: &str, puzzle: &Path, baselines: &Path, input: &Path) -> Result<[f64; 2]> {
         let ours = |flags: &[&str]| solve(puzzle, &[&["--time-limit", PATIENCE_SECONDS], flags].concat());
         let programs = [&baseline(puzzle, baselines)?, &ours(&["--jobs", "1"]), &ours(&[])];
         let [theirs, one, all] = time(programs, input, self.runs.into())?;
@@ -212,9 +245,9 @@ fn solve(puzzle: &Path, flags: &[&str]) -> Words {
 }
 
 /// Compiles the C++ solution of a puzzle.
-fn baseline(puzzle: &Path, baselines: &str) -> Result<Words> {
+fn baseline(puzzle: &Path, baselines: &Path) -> Result<Words> {
     let (name, compiler) = (puzzle.file_stem().unwrap_or_default(), std::env::var("CXX").unwrap_or("c++".into()));
-    let source = Path::new(ROOT).join(baselines).join(name).with_extension("cpp");
+    let source = baselines.join(name).with_extension("cpp");
     let binary = Path::new(SCRATCH).join(name).with_extension(std::env::consts::EXE_EXTENSION);
     let headers = Path::new(ROOT).join("benches/baselines");
     match Command::new(&compiler)

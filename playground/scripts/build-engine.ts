@@ -27,8 +27,6 @@ if (!existsSync(standardLibrary.trim()))
 const flags = [
   // Every browser that has `CompressionStream` has this too.
   "-Ctarget-feature=+simd128",
-  // A build for size would call even the smallest helpers. This is as much inlining as fits in 1.5 MB.
-  "-Cllvm-args=-inline-threshold=50",
   // A published page must not tell where it was built.
   `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   `--remap-path-prefix=${join(cwd, "..")}=gridwright`,

@@ -68,7 +68,7 @@ impl Tuning {
         lanes_per_block: 1 << 10,
         work_per_job: 1 << 15,
         nested_calls: 16,
-        layer_words_in_row: 12,
+        layer_words_in_row: 32,
         members_to_bisect: 16,
         floods_to_share: 8,
         searches_to_share: 64,

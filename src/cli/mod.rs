@@ -56,6 +56,8 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+// Only the flags of the command that is given are built, which is a part of every start.
+#[command(defer = true)]
 enum Command {
     /// Print the answers for an input
     #[command(after_help = "Example:\n  gridwright solve keys.puzzle input.txt")]

@@ -6,6 +6,7 @@
 
 mod algorithms;
 mod boards;
+mod contexts;
 mod faults;
 mod formatting;
 mod formulas;

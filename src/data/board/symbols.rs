@@ -120,7 +120,7 @@ impl Symbols {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn id(&self, cell: Cell) -> usize {
         match &self.ids {
             SymbolIds::Narrow(ids) => ids[cell.index()].into(),

@@ -188,7 +188,7 @@ pub(super) fn join(context: &mut Context, arguments: &[Value]) -> Result<Value> 
         if item.is_none() {
             return Ok(Value::None);
         }
-        if index > 0 {
+        if index > 0 && !matches!(&arguments[1], Value::Text(separator) if separator.is_empty()) {
             arguments[1].write_inline(&mut text, board, on_write)?;
         }
         item.write_inline(&mut text, board, on_write)?;

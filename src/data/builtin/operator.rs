@@ -110,6 +110,7 @@ impl Operator {
             Self::MakeSet => Value::set(operands),
             Self::MakeTuple => Value::tuple(operands),
             _ if operands.iter().any(Value::is_none) => Value::None,
+            _ if let [Value::Int(digit @ 0..10)] = operands[..] => Value::character((b'0' + digit as u8).into()),
             _ => {
                 let mut text = String::new();
                 for operand in operands {

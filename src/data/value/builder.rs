@@ -24,8 +24,19 @@ impl PlacesBuilder {
     #[inline]
     pub fn add(&mut self, place: &Value) {
         match place.place() {
-            Some((_, place)) => self.listed.push(place),
+            Some((_, place)) => self.add_place(place),
             None => self.overhangs = true,
+        }
+    }
+
+    #[inline]
+    pub fn add_place(&mut self, place: u32) {
+        /// Past this many places, a list that is as long as the plane would be is not worth keeping.
+        const FEW: usize = 32;
+        if self.listed.len() < FEW.max(place as usize / 256) {
+            self.listed.push(place);
+        } else {
+            self.plane.insert(place);
         }
     }
 

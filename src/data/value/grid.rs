@@ -13,6 +13,8 @@ pub(crate) struct Grid {
     pub cells: Layer,
     pub outside: Layer,
     whole: Layer,
+    /// The cells of `whole`, which is the quickest form in which to tell one from the fence.
+    on_board: Bits,
 }
 
 impl Grid {
@@ -31,7 +33,9 @@ impl Grid {
             cells = Layer::of_cells(board.rows(false).flatten().map(|cell| cell as u32).collect::<Places>());
             outside = whole.difference(&cells);
         }
-        Self { board, symbols, cells, outside, whole }
+        let mut on_board = Bits::with_room(board.frame());
+        board.rows(true).for_each(|row| on_board.insert_range(row.start as u32..row.end as u32));
+        Self { board, symbols, cells, outside, whole, on_board }
     }
 
     pub fn blank(board: Board) -> Self {
@@ -75,7 +79,7 @@ impl Grid {
     /// would not tell an endless board of a miss.
     pub fn stepped_plane(&self, cells: &Layer, directions: impl Iterator<Item = Direction>) -> Option<Places> {
         let (board, shape) = (&self.board, self.board.shape);
-        if cells.kind() != PlaceKind::Cell || cells.len() <= 2 + board.frame() / 128 || shape.wraps {
+        if cells.kind() != PlaceKind::Cell || cells.len() <= 8 + board.frame() / 1024 || shape.wraps {
             return None;
         }
         let (from, mut reached) = (cells.bits(), Bits::with_room(board.frame()));
@@ -99,11 +103,10 @@ impl Grid {
                 }
             }
         }
-        let whole = self.whole.bits();
-        if shape.is_endless && !reached.is_subset(&whole) {
+        if shape.is_endless && !reached.is_subset(&self.on_board) {
             return None;
         }
-        reached.keep_common(&whole);
+        reached.keep_common(&self.on_board);
         Some(reached.into())
     }
 
@@ -132,6 +135,6 @@ impl Grid {
 
     #[inline]
     pub fn is_fence(&self, cell: Cell) -> bool {
-        self.symbols.id(cell) == Symbols::FENCE as usize
+        !self.on_board.contains(cell.0)
     }
 }

@@ -3,40 +3,57 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Layer, List, Places, Sequence, Value};
-use crate::data::board::Cell;
+use crate::data::board::{Bits, Cell};
 
 #[derive(Debug)]
 pub(crate) struct Labelling {
-    /// By cell. Regions are numbered from 0 in the order of their first cells.
+    /// The region of each cell. Regions are numbered from 0 in the order of their first cells.
     labels: Vec<u32>,
     sizes: Vec<u32>,
     /// The cells sorted by region, and where each region starts. Counting needs neither.
     grouped: OnceLock<(Vec<u32>, Vec<u32>)>,
+    /// The large regions, each with its cells once they have been needed.
+    planes: OnceLock<Vec<(u32, OnceLock<Bits>)>>,
 }
 
 impl Labelling {
     /// The label of a cell that is in no region.
     pub const NONE: u32 = u32::MAX;
 
-    /// Numbers the regions of a forest in which each cell's parent is an earlier cell of its region, or itself.
-    pub fn from_parents(mut parents: Vec<u32>) -> Self {
+    /// Numbers the regions of a forest in which the parent of each cell of an area is an earlier cell of its region, or
+    /// itself. All other cells have [`Self::NONE`].
+    pub fn from_parents(mut parents: Vec<u32>, area: &Layer) -> Self {
         // Without branches, since whether a cell starts a region is a coin toss on a random board.
-        let mut sizes = vec![0];
-        for cell in 0..parents.len() {
-            let parent = parents[cell];
-            if parent == Self::NONE {
-                continue;
-            }
-            let (is_root, fresh) = (parent as usize == cell, sizes.len() - 1);
-            parents[cell] = fresh as u32;
+        let (mut sizes, mut regions) = (vec![0; area.len() + 1], 0);
+        area.places().for_each(|cell| {
+            let parent = std::mem::replace(&mut parents[cell as usize], regions);
             let label = parents[parent as usize];
-            parents[cell] = label;
+            parents[cell as usize] = label;
             sizes[label as usize] += 1;
-            sizes.push(0);
-            sizes.truncate(fresh + 1 + usize::from(is_root));
-        }
-        sizes.pop();
-        Self { labels: parents, sizes, grouped: OnceLock::new() }
+            regions += u32::from(parent == cell);
+        });
+        sizes.truncate(regions as usize);
+        sizes.shrink_to_fit();
+        Self { labels: parents, sizes, grouped: OnceLock::new(), planes: OnceLock::new() }
+    }
+
+    /// Whether a region is best gone over a word at a time. There are fewer than 32 of those.
+    #[inline]
+    pub fn is_large(&self, region: u32) -> bool {
+        self.size(region) > 64 + self.labels.len() / 32
+    }
+
+    /// The cells of a region, if it is large.
+    #[inline]
+    pub fn plane(&self, region: u32) -> Option<&Bits> {
+        if self.is_large(region) { self.plane_of_large(region) } else { None }
+    }
+
+    fn plane_of_large(&self, region: u32) -> Option<&Bits> {
+        let large =
+            || (0..self.regions() as u32).filter(|&it| self.is_large(it)).map(|it| (it, OnceLock::new())).collect();
+        let (_, plane) = self.planes.get_or_init(large).iter().find(|(own, _)| *own == region)?;
+        Some(plane.get_or_init(|| Bits::pack(&self.labels, |label| label == region)))
     }
 
     pub fn regions(&self) -> usize {
@@ -98,6 +115,17 @@ impl Sequence for Regions {
 
     fn get(&self, index: u64) -> Value {
         self.whole.restricted_to(Places::Region(self.labelling.clone(), index as u32)).into()
+    }
+
+    fn get_into(&self, index: u64, item: &mut Value) {
+        if let Value::Layer(layer) = item
+            && let Some(Places::Region(labelling, region)) = layer.places_with_values_of(&self.whole)
+            && Arc::ptr_eq(labelling, &self.labelling)
+        {
+            *region = index as u32;
+        } else {
+            *item = self.get(index);
+        }
     }
 
     fn sizes(&self) -> Option<&[u32]> {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::{DenseInts, Grid, PlaceKind, Places, Value};
-use crate::data::board::{Bits, Cell, Direction, Edge, Symbols};
+use crate::data::board::{Bits, Cell, Direction, Edge, SymbolIds, Symbols};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layer(Arc<Parts>);
@@ -155,6 +155,26 @@ impl Layer {
     /// The value at a place, if it has one and that is an int.
     #[inline(always)]
     pub fn int_at(&self, place: u32) -> Option<i64> {
+        if !self.contains(place) {
+            return None;
+        }
+        let ints = match self.values()? {
+            LayerValues::Ints(ints) => ints,
+            // With many symbols, a look-up in their table would miss the cache.
+            LayerValues::OfSymbols(symbols, _, by_place) if let SymbolIds::Wide(_) = symbols.ids => {
+                match by_place.get() {
+                    Some(Some(ints)) => ints,
+                    _ => return self.int_at_first(place),
+                }
+            }
+            values => return values.read(place, Value::int),
+        };
+        Some(ints.values()[place as usize].into())
+    }
+
+    #[inline(never)]
+    fn int_at_first(&self, place: u32) -> Option<i64> {
+        self.dense_ints();
         self.read(place, Value::int)
     }
 
@@ -307,6 +327,13 @@ impl Layer {
     /// Whether nothing else holds this layer, so that changing it copies nothing.
     pub fn is_unshared(&self) -> bool {
         Arc::strong_count(&self.0) == 1
+    }
+
+    /// The places, to be replaced by some of another layer's, if this has that layer's values and nothing else holds it.
+    #[inline]
+    pub(super) fn places_with_values_of(&mut self, other: &Self) -> Option<&mut Places> {
+        let Parts { places, values, overhangs, .. } = Arc::get_mut(&mut self.0)?;
+        (values.as_ref().map(Arc::as_ptr) == other.0.values.as_ref().map(Arc::as_ptr) && !*overhangs).then_some(places)
     }
 
     pub(super) fn set_to_cells(&mut self, places: Places) {

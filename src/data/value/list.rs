@@ -24,6 +24,11 @@ pub(crate) trait Sequence: Debug + Send + Sync {
     /// `index` is less than the length.
     fn get(&self, index: u64) -> Value;
 
+    /// As [`Self::get`], but it may use the memory of an earlier item again.
+    fn get_into(&self, index: u64, item: &mut Value) {
+        *item = self.get(index);
+    }
+
     /// The number of members of each item, if that is known without making them.
     fn sizes(&self) -> Option<&[u32]> {
         None
@@ -116,6 +121,15 @@ impl List {
             Form::Stored(items) => items[index as usize].clone(),
             Form::Range(range) => range.get(index),
             Form::Computed(sequence) => sequence.get(index),
+        }
+    }
+
+    /// See [`Sequence::get_into`]. The list must have the item.
+    #[inline(never)]
+    pub fn get_into(&self, index: u64, item: &mut Value) {
+        match &*self.0 {
+            Form::Computed(sequence) => sequence.get_into(index, item),
+            _ => *item = self.get(index),
         }
     }
 

@@ -127,6 +127,7 @@ impl Value {
     }
 
     /// In a set of pairs: the second part of the first pair that has this key, or `none`.
+    #[inline(never)]
     pub fn look_up(&self, key: &Self) -> Self {
         let Self::Set(pairs) = self else { return Self::None };
         let at = match *key {

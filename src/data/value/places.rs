@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::{Labelling, ReadLog, RegionUnion};
-use crate::data::board::{Bits, Cell, Members, Symbols};
+use crate::data::board::{Bits, Cell, Members, SymbolIds, Symbols};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Places {
@@ -42,6 +42,16 @@ pub(crate) struct SymbolSet {
 }
 
 impl SymbolSet {
+    #[inline(always)]
+    fn contains(&self, place: u32) -> bool {
+        match &self.symbols.ids {
+            SymbolIds::Narrow(ids) => self.chosen[usize::from(ids[place as usize])],
+            // With many symbols, a look-up in their table would miss the cache.
+            SymbolIds::Wide(_) => self.plane().0.contains(place),
+        }
+    }
+
+    #[inline]
     fn plane(&self) -> &(Bits, usize) {
         self.plane.get_or_init(|| {
             let bits = self.symbols.plane(&self.chosen);
@@ -103,7 +113,7 @@ impl Places {
     pub fn contains(&self, place: u32) -> bool {
         match self {
             Self::Plane { bits, .. } => bits.contains(place),
-            Self::Symbols(set) => set.chosen[set.symbols.id(Cell(place))],
+            Self::Symbols(set) => set.contains(place),
             _ => self.contains_in_any_form(place),
         }
     }
@@ -133,6 +143,7 @@ impl Places {
         match self {
             Self::Listed(_) | Self::Plane { .. } => self.positions(),
             Self::Symbols(set) => Positions::Plane(&set.plane().0),
+            Self::Region(labelling, region) if let Some(bits) = labelling.plane(*region) => Positions::Plane(bits),
             Self::Region(labelling, region) => Positions::Listed(labelling.cells(*region)),
             Self::Regions(union) => Positions::Listed(union.cells()),
             Self::Traced(places, log) => log.read_all(places).positions(),
@@ -144,6 +155,15 @@ impl Places {
         match self.positions() {
             Positions::Listed(places) => Iter::Listed(places.iter()),
             Positions::Plane(bits) => Iter::Plane(bits.iter()),
+        }
+    }
+
+    /// As [`Self::iter`], with a loop of its own for each form.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(u32)) {
+        match self.positions() {
+            Positions::Listed(places) => places.iter().for_each(|&place| visit(place)),
+            Positions::Plane(bits) => bits.iter().for_each(visit),
         }
     }
 
@@ -165,11 +185,12 @@ impl Places {
                     words[bit / 64] |= 1 << (bit % 64);
                 }
             }
-            Self::Plane { .. } | Self::Symbols(_) => {
+            Self::Regions(_) | Self::Traced(..) => return false,
+            Self::Region(..) if self.is_listed() => return false,
+            Self::Plane { .. } | Self::Symbols(_) | Self::Region(..) => {
                 let bits = self.bits();
                 words.iter_mut().zip((first..).step_by(64)).for_each(|(word, at)| *word = bits.word_from(at));
             }
-            Self::Region(..) | Self::Regions(_) | Self::Traced(..) => return false,
         }
         true
     }
@@ -212,13 +233,23 @@ impl Places {
         match self {
             Self::Plane { bits, .. } => Cow::Borrowed(bits),
             Self::Symbols(set) => Cow::Borrowed(&set.plane().0),
-            Self::Listed(_) | Self::Region(..) | Self::Regions(_) => Cow::Owned(self.iter().collect()),
+            Self::Region(labelling, region) if let Some(bits) = labelling.plane(*region) => Cow::Borrowed(bits),
+            Self::Listed(_) | Self::Region(..) | Self::Regions(_) => {
+                let mut bits = Bits::with_room(self.last().map_or(0, |last| last as usize + 1));
+                self.for_each(|place| _ = bits.insert(place));
+                Cow::Owned(bits)
+            }
             Self::Traced(places, log) => log.read_all(places).bits(),
         }
     }
 
+    #[inline]
     pub fn is_listed(&self) -> bool {
-        matches!(self, Self::Listed(_) | Self::Region(..) | Self::Regions(_))
+        match self {
+            Self::Listed(_) | Self::Regions(_) => true,
+            Self::Region(labelling, region) => !labelling.is_large(*region),
+            Self::Plane { .. } | Self::Symbols(_) | Self::Traced(..) => false,
+        }
     }
 
     pub fn is_traced(&self) -> bool {
@@ -234,7 +265,11 @@ impl Places {
 
     pub fn filter(&self, keeps: impl Fn(u32) -> bool) -> Self {
         let mut kept = SmallVec::new();
-        self.iter().filter(|&place| keeps(place)).for_each(|place| kept.push(place));
+        self.for_each(|place| {
+            if keeps(place) {
+                kept.push(place);
+            }
+        });
         Self::from_ascending(kept)
     }
 

@@ -86,7 +86,7 @@ impl<'e> Env<'e> {
 
     /// A number that no other environment has or will have.
     #[inline]
-    pub(super) fn serial(&self) -> usize {
+    pub fn serial(&self) -> usize {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         *self.serial.get_or_init(|| NEXT.fetch_add(1, Ordering::Relaxed))
     }

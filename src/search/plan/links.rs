@@ -11,6 +11,7 @@ use std::sync::Arc;
 use super::table_search::automaton;
 use super::{Answer, Planner};
 use crate::base::meter::{Effort, Meter};
+use crate::base::pool::locked;
 use crate::base::stop::Result;
 use crate::data::board::{Bits, Board, Cell, Direction};
 use crate::data::value::{Labelling, Layer};
@@ -19,11 +20,45 @@ use crate::runtime::step::Problem;
 use crate::search::table::{Reversible, StepTable, Transition};
 
 pub(super) fn regions(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let links = planner.table(evaluator, problem).and_then(|table| Links::prove(evaluator, problem, &table));
-    match links {
-        Ok(links) => Ok(listed(links.labelling(problem.board, &mut evaluator.context.meter)?, &links.area)),
+    let proof = planner.table(evaluator, problem).and_then(|table| Proof::of(evaluator, &table));
+    match proof {
+        Ok(proof) => {
+            let answer = proof.regions(evaluator, problem);
+            if problem.fixed_scope().overlay.is_empty() {
+                *locked(&planner.link_proofs[problem.search.rules.index()]) =
+                    Some((problem.env.serial(), Arc::new(proof)));
+            }
+            answer
+        }
         Err(reason) if reason.refusal().is_none() => Err(reason),
         Err(reason) => regions_by_pairs(planner, evaluator, problem)?.ok_or(reason),
+    }
+}
+
+/// The regions of another area, if the latest proof for these rules was made in the same environment. A loop may ask for
+/// those of many small areas, and proving it again would then take far longer than finding them.
+pub(super) fn regions_again(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
+    let known = locked(&planner.link_proofs[problem.search.rules.index()]).clone();
+    let holds = |(env, _): &(usize, _)| *env == problem.env.serial() && problem.fixed_scope().overlay.is_empty();
+    known.filter(holds).map(|(_, proof)| proof.regions(evaluator, problem)).transpose()
+}
+
+/// What holds of a rule set's steps in any area.
+pub(super) struct Proof {
+    reversible: Reversible,
+    enterable: Bits,
+}
+
+impl Proof {
+    fn of(evaluator: &Evaluator, table: &StepTable) -> Result<Self> {
+        let reversible = Reversible::prove(evaluator, table)?;
+        Ok(Self { enterable: enterable(table, &reversible), reversible })
+    }
+
+    fn regions(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
+        let (area, meter) = (&problem.start, &mut evaluator.context.meter);
+        let open = self.enterable.combine(&area.bits(), |a, b| a & b);
+        Ok(listed(labelling(problem.board, area, &open, &self.reversible, meter)?, area))
     }
 }
 
@@ -71,7 +106,7 @@ fn regions_by_pairs(planner: &Planner, evaluator: &mut Evaluator, problem: &Prob
             }
         }
     }
-    Ok(Some(listed(Labelling::from_parents(parents), &problem.start)))
+    Ok(Some(listed(Labelling::from_parents(parents, &problem.start), &problem.start)))
 }
 
 /// Each cell's parent is an earlier cell of its region, or itself.
@@ -109,29 +144,44 @@ impl Links {
 
     /// The open cells from which this step leads to another, barriers aside.
     pub fn open_pairs(&self, board: &Board, step: Direction) -> Bits {
-        self.open.combine(&board.cells_before(&self.open, step), |a, b| a & b)
+        open_pairs(board, &self.open, step)
     }
 
     pub fn labelling(&self, board: &Board, meter: &mut Meter) -> Result<Labelling> {
-        let mut parents = singletons(board, &self.area);
-        for stride in self.reversible.strides.iter().filter(|stride| stride.direction > Direction::STAY) {
-            meter.spend(board.frame())?;
-            let mut linked = self.open_pairs(board, stride.direction);
-            linked = linked
-                .combine(&board.cells_behind(&self.reversible.barriers, stride.direction), |a, barred| a & !barred);
-            match stride.offset {
-                // East comes first, while every cell is still alone, so a run simply takes its first cell as parent.
-                Some(1) => linked.iter().for_each(|cell| parents[cell as usize + 1] = parents[cell as usize]),
-                Some(offset) => {
-                    linked.iter().for_each(|cell| join(&mut parents, cell, cell.wrapping_add_signed(offset)))
-                }
-                None => {
-                    linked.iter().for_each(|cell| join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0))
-                }
-            }
-        }
-        Ok(Labelling::from_parents(parents))
+        labelling(board, &self.area, &self.open, &self.reversible, meter)
     }
+}
+
+fn open_pairs(board: &Board, open: &Bits, step: Direction) -> Bits {
+    let mut pairs = board.cells_before(open, step);
+    pairs.keep_common(open);
+    pairs
+}
+
+/// `open` has the cells of the area that can be entered.
+fn labelling(
+    board: &Board,
+    area: &Layer,
+    open: &Bits,
+    reversible: &Reversible,
+    meter: &mut Meter,
+) -> Result<Labelling> {
+    let mut parents = singletons(board, area);
+    for stride in reversible.strides.iter().filter(|stride| stride.direction > Direction::STAY) {
+        meter.spend(board.frame())?;
+        let mut linked = open_pairs(board, open, stride.direction);
+        if !reversible.barriers.is_empty() {
+            linked =
+                linked.combine(&board.cells_behind(&reversible.barriers, stride.direction), |a, barred| a & !barred);
+        }
+        match stride.offset {
+            // East comes first, while every cell is still alone, so a run simply takes its first cell as parent.
+            Some(1) => linked.iter().for_each(|cell| parents[cell as usize + 1] = parents[cell as usize]),
+            Some(offset) => linked.iter().for_each(|cell| join(&mut parents, cell, cell.wrapping_add_signed(offset))),
+            None => linked.iter().for_each(|cell| join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0)),
+        }
+    }
+    Ok(Labelling::from_parents(parents, area))
 }
 
 /// Rem's union, with splicing: climbs from both cells at once, and leaves shorter paths behind.

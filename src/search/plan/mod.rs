@@ -27,7 +27,7 @@ mod what_if;
 mod word_flood;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::base::diagnostic::Span;
 use crate::base::meter::Effort;
@@ -66,13 +66,15 @@ pub(crate) struct Plan {
     trail: Option<Method<Sketch>>,
 }
 
+type KeptProof = (usize, Arc<links::Proof>);
+
 type Method<T> = fn(&Planner, &mut Evaluator, &Problem) -> Result<T>;
 
 /// The fastest first.
 #[rustfmt::skip]
 const PLANS: &[Plan] = &[
     Plan {
-        name: "linked regions", answers: &[Regions], run: links::regions, trail: None,
+        name: LINKED_REGIONS, answers: &[Regions], run: links::regions, trail: None,
         needs: &[needs::fixed_moves],
         makes_up_states: false,
     },
@@ -172,6 +174,7 @@ const DEAR_PLANNING: usize = 1 << 14;
 /// In the same units.
 const WORK_PER_PROBE: usize = 16;
 
+const LINKED_REGIONS: &str = "linked regions";
 pub(crate) const BISECTION: &str = "bisection";
 pub(crate) const GENERAL_SEARCH: &str = "general search";
 
@@ -206,13 +209,16 @@ pub(crate) struct Planner<'p> {
     known: Vec<Mutex<Vec<ProbeCache>>>,
     /// By rule set: the work, in units of the meter, that probing its steps took the last time.
     planning_costs: Vec<AtomicUsize>,
+    /// The latest proof for the regions of each rule set, with the serial number of the environment that it holds in.
+    link_proofs: Vec<Mutex<Option<KeptProof>>>,
 }
 
 impl<'p> Planner<'p> {
     /// The program must have been rewritten.
     pub fn new(program: &'p Program, uses_plans: bool) -> Self {
-        let (read_sets, known, planning_costs) = program.rule_sets.iter().map(|_| Default::default()).collect();
-        Self { program, uses_plans, observer: None, read_sets, known, planning_costs }
+        let (read_sets, known, planning_costs, link_proofs) =
+            program.rule_sets.iter().map(|_| Default::default()).collect();
+        Self { program, uses_plans, observer: None, read_sets, known, planning_costs, link_proofs }
     }
 
     fn read_set(&self, rules: RulesId) -> &ReadSet<'p> {
@@ -307,6 +313,12 @@ impl<'p> Planner<'p> {
     pub fn answer(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<(&'static str, Answer)> {
         self.observer
             .inspect(|observer| observer.begins(problem.span, &mut || sizes::factors(self, evaluator, problem)));
+        if problem.search.kind == Regions
+            && self.observer.is_none()
+            && let Some(answer) = links::regions_again(self, evaluator, problem)?
+        {
+            return Ok((LINKED_REGIONS, answer));
+        }
         if let Some(answer) = self.answer_watched(evaluator, problem)? {
             return Ok((RESOURCE_DOMINANCE, answer));
         }

@@ -62,6 +62,8 @@ pub(super) enum Kind {
     Step,
     /// As `Step`, and then jumps to `target` if that has left the board.
     StepOrJump,
+    /// A cell plus an int times a direction, which is the third operand.
+    Leap,
     Opposite,
     TurnLeft,
     TurnRight,
@@ -73,6 +75,8 @@ pub(super) enum Kind {
     ValueAt,
     Index,
     LookUp,
+    CodeOfSymbol,
+    CodeAt,
     /// The field whose number is in `target`, of the record at the index `b` of a list whose order does not matter.
     Field,
     /// The part of a tuple whose number is in `target`.
@@ -324,13 +328,23 @@ pub(super) struct Loop {
 pub(super) struct Call {
     /// Among [`Code::recurrences`].
     pub recurrence: usize,
-    /// The first of the registers that take the arguments.
-    pub params: Reg,
     /// The registers that are needed after the call, and that it may overwrite.
     pub saved: Box<[Reg]>,
     /// An argument that is a shorter slice of its parameter, if this is the function's only call of itself. While that is
     /// short but not empty, no other call can need the result, so it is not looked up.
     pub descent: Option<Reg>,
+    /// The argument that is a cell, if the call is known to have its entry in a certain row of the table.
+    pub row: Option<(Reg, Row)>,
+    /// The arguments that are not in their parameters' registers already, each with that register.
+    pub moves: Box<[(Reg, Reg)]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Row {
+    /// The other arguments are the caller's own.
+    OfCaller,
+    /// They are constants. The calls that are like this are numbered, up to [`Code::fixed_rows`].
+    Fixed(usize),
 }
 
 /// Work that has a planner or an environment of its own. The formulas inside it are compiled in their turn.
@@ -398,6 +412,7 @@ pub(super) struct Code {
     /// The other registers that may own memory, or that hold a part of the state. They are emptied after each run.
     pub temporaries: Vec<Reg>,
     pub recurrences: Vec<FunctionId>,
+    pub fixed_rows: usize,
     pub loops: usize,
     /// The registers that the caller fills, which depend on what has been compiled.
     pub params: Vec<Reg>,

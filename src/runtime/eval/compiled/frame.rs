@@ -40,7 +40,7 @@ pub(super) struct Frames(HashMap<usize, Option<Box<Frame>>>);
 
 impl Frame {
     pub fn new(code: &Code, regs: Vec<Value>) -> Self {
-        let (calls, paces) = (Calls::new(code.recurrences.len()), vec![Pace::default(); code.loops]);
+        let (calls, paces) = (Calls::new(code), vec![Pace::default(); code.loops]);
         Self { regs, builders: Vec::new(), calls, paces, env: None, next: None }
     }
 

@@ -49,7 +49,7 @@ impl Extent {
 }
 
 /// The first member at or after a position, and the position after it. `None` if there is none before `stop`.
-#[inline]
+#[inline(never)]
 pub(super) fn member_at(collection: &Value, position: i64, stop: i64) -> Option<(Value, i64)> {
     let member = match collection.unclipped() {
         Value::List(list) => match list.stored() {

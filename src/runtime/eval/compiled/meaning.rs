@@ -3,8 +3,9 @@
 use super::code::Kind;
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
+use crate::data::board::Symbol;
 use crate::data::builtin::{Arithmetic, Builtin, Context, Fold, Id, Operator, SetOperation, slice, with_item};
-use crate::data::value::{List, PlaceKind, Sequence, Type, Value};
+use crate::data::value::{Grid, List, PlaceKind, Sequence, Type, Value};
 use crate::runtime::eval::marked;
 use crate::runtime::step::{Label, as_time};
 
@@ -26,6 +27,11 @@ pub(super) enum Meaning {
     Sizes,
     /// One field of the record of a list that has an index, with the records in any order.
     FieldInAnyOrder(usize),
+    /// The code point of the symbol on a cell, and that of a text's character at an index. Comparing those makes no text.
+    CodeOfSymbol,
+    CodeAt,
+    /// `cell + factor * direction`.
+    Leap,
     /// A slice, from the list and the two ends of the range.
     SliceBetween,
     /// `list + [item]`, or else `[item] + list`, from the list and the item.
@@ -88,6 +94,12 @@ impl Meaning {
             (Self::FieldInAnyOrder(field), [Value::List(list), Value::Int(index)]) => {
                 Ok(list.field_in_any_order(*index as u64, field))
             }
+            (Self::CodeOfSymbol, [cell]) => Ok(code_of_symbol(context.grid, cell).into()),
+            (Self::CodeAt, [text, index]) => Ok(code_at(text, index).into()),
+            (Self::Leap, [cell, factor, direction]) => {
+                let offset = Operator::Geometry(Arithmetic::Multiply).binary(context, factor, direction)?;
+                Operator::Geometry(Arithmetic::Add).binary(context, cell, &offset)
+            }
             (Self::SliceBetween, [items, first, last]) => {
                 first.int().zip(last.int()).map_or(Ok(Value::None), |ends| slice(context, items, ends))
             }
@@ -133,6 +145,9 @@ impl Meaning {
             (Self::FieldInAnyOrder(field), _) => return (Kind::Field, field as u32),
             (Self::Operator(Operator::LookUp), _) => Kind::LookUp,
             (Self::Operator(Operator::ToSet | Operator::MakeSet), [Type::Int]) => Kind::Singleton,
+            (Self::CodeOfSymbol, _) => Kind::CodeOfSymbol,
+            (Self::CodeAt, _) => Kind::CodeAt,
+            (Self::Leap, _) => Kind::Leap,
             (Self::Wait, _) => Kind::Greatest,
             (Self::Deadline, _) => Kind::Least,
             (Self::Builtin(builtin), _) => match (builtin.id, builtin.fold(), types.len()) {
@@ -187,6 +202,17 @@ impl Meaning {
             _ => false,
         }
     }
+}
+
+#[inline]
+pub(super) fn code_of_symbol(grid: &Grid, cell: &Value) -> Option<i64> {
+    if let Symbol::Char(character) = grid.symbol(cell.cell()?)? { Some(character as i64) } else { None }
+}
+
+#[inline]
+pub(super) fn code_at(text: &Value, index: &Value) -> Option<i64> {
+    let Value::Text(text) = text else { return None };
+    text.char_at(index.int()?.try_into().ok()?).map(|character| character as i64)
 }
 
 /// The sizes of the items of a list that knows them.

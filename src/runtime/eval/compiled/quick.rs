@@ -7,8 +7,9 @@ use std::hint::cold_path;
 use super::code::{Code, Kind, Op, Reg, Role, UNKNOWN, cursor};
 use super::frame::{Builder, Frame};
 use super::loops::{Extent, FRESH, member_at, place_at};
+use super::meaning::{code_at, code_of_symbol};
 use super::steps::Workspace;
-use super::table::{Found, Tables};
+use super::table::Tables;
 use crate::base::meter::Meter;
 use crate::data::board::Cell;
 use crate::data::builtin::{Arithmetic, SetOperation};
@@ -66,11 +67,23 @@ pub(super) fn copy_register(regs: &mut [Value], to: Reg, from: Reg) {
 
 /// Runs instructions from `at` on, and gives the first that has no quick path.
 #[inline(never)]
-pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Surroundings) -> usize {
+pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surroundings) -> usize {
     let Frame { regs, builders, calls, .. } = frame;
     let (regs, grid) = (&mut regs[..], around.grid);
-    loop {
-        let op = &ops[at];
+    // An iterator needs no arithmetic to find the next instruction, as an index would.
+    let mut rest = ops[start..].iter();
+    while let Some(op) = rest.next() {
+        macro_rules! at {
+            () => {
+                ops.len() - rest.len() - 1
+            };
+        }
+        macro_rules! goto {
+            ($target:expr) => {{
+                rest = ops[$target as usize..].iter();
+                continue;
+            }};
+        }
         macro_rules! reg {
             ($reg:expr) => {
                 regs[$reg.index()]
@@ -82,7 +95,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     Some(value) => value,
                     None => {
                         cold_path();
-                        return at;
+                        return at!();
                     }
                 }
             };
@@ -117,7 +130,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 match (&reg!(op.a), &reg!(op.b)) {
                     (&Value::Int(a), &Value::Int(b)) => result!(Value::Int(or_stop!($operation.checked(a, b)))),
                     (&Value::Real(a), &Value::Real(b)) => result!(or_stop!($operation.checked_on_reals(a, b))),
-                    _ => return at,
+                    _ => return at!(),
                 }
             };
         }
@@ -126,8 +139,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 if $condition {
                     // With a conditional move instead of a branch, every later instruction would wait for the test.
                     cold_path();
-                    at = op.target as usize;
-                    continue;
+                    goto!(op.target);
                 }
             };
         }
@@ -151,7 +163,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             Kind::Least => match (&reg!(op.a), &reg!(op.b)) {
                 (&Value::Int(a), &Value::Int(b)) => result!(Value::Int(a.min(b))),
                 (Value::None, &Value::Int(int)) | (&Value::Int(int), Value::None) => result!(Value::Int(int)),
-                _ => return at,
+                _ => return at!(),
             },
             Kind::Greatest => result!(Value::Int(or_stop!(reg!(op.a).int()).max(or_stop!(reg!(op.b).int())))),
             Kind::Abs => result!(Value::Int(or_stop!(reg!(op.a).int().and_then(i64::checked_abs)))),
@@ -159,7 +171,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 let next = match (&reg!(op.a), &reg!(op.b)) {
                     (&Value::Cell(cell), &Value::Direction(direction)) => grid.neighbour(cell, direction),
                     (Value::None, _) => None,
-                    _ => return at,
+                    _ => return at!(),
                 };
                 match next {
                     Some(cell) => result!(Value::Cell(cell)),
@@ -167,6 +179,14 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                         result!(Value::None);
                         jump_if!(op.kind == Kind::StepOrJump);
                     }
+                }
+            }
+            Kind::Leap => {
+                let direction = or_stop!(reg!(around.code.details[at!()].operands[2]).direction());
+                let offset = or_stop!(direction.times(or_stop!(reg!(op.b).int())));
+                match grid.neighbour(or_stop!(reg!(op.a).cell()), offset) {
+                    Some(cell) => result!(Value::Cell(cell)),
+                    None => result!(Value::None),
                 }
             }
             Kind::TurnLeft => {
@@ -180,7 +200,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 (&Value::SmallSet(a), &Value::SmallSet(b)) => {
                     result!(Value::SmallSet(SetOperation::ALL[op.target as usize].on_words(a, b)));
                 }
-                _ => return at,
+                _ => return at!(),
             },
             Kind::Opposite => result!(Value::Direction(or_stop!(reg!(op.a).direction()).opposite())),
             Kind::Scale => {
@@ -193,7 +213,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     None => result!(layer.get(cell.0)),
                 },
                 (Value::None, _) => result!(Value::None),
-                _ => return at,
+                _ => return at!(),
             },
             Kind::Index => match (&reg!(op.a), &reg!(op.b)) {
                 (Value::List(list), &Value::Int(index)) => {
@@ -202,20 +222,22 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 (Value::Text(text), &Value::Int(index @ 0..)) => {
                     result!(Value::character(or_stop!(text.char_at(usize::try_from(index).unwrap_or(usize::MAX)))));
                 }
-                _ => return at,
+                _ => return at!(),
             },
+            Kind::CodeOfSymbol => result!(Value::Int(or_stop!(code_of_symbol(grid, &reg!(op.a))))),
+            Kind::CodeAt => result!(Value::Int(or_stop!(code_at(&reg!(op.a), &reg!(op.b))))),
             Kind::LookUp => copy!(op.to, &reg!(op.a).look_up(&reg!(op.b))),
             Kind::Field => match (&reg!(op.a), &reg!(op.b)) {
                 (Value::List(list), &Value::Int(index)) => {
                     result!(list.field_in_any_order(index as u64, op.target as usize))
                 }
-                _ => return at,
+                _ => return at!(),
             },
             Kind::Part => copy!(op.to, reg!(op.a).part(op.target as usize)),
             Kind::Coordinate => match reg!(op.a) {
                 Value::Cell(cell) => result!(Value::Int(grid.board.position(cell)[op.target as usize])),
                 Value::Direction(direction) => result!(Value::Int(direction.parts()[op.target as usize])),
-                _ => return at,
+                _ => return at!(),
             },
             Kind::MakeCell => {
                 result!(grid.board.cell([0, or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).int())]).into())
@@ -225,18 +247,16 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 Value::Layer(layer) => result!(Value::Int(layer.len() as i64)),
                 Value::Set(members) => result!(Value::Int(members.len() as i64)),
                 &Value::SmallSet(mask) => result!(Value::Int(mask.count_ones().into())),
-                _ => return at,
+                _ => return at!(),
             },
-            Kind::SortMembers => sort_members(regs, op.to, &around.code.details[at].operands),
+            Kind::SortMembers => sort_members(regs, op.to, &around.code.details[at!()].operands),
 
             Kind::Jump => {
-                at = op.target as usize;
-                continue;
+                goto!(op.target);
             }
             Kind::Again => {
                 or_stop!(around.meter.try_spend(1));
-                at = op.target as usize;
-                continue;
+                goto!(op.target);
             }
             Kind::IfEqual => {
                 let are_equal = match (&reg!(op.a), &reg!(op.b)) {
@@ -247,7 +267,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     (Value::Bool(a), Value::Bool(b)) => a == b,
                     (Value::SmallSet(a), Value::SmallSet(b)) => a == b,
                     (Value::None, other) | (other, Value::None) => other.is_none(),
-                    _ => return at,
+                    _ => return at!(),
                 };
                 jump_if!(are_equal == op.when);
             }
@@ -257,7 +277,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     (Value::Real(a), Value::Real(b)) => a < b,
                     (Value::None, Value::Int(_)) => false,
                     (Value::Int(_), Value::None) => true,
-                    _ => return at,
+                    _ => return at!(),
                 };
                 jump_if!(is_less == op.when);
             }
@@ -271,13 +291,13 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     }
                     (&Value::Int(int), &Value::SmallSet(mask)) => (int as u64) < 64 && mask >> int & 1 == 1,
                     (member, set @ Value::Set(_)) if member.is_inline() => set.has_member(member),
-                    _ => return at,
+                    _ => return at!(),
                 };
                 jump_if!(is_in == op.when);
             }
             Kind::IfTrue => match reg!(op.a) {
                 Value::Bool(truth) => jump_if!(truth == op.when),
-                _ => return at,
+                _ => return at!(),
             },
             Kind::IfNone => jump_if!(reg!(op.a).is_none() == op.when),
             Kind::IfKnown => jump_if!(is_known(&reg!(op.a)) == op.when),
@@ -292,8 +312,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                 set(&mut reg!(op.to), Value::Int(first));
                 set(&mut reg!(op.to.plus(cursor::STOP)), Value::Int(stop));
                 set(&mut reg!(op.to.plus(cursor::END)), Value::Int(end));
-                at = op.target as usize;
-                continue;
+                goto!(op.target);
             }
             Kind::Next | Kind::NextInRange => {
                 let (position, stop) = (or_stop!(reg!(op.b).int()), or_stop!(reg!(op.b.plus(cursor::STOP)).int()));
@@ -313,6 +332,14 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                                 copy!(op.to, or_stop!(items.get(position as usize)));
                                 position + 1
                             }
+                            Value::List(_) if op.a != op.to => {
+                                let [list, member] =
+                                    or_stop!(regs.get_disjoint_mut([op.a.index(), op.to.index()]).ok());
+                                if let Value::List(list) = list {
+                                    list.get_into(position as u64, member);
+                                }
+                                position + 1
+                            }
                             other => {
                                 let (member, after) = or_stop!(member_at(other, position, stop));
                                 result!(member);
@@ -321,17 +348,16 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                         }
                     };
                     set(&mut reg!(op.b), Value::Int(after));
-                    at = op.target as usize;
-                    continue;
+                    goto!(op.target);
                 }
                 if position < or_stop!(reg!(op.b.plus(cursor::END)).int()) {
-                    return at;
+                    return at!();
                 }
             }
 
             Kind::Sum => match (&reg!(op.to), &reg!(op.a)) {
                 (&Value::Int(total), &Value::Int(item)) => result!(Value::Int(or_stop!(total.checked_add(item)))),
-                _ => return at,
+                _ => return at!(),
             },
             Kind::Min | Kind::Max => match (&reg!(op.to), &reg!(op.a)) {
                 (&Value::Int(best), &Value::Int(item)) => {
@@ -341,12 +367,11 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     result!(Value::Int(item));
                     set(&mut reg!(op.to.plus(1)), Value::Int(1));
                 }
-                _ => return at,
+                _ => return at!(),
             },
             Kind::Fold if op.when => {
                 copy!(op.to, &reg!(op.a));
-                at = op.target as usize;
-                continue;
+                goto!(op.target);
             }
             Kind::Push => match or_stop!(builders.last_mut()) {
                 Builder::Places(places) => places.add(&reg!(op.a)),
@@ -358,38 +383,8 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             },
             Kind::Fetch if !reg!(op.to).is_none() => {}
 
-            Kind::Call => {
-                let detail = &around.code.details[at];
-                let Role::Call(call) = &detail.role else { return at };
-                let table = or_stop!(calls.tables[call.recurrence]);
-                let table = &mut around.tables[table];
-                let entry = table.entry_of(regs, call, &detail.operands);
-                let may_open = calls.depth() < around.max_depth && around.meter.try_spend(4).is_some();
-                match table.look_up(entry, may_open, &mut reg!(op.to)) {
-                    Found::Result => {}
-                    Found::Refused => return at,
-                    Found::Opened => {
-                        calls.enter(at, entry, call, &detail.operands, regs);
-                        at = op.target as usize;
-                        continue;
-                    }
-                }
-            }
-            Kind::Return => {
-                if let Value::Int(int) = reg!(op.a) {
-                    at = or_stop!(calls.leave(
-                        around.code,
-                        around.tables,
-                        &std::mem::ManuallyDrop::new(Value::Int(int)),
-                        regs
-                    ));
-                    set(&mut reg!(ops[at].to), Value::Int(int));
-                } else {
-                    let value = operand!(op.a, op.consumes[0]);
-                    at = or_stop!(calls.leave(around.code, around.tables, &value, regs));
-                    set(&mut reg!(ops[at].to), value);
-                }
-            }
+            Kind::Call => goto!(or_stop!(calls.call(at!(), regs, around))),
+            Kind::Return => goto!(or_stop!(calls.leave(op, around.code, around.tables, regs)) + 1),
 
             Kind::LoadVariable => copy!(op.to, &work!().variable(op.slot.into())),
             Kind::IfWithin => {
@@ -399,7 +394,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             Kind::Storable => match &reg!(op.a) {
                 &Value::SmallSet(mask) => result!(Value::SmallSet(mask)),
                 Value::Layer(layer) if !layer.overhangs() => result!(operand!(op.a, op.consumes[0])),
-                _ => return at,
+                _ => return at!(),
             },
             Kind::IfInLayer => {
                 let work = work!();
@@ -412,7 +407,7 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             Kind::Write => {
                 let (work, (_, place)) = (work!(), or_stop!(reg!(op.a).place()));
                 if work.is_shared(op.slot.into()) || work.write(op.slot.into(), place, &reg!(op.b)).is_none() {
-                    return at;
+                    return at!();
                 }
             }
             Kind::SetMover => work!().mover = reg!(op.a).int().map(|mover| mover as usize).zip(reg!(op.b).cell()),
@@ -430,12 +425,12 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             Kind::Mark => result!(Value::Int(work!().mark())),
             Kind::Undo => work!().undo_to(or_stop!(reg!(op.a).int())),
             Kind::Retry => match work!() {
-                work if work.has_choices() => return at,
+                work if work.has_choices() => return at!(),
                 work => work.undo_to(0),
             },
             Kind::Round | Kind::Turn => match reg!(op.to) {
                 Value::Int(count) if count + 1 < op.slot.into() => result!(Value::Int(count + 1)),
-                _ => return at,
+                _ => return at!(),
             },
             Kind::Emit => {
                 let work = work!();
@@ -443,7 +438,12 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
                     (&Value::Cell(landing), &Value::Int(cost @ 0..)) => op.when && work.emit_plain(landing, cost),
                     _ => false,
                 };
-                if !is_emitted && let Role::Emit(end) = &around.code.details[at].role {
+                if is_emitted
+                    && rest.as_slice().first().is_some_and(|next| next.kind == Kind::Retry)
+                    && work.is_untouched()
+                {
+                    rest.next();
+                } else if !is_emitted && let Role::Emit(end) = &around.code.details[at!()].role {
                     or_stop!(work.emit(end, regs));
                 }
             }
@@ -468,10 +468,10 @@ pub(super) fn run(ops: &[Op], mut at: usize, frame: &mut Frame, around: &mut Sur
             | Kind::Close
             | Kind::Fetch
             | Kind::Service
-            | Kind::End => return at,
+            | Kind::End => return at!(),
         }
-        at += 1;
     }
+    unreachable!("code ends with a jump, a return or an end")
 }
 
 #[inline(always)]
@@ -496,6 +496,14 @@ pub(super) fn is_beaten(first_part: &Value, best: &Value, wants_greatest: bool) 
 
 #[inline(never)]
 fn sort_members(regs: &mut [Value], first: Reg, members: &[Reg]) {
+    if let &[a, b] = members
+        && let (Value::Direction(a), Value::Direction(b)) = (&regs[a.index()], &regs[b.index()])
+        && a != b
+    {
+        let (least, most) = if a < b { (*a, *b) } else { (*b, *a) };
+        set(&mut regs[first.index()], Value::Direction(least));
+        return set(&mut regs[first.index() + 1], Value::Direction(most));
+    }
     for (index, member) in members.iter().enumerate() {
         let member = copy_of(&regs[member.index()]);
         set(&mut regs[first.index() + index], member);

@@ -5,11 +5,11 @@ use hashbrown::HashMap;
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use super::code::{Call, Code, Detail, Reg, Role};
-use super::quick::{copy_register, set};
+use super::code::{Call, Code, Detail, Op, Reg, Role, Row};
+use super::quick::{Surroundings, copy_register, set};
 use super::run::Run;
 use crate::base::stop::{Refusal, Result};
-use crate::compile::program::{ExprKind, FunctionId, LocalId, Program};
+use crate::compile::program::{ExprKind, Function, FunctionId, LocalId, Program};
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::recursion::too_deep;
 
@@ -66,13 +66,6 @@ pub(super) struct Table {
     values: Vec<Value>,
 }
 
-pub(super) enum Found {
-    Result,
-    Opened,
-    /// The call is open already, or may not be made just now.
-    Refused,
-}
-
 #[derive(Default)]
 pub(super) struct Tables(Vec<Table>);
 
@@ -83,18 +76,29 @@ pub(super) struct Calls {
     /// The instruction and the entry of each call.
     returns: Vec<(u32, Entry)>,
     saved: Vec<Value>,
+    /// For each call with a fixed row: the number of its array of entries, or 0 until that is known.
+    fixed_rows: Vec<u32>,
+}
+
+fn has_type(function: &Function, param: LocalId, ty: &Type) -> bool {
+    function.body.any(|part| part.kind == ExprKind::Local(param) && part.ty == *ty)
+}
+
+/// The parameter whose values lie along the rows of a function's table, if it has one that is a cell.
+pub(super) fn cell_parameter(program: &Program, function: FunctionId) -> Option<usize> {
+    program[function].params.iter().position(|&param| has_type(&program[function], param, &Type::Cell))
 }
 
 impl Table {
     fn new(program: &Program, function: FunctionId, env: usize, cells: usize) -> Self {
-        let (params, body) = (&program[function].params, &program[function].body);
-        let is_a = |ty: Type, &param: &LocalId| body.any(|part| part.kind == ExprKind::Local(param) && part.ty == ty);
-        let cell = params.iter().position(|param| is_a(Type::Cell, param));
+        let (params, cell) = (&program[function].params, cell_parameter(program, function));
         Self {
             function,
             env,
             users: 0,
-            axis: cell.or_else(|| params.iter().rposition(|param| is_a(Type::Int, param))).unwrap_or(0),
+            axis: cell
+                .or_else(|| params.iter().rposition(|&param| has_type(&program[function], param, &Type::Int)))
+                .unwrap_or(0),
             width: (u128::BITS / params.len().max(1) as u32).min(u64::BITS - 1),
             pages: HashMap::new(),
             unpacked: HashMap::new(),
@@ -125,8 +129,8 @@ impl Table {
     }
 
     /// The entry for a call.
-    #[inline(always)]
-    pub fn entry_of(&mut self, regs: &[Value], call: &Call, arguments: &[Reg]) -> Entry {
+    #[inline(never)]
+    fn entry_of(&mut self, regs: &[Value], call: &Call, arguments: &[Reg]) -> Entry {
         if let Some(Value::List(tail)) = call.descent.map(|reg| &regs[reg.index()])
             && tail.stored().is_some_and(|items| (1..=MAX_UNTABLED_ITEMS).contains(&items.len()))
         {
@@ -188,25 +192,6 @@ impl Table {
         &mut self.entries[array as usize][index as usize]
     }
 
-    /// Puts the result of a call in a register if it is known, and else marks the call as open if `may_open`.
-    #[inline(always)]
-    pub fn look_up(&mut self, entry: Entry, may_open: bool, register: &mut Value) -> Found {
-        let entry = self.at(entry);
-        match *entry & 3 {
-            INT => set(register, Value::Int(*entry >> 2)),
-            OTHER => {
-                let index = (*entry >> 2) as usize;
-                set(register, self.values[index].clone());
-            }
-            UNKNOWN if may_open => {
-                *entry = OPEN;
-                return Found::Opened;
-            }
-            _ => return Found::Refused,
-        }
-        Found::Result
-    }
-
     #[inline(always)]
     fn close(&mut self, entry: Entry, result: &Value) {
         *self.at(entry) = match *result {
@@ -261,8 +246,9 @@ impl std::ops::IndexMut<usize> for Tables {
 }
 
 impl Calls {
-    pub fn new(recurrences: usize) -> Self {
-        Self { tables: vec![None; recurrences], returns: Vec::new(), saved: Vec::new() }
+    pub fn new(code: &Code) -> Self {
+        let (tables, fixed_rows) = (vec![None; code.recurrences.len()], vec![0; code.fixed_rows]);
+        Self { tables, returns: Vec::new(), saved: Vec::new(), fixed_rows }
     }
 
     #[inline(always)]
@@ -270,26 +256,75 @@ impl Calls {
         self.returns.len()
     }
 
+    /// Does a `Call`, and gives the next instruction. `None` if something must be prepared or reported first.
+    #[inline(never)]
+    pub fn call(&mut self, at: usize, regs: &mut [Value], around: &mut Surroundings) -> Option<usize> {
+        let (op, detail) = (&around.code.ops[at], &around.code.details[at]);
+        let Role::Call(call) = &detail.role else { return None };
+        let table = &mut around.tables[self.tables[call.recurrence]?];
+        let entry = self.entry_in_row(call, regs).unwrap_or_else(|| {
+            let entry = table.entry_of(regs, call, &detail.operands);
+            if let Some((_, Row::Fixed(site))) = call.row {
+                self.fixed_rows[site] = self.fixed_rows[site].max(entry.0);
+            }
+            entry
+        });
+        let known = *table.at(entry);
+        if known & 3 == INT {
+            set(&mut regs[op.to.index()], Value::Int(known >> 2));
+        } else if known == UNKNOWN && self.depth() < around.max_depth {
+            around.meter.try_spend(8)?;
+            *table.at(entry) = OPEN;
+            self.enter(at, entry, call, regs);
+            return Some(op.target as usize);
+        } else {
+            set(
+                &mut regs[op.to.index()],
+                table.values.get((known >> 2) as usize).filter(|_| known & 3 == OTHER)?.clone(),
+            );
+        }
+        Some(at + 1)
+    }
+
+    /// The entry of a call, if its row is known without a look at the other arguments.
+    #[inline(always)]
+    fn entry_in_row(&self, call: &Call, regs: &[Value]) -> Option<Entry> {
+        let (cell, row) = call.row?;
+        let array = match row {
+            Row::OfCaller => self.returns.last()?.1.0,
+            Row::Fixed(site) => self.fixed_rows[site],
+        };
+        regs[cell.index()].cell().filter(|_| array > 0).map(|cell| Entry(array, cell.0))
+    }
+
     /// Saves what the caller still needs, and puts the arguments in the parameters' registers.
     #[inline(always)]
-    pub fn enter(&mut self, at: usize, entry: Entry, call: &Call, arguments: &[Reg], regs: &mut [Value]) {
+    fn enter(&mut self, at: usize, entry: Entry, call: &Call, regs: &mut [Value]) {
         self.returns.push((at as u32, entry));
-        call.saved.iter().for_each(|reg| self.push(&regs[reg.index()]));
+        for reg in &call.saved {
+            self.push(&regs[reg.index()]);
+        }
         // An argument may be another parameter, so those after the first are all read before any is written.
-        let Some((first, others)) = arguments.split_first() else { return };
-        others.iter().for_each(|reg| self.push(&regs[reg.index()]));
-        copy_register(regs, call.params, *first);
-        (1..arguments.len()).rev().for_each(|index| self.pop(&mut regs[call.params.index() + index]));
+        let Some((&(first, param), others)) = call.moves.split_first() else { return };
+        for (argument, _) in others {
+            self.push(&regs[argument.index()]);
+        }
+        copy_register(regs, param, first);
+        for (_, param) in others.iter().rev() {
+            self.pop(&mut regs[param.index()]);
+        }
     }
 
     #[inline(always)]
     fn push(&mut self, value: &Value) {
+        // Pushing the value itself would build it on the stack first, and wait for that.
+        let top = self.saved.push_mut(Value::None);
         match *value {
-            Value::Int(int) => self.saved.push(Value::Int(int)),
-            Value::Cell(cell) => self.saved.push(Value::Cell(cell)),
-            Value::Direction(direction) => self.saved.push(Value::Direction(direction)),
-            Value::None => self.saved.push(Value::None),
-            _ => self.saved.push(value.clone()),
+            Value::Int(int) => set(top, Value::Int(int)),
+            Value::Cell(cell) => set(top, Value::Cell(cell)),
+            Value::Direction(direction) => set(top, Value::Direction(direction)),
+            Value::None => {}
+            _ => set(top, value.clone()),
         }
     }
 
@@ -306,13 +341,25 @@ impl Calls {
         std::mem::forget(self.saved.pop());
     }
 
-    /// Records the result of the latest call, restores its caller's registers, and gives the place of the call.
-    #[inline(always)]
-    pub fn leave(&mut self, code: &Code, tables: &mut Tables, result: &Value, regs: &mut [Value]) -> Option<usize> {
+    /// Does a `Return`: records the result of the latest call, restores its caller's registers, and gives the place of the call.
+    #[inline(never)]
+    pub fn leave(&mut self, op: &Op, code: &Code, tables: &mut Tables, regs: &mut [Value]) -> Option<usize> {
         let (at, entry) = self.returns.pop().map(|(at, entry)| (at as usize, entry))?;
         let Role::Call(call) = &code.details[at].role else { return None };
+        let result = &mut regs[op.a.index()];
         tables[self.tables[call.recurrence]?].close(entry, result);
-        call.saved.iter().rev().for_each(|reg| self.pop(&mut regs[reg.index()]));
+        let (int, mut other) = (result.int(), None);
+        if int.is_none() {
+            other = Some(if op.consumes[0] { std::mem::take(result) } else { result.clone() });
+        }
+        for reg in call.saved.iter().rev() {
+            self.pop(&mut regs[reg.index()]);
+        }
+        let to = &mut regs[code.ops[at].to.index()];
+        match other {
+            Some(other) => set(to, other),
+            None => set(to, Value::Int(int?)),
+        }
         Some(at)
     }
 
@@ -326,6 +373,7 @@ impl Calls {
             }
         }
         self.saved = Vec::new();
+        self.fixed_rows.fill(0);
         self.tables.iter_mut().filter_map(Option::take).for_each(|table| tables[table].users -= 1);
     }
 }

@@ -54,6 +54,6 @@ impl General<'_, '_> {
             }
         }
         self.effort.states = area.len() as u64;
-        Ok(Arc::new(Labelling::from_parents(parents)).into_list(area.clone()))
+        Ok(Arc::new(Labelling::from_parents(parents, &area)).into_list(area.clone()))
     }
 }

@@ -330,6 +330,8 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
                 Kind::Part => self.parts(op)?,
                 Kind::Index => self.items(op)?,
                 Kind::LookUp => self.look_ups(op)?,
+                Kind::CodeOfSymbol => self.codes_of_symbols(op),
+                Kind::Leap => self.leaps(op, operands[2]),
                 _ => self.arithmetic(op)?,
             };
         if has_kernel { Ok(()) } else { self.by_meaning(meaning, operands, are_same) }

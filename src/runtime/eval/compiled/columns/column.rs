@@ -41,6 +41,8 @@ pub struct Column<T> {
     /// Whether `lanes` has the ints of the run.
     pub is_filled: bool,
     pub boxed: Vec<Value>,
+    /// The boxes that may hold something. Often few lanes come to an instruction that needs them.
+    filled_boxes: Mask,
 }
 
 /// A column whose values are ints of one type, or plain `none`.
@@ -86,7 +88,16 @@ pub fn hull(a: Bounds, b: Bounds) -> Bounds {
 impl<T: Lane> Default for Column<T> {
     fn default() -> Self {
         let (written, nones, lanes, boxed) = (Mask::EMPTY, Mask::EMPTY, Vec::new(), Vec::new());
-        Self { form: Form::Same(Value::None), written, nones, bounds: (0, 0), lanes, is_filled: false, boxed }
+        Self {
+            form: Form::Same(Value::None),
+            written,
+            nones,
+            bounds: (0, 0),
+            lanes,
+            is_filled: false,
+            boxed,
+            filled_boxes: Mask::EMPTY,
+        }
     }
 }
 
@@ -185,7 +196,7 @@ impl<T: Lane> Column<T> {
                 None if matches!(value, Value::None) => nones.insert(lane),
                 number => {
                     all_fit &= number.is_none();
-                    self.boxed.resize(width, Value::None);
+                    self.boxed.resize(self.boxed.len().max(width), Value::None);
                     self.boxed[lane] = value;
                     others.insert(lane);
                 }
@@ -193,6 +204,7 @@ impl<T: Lane> Column<T> {
         });
         (self.form, self.bounds, self.nones) = (tag.map_or(Form::Same(Value::None), Form::Lanes), bounds, nones);
         if !others.is_empty() {
+            self.filled_boxes |= others;
             self.make_boxed(*lanes - others, width);
         }
         all_fit
@@ -203,14 +215,16 @@ impl<T: Lane> Column<T> {
         self.nones |= lanes;
         if let Form::Boxed = self.form {
             lanes.for_each(|lane| self.boxed[lane] = Value::None);
+            self.filled_boxes |= lanes;
         }
     }
 
     /// Turns some lanes into values of their own, and leaves the other boxes as they are.
     fn make_boxed(&mut self, lanes: Mask, width: usize) {
         if !matches!(self.form, Form::Boxed) {
-            self.boxed.resize(width, Value::None);
+            self.boxed.resize(self.boxed.len().max(width), Value::None);
             lanes.for_each(|lane| self.boxed[lane] = self.get(lane));
+            self.filled_boxes |= lanes;
             self.form = Form::Boxed;
         }
     }
@@ -220,7 +234,11 @@ impl<T: Lane> Column<T> {
         (self.form, self.nones, self.bounds, self.is_filled) = (other.form.clone(), other.nones, other.bounds, false);
         match other.form {
             Form::Lanes(_) => self.lanes.clone_from(&other.lanes),
-            Form::Boxed => self.boxed.clone_from(&other.boxed),
+            Form::Boxed => {
+                self.boxed.resize(self.boxed.len().max(other.boxed.len()), Value::None);
+                other.filled_boxes.for_each(|lane| self.boxed[lane] = other.boxed[lane].clone());
+                self.filled_boxes |= other.filled_boxes;
+            }
             Form::Same(_) | Form::Run(..) | Form::Items(..) => {}
         }
     }
@@ -264,6 +282,7 @@ impl<T: Lane> Column<T> {
             _ => {
                 self.make_boxed(kept, width);
                 lanes.for_each(|lane| self.boxed[lane] = other.get(lane));
+                self.filled_boxes |= lanes;
                 return true;
             }
         }
@@ -281,6 +300,6 @@ impl<T: Lane> Column<T> {
     /// Lets go of the values, so that their owners can change them in place again.
     pub fn clear(&mut self) {
         (self.form, self.written) = (Form::Same(Value::None), Mask::EMPTY);
-        self.boxed.clear();
+        std::mem::take(&mut self.filled_boxes).for_each(|lane| self.boxed[lane] = Value::None);
     }
 }

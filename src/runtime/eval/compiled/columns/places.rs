@@ -7,7 +7,8 @@ use super::kernels::{self, Divisor, Ints, Lane};
 use super::mask::Mask;
 use crate::data::board::{Board, Cell, Direction};
 use crate::data::value::{Places, Value};
-use crate::runtime::eval::compiled::code::Op;
+use crate::runtime::eval::compiled::code::{Op, Reg};
+use crate::runtime::eval::compiled::meaning::code_of_symbol;
 
 /// The lanes of a window whose places are among these. Only the `wanted` lanes need be right.
 pub fn window_of(places: &Places, first: i64, wanted: Mask, width: usize) -> Mask {
@@ -52,7 +53,7 @@ impl<T: Lane> Block<'_, '_, '_, T> {
     /// Each of these kernels returns false, or `None`, if the operands do not suit it.
     pub fn step_cells(&mut self, op: &Op) -> bool {
         let (grid, width) = (self.run.evaluator.context.grid, self.width);
-        let (board, (result, cells, direction)) = (&grid.board, self.file.split(op.a, op.b));
+        let (result, cells, direction) = self.file.split(op.a, op.b);
         let Some(direction) = direction.same().and_then(Value::direction) else {
             let step = |lane| {
                 cells
@@ -64,6 +65,12 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             self.effort.1 += self.active.count() / 4;
             return result.gather(&self.active, width, |lane| step(lane).into());
         };
+        self.step_cells_by(op.a, direction)
+    }
+
+    fn step_cells_by(&mut self, cells: Reg, direction: Direction) -> bool {
+        let (grid, width) = (self.run.evaluator.context.grid, self.width);
+        let (board, (result, cells, _)) = (&grid.board, self.file.split(cells, cells));
         let present = self.active - cells.nones;
         let mut strays = present;
         match (&cells.form, board.offset_of(direction)) {
@@ -157,6 +164,55 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             });
         }
         self.require_width(fits::<T>((range.start - 1, range.end)))
+    }
+
+    pub fn codes_of_symbols(&mut self, op: &Op) -> bool {
+        let (grid, (result, cells, _)) = (self.run.evaluator.context.grid, self.file.split(op.a, op.a));
+        result.gather(&self.active, self.width, |lane| code_of_symbol(grid, &cells.get(lane)).into())
+    }
+
+    /// Cells plus multiples of one direction.
+    pub fn leaps(&mut self, op: &Op, direction: Reg) -> bool {
+        let (board, width, active) = (&self.run.evaluator.context.grid.board, self.width, self.active);
+        let Some(direction) = self.file.column(direction).same().and_then(Value::direction) else { return false };
+        if let Some(factor) = self.file.column(op.b).same() {
+            return factor
+                .int()
+                .and_then(|factor| direction.times(factor))
+                .is_some_and(|by| self.step_cells_by(op.a, by));
+        }
+        [op.a, op.b].into_iter().for_each(|reg| self.file.column_mut(reg).fill(width));
+        let (result, cells, factors) = self.file.split(op.a, op.b);
+        let (Some(cells), Some(factors)) = (cells.numbers(), factors.numbers()) else { return false };
+        let ([rows, cols], row_length) =
+            ([1, 2].map(|axis| board.range(axis)), board.range(2).end - board.range(2).start + 2);
+        // With these sizes nothing below wraps, even in narrow lanes.
+        let reach = factors
+            .bounds
+            .0
+            .saturating_abs()
+            .max(factors.bounds.1.saturating_abs())
+            .saturating_mul(direction.reach().into());
+        let is_plain = !(board.shape.wraps || board.shape.is_endless || board.shape.has_levels) && direction.level == 0;
+        let Some(divisor) =
+            Divisor::new(row_length).filter(|_| is_plain && reach.saturating_mul(row_length + 1) < 1 << 30)
+        else {
+            return false;
+        };
+        let [by_row, by_col, length, height, breadth] =
+            [direction.row.into(), direction.col.into(), row_length, rows.end - rows.start, cols.end - cols.start]
+                .map(T::cut);
+        let (fence, nones) = (T::default(), *cells.nones | *factors.nones);
+        let out = result.set_lanes(Tag::Cell, (0, board.frame() as i64), nones, width);
+        kernels::combine(out, cells.ints, factors.ints, |cell: T, factor: T| {
+            let row = divisor.quotient(cell);
+            let (row, col) = (row.plus(factor.times(by_row)), cell.minus(row.times(length)).plus(factor.times(by_col)));
+            let is_on_board = (row > fence) & (row <= height) & (col > fence) & (col <= breadth);
+            std::hint::select_unpredictable(is_on_board, row.times(length).plus(col), fence)
+        });
+        let strays = kernels::compare(Ints::Each(out), Ints::Same(fence), |cell, fence| cell == fence);
+        result.nones |= strays & active;
+        true
     }
 
     pub fn make_cells(&mut self, op: &Op) -> bool {

@@ -228,8 +228,13 @@ impl<T: Lane> Block<'_, '_, '_, T> {
 /// Adds a window of places to a layer a word at a time. Returns false if they must be added one by one. The first value
 /// of a place counts, so values can be added only if no other yield has to come in between.
 fn add_window<T: Lane>(builder: &mut Builder, given: &Yield<T>, is_only: bool) -> bool {
-    let Form::Run(Tag::Cell | Tag::Edge, first) = given.items.form else { return false };
     let present = given.lanes - given.items.nones;
+    if let (Builder::Places(places), Form::Lanes(Tag::Cell | Tag::Edge)) = (&mut *builder, &given.items.form) {
+        present.for_each(|lane| places.add_place(given.items.lanes[lane].into() as u32));
+        places.overhangs |= present != given.lanes;
+        return true;
+    }
+    let Form::Run(Tag::Cell | Tag::Edge, first) = given.items.form else { return false };
     match (builder, given.values.numbers()) {
         (Builder::Places(places), _) => {
             places.add_window(first, &present.0);

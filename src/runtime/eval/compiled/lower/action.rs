@@ -125,12 +125,7 @@ impl<'p> Lowerer<'p> {
         let (end, before) = (self.label(), self.draft.clone());
         let carried = self.carry(changed);
         self.draft = before;
-        let source = &if is_made_first {
-            let whole = self.reg(items);
-            self.whole(whole, &items.ty)
-        } else {
-            self.source(items, end)
-        };
+        let source = &if is_made_first { self.made(items) } else { self.source(items, end) };
         let mut size = 0;
         Action::flattened(body).iter().for_each(|action| action.for_each_expr(&mut |expr| size += 2 + size_of(expr)));
         self.each(source, Purpose { sink: None, size }, &mut |this, item, _| {

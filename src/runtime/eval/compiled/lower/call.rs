@@ -5,8 +5,9 @@ use super::{FactKey, Lowerer};
 use crate::compile::program::{Expr, ExprKind, Function, FunctionId, LocalId, Logic, Pattern, Program, Repeat};
 use crate::data::builtin::Operator;
 use crate::data::value::{Grid, Value};
-use crate::runtime::eval::compiled::code::{Call, Code, Kind, Op, Operand, Reg, Role};
+use crate::runtime::eval::compiled::code::{Call, Code, Kind, Op, Operand, Reg, Role, Row};
 use crate::runtime::eval::compiled::repeat::outcome;
+use crate::runtime::eval::compiled::table::cell_parameter;
 
 /// Helpers that use one another can grow without bound when written out. Past this many expressions, a helper keeps
 /// code of its own, and is called through the evaluator.
@@ -121,7 +122,22 @@ impl<'p> Lowerer<'p> {
         });
         let ((entry, params), to) = (self.entries[recurrence], self.register());
         (self.heavy_parts, self.scalar_parts) = (self.heavy_parts + 1, self.scalar_parts + 1);
-        let role = Role::Call(Call { recurrence, params, saved: Box::default(), descent });
+        let moves: Box<[(Reg, Reg)]> = (0..)
+            .zip(arguments)
+            .map(|(at, &argument)| (argument, params.plus(at)))
+            .filter(|(from, to)| from != to)
+            .collect();
+        let row = cell_parameter(self.program, function).and_then(|axis| {
+            let mut others = (0..arguments.len()).filter(|&index| index != axis);
+            let row = if others.clone().all(|index| self.constant_in(arguments[index]).is_some()) {
+                self.code.fixed_rows += 1;
+                Row::Fixed(self.code.fixed_rows - 1)
+            } else {
+                others.all(|index| arguments[index] == params.plus(index as u32)).then_some(Row::OfCaller)?
+            };
+            Some((arguments[axis], row))
+        });
+        let role = Role::Call(Call { recurrence, saved: Box::default(), descent, row, moves });
         self.emit_with(Op { target: entry.0, ..Op::new(Kind::Call, to, Reg::NONE, Reg::NONE) }, role, arguments);
         self.note(key, to);
         to

@@ -2,13 +2,13 @@
 
 use super::{Label, Lowerer};
 use crate::compile::program::{Expr, ExprKind, Logic};
-use crate::data::builtin::{Comparison, Operator};
+use crate::data::builtin::{Comparison, Id, Operator};
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::compiled::code::{Kind, Op, Operand, Reg, Role};
-use crate::runtime::eval::compiled::meaning::Meaning;
+use crate::runtime::eval::compiled::meaning::{Meaning, code_at};
 
 /// `x in` a collection that is written out with up to this many items is a comparison with each.
-const MAX_COMPARED_ITEMS: usize = 8;
+pub(super) const MAX_COMPARED_ITEMS: usize = 8;
 
 impl<'p> Lowerer<'p> {
     /// Jumps if the condition has the outcome `when`. It is an error if the condition is `none`.
@@ -75,6 +75,12 @@ impl<'p> Lowerer<'p> {
                 ExprKind::Operator(Operator::Subset, sides)
                     if sides[0].operands_of(Operator::MakeSet).is_none()
                         && this.jump_on_inclusion([&sides[0], &sides[1]], when, label) => {}
+                ExprKind::Operator(Operator::Compare(comparison), sides)
+                    if sides.iter().all(|it| this.is_character(it)) =>
+                {
+                    let codes = [this.code_point(&sides[0]), this.code_point(&sides[1])];
+                    this.jump_on_comparison(*comparison, codes, when, label);
+                }
                 ExprKind::Operator(Operator::Compare(comparison), sides) => {
                     let [a, b] = [this.reg(&sides[0]), this.reg(&sides[1])];
                     this.jump_on_comparison(*comparison, [a, b], when, label);
@@ -85,6 +91,23 @@ impl<'p> Lowerer<'p> {
             }
             true
         })
+    }
+
+    /// Whether an expression is a text of one character, or else `none`. Those are ordered as their code points are.
+    fn is_character(&self, text: &Expr) -> bool {
+        match &text.kind {
+            ExprKind::Const(constant @ Value::Text(_)) => constant.len() == 1,
+            ExprKind::Operator(Operator::Index, operands) => operands[0].ty == Type::Text,
+            _ => text.arguments_of(Id::Symbol).is_some() && !self.program.legend.is_numeric,
+        }
+    }
+
+    fn code_point(&mut self, character: &'p Expr) -> Reg {
+        match &character.kind {
+            ExprKind::Const(text) => self.constant(code_at(text, &Value::Int(0))),
+            ExprKind::Operator(_, operands) => self.apply_to(Meaning::CodeAt, operands),
+            _ => self.apply_to(Meaning::CodeOfSymbol, character.arguments_of(Id::Symbol).unwrap_or_default()),
+        }
     }
 
     /// Lowers tests of which each may decide a condition early, and then the last test. An early decision goes to `label`
@@ -151,13 +174,11 @@ impl<'p> Lowerer<'p> {
             let last = |this: &mut Self, ()| this.jump_on_comparison(Comparison::AtMost, [member, last], when, label);
             return self.jump_if_any(!when, label, early, last);
         }
-        let set = written(Operator::MakeSet);
-        if let Some(items) = set.or(written(Operator::MakeList)).filter(|items| items.len() <= MAX_COMPARED_ITEMS) {
+        if let Some(items) = written(Operator::MakeList).filter(|items| items.len() <= MAX_COMPARED_ITEMS) {
             let items = self.regs(items);
+            // Unlike a set, a list may hold `none`.
             return self.with_label(|this, past| {
                 let (inside, outside) = if when { (label, past) } else { (past, label) };
-                // A set leaves `none` out, and a list keeps it.
-                set.into_iter().for_each(|_| this.jump_if_none(member, true, outside));
                 items.iter().for_each(|&item| this.jump_on_comparison(Comparison::Equal, [member, item], true, inside));
                 this.jump(outside);
             });

@@ -9,9 +9,6 @@ use crate::data::value::{Type, Value};
 use crate::runtime::eval::compiled::code::{Collection, Kind, Op, Operand, Reg, Role, Service, Task};
 use crate::runtime::eval::compiled::meaning::Meaning;
 
-/// A list that is written out with more items than this is made whole at once.
-const MAX_LOOSE_ITEMS: usize = 8;
-
 impl<'p> Lowerer<'p> {
     pub(super) fn value(&mut self, expr: &'p Expr) -> Operand {
         if expr.memo.is_some() {
@@ -20,7 +17,15 @@ impl<'p> Lowerer<'p> {
                 None => self.fetch(expr),
             });
         }
-        self.kept_or_computed(expr)
+        match expr.kind {
+            ExprKind::Operator(..) | ExprKind::Comprehension(_)
+                if matches!(expr.ty, Type::List(_))
+                    && (self.rules.is_some() || self.invariant_depth(expr).is_none()) =>
+            {
+                self.at(expr.span, |this| this.loose(expr)).map_or_else(|| self.kept_or_computed(expr), Operand::List)
+            }
+            _ => self.kept_or_computed(expr),
+        }
     }
 
     /// The register with the whole value of an expression.
@@ -174,9 +179,6 @@ impl<'p> Lowerer<'p> {
         Operand::Reg(match (operator, operands) {
             (Operator::Compare(_) | Operator::In | Operator::Subset, _) => self.truth_value(expr),
             (Operator::MakeTuple, _) => return Operand::Tuple(operands.iter().map(|it| self.value(it)).collect()),
-            (Operator::MakeList, _) if operands.len() <= MAX_LOOSE_ITEMS => {
-                return Operand::List(operands.iter().map(|item| self.value(item)).collect());
-            }
             (Operator::Item(index), [tuple]) => {
                 let tuple = self.value(tuple);
                 return self.part(&tuple, index);
@@ -244,7 +246,7 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    fn apply_to(&mut self, meaning: Meaning, operands: &'p [Expr]) -> Reg {
+    pub(super) fn apply_to(&mut self, meaning: Meaning, operands: &'p [Expr]) -> Reg {
         let (regs, types) = (self.regs(operands), operands.iter().map(|it| &it.ty).collect::<SmallVec<[_; 4]>>());
         self.apply(meaning, &regs, &types)
     }
@@ -262,6 +264,24 @@ impl<'p> Lowerer<'p> {
 
     /// Brings the ways to write a step, and a multiple of a direction, to the one form that has an instruction.
     fn geometry(&mut self, operation: Arithmetic, a: &'p Expr, b: &'p Expr) -> Reg {
+        if let (Arithmetic::Add, Type::Cell, Some(factors)) =
+            (operation, &a.ty, b.operands_of(Operator::Geometry(Arithmetic::Multiply)))
+            && b.memo.is_none()
+            && self.invariant_depth(b).is_none()
+        {
+            let (cell, mut regs) = (self.reg(a), self.regs(factors));
+            if factors[0].ty == Type::Direction {
+                regs.reverse();
+            }
+            return match self.folded_registers(Meaning::Operator(Operator::Geometry(Arithmetic::Multiply)), &regs) {
+                Some(direction) => {
+                    let direction = self.constant(direction);
+                    self.step(cell, direction)
+                }
+                // Only the multiplication can fail.
+                None => self.at(b.span, |this| this.apply(Meaning::Leap, &[cell, regs[0], regs[1]], &[])),
+            };
+        }
         let (left, right) = (self.reg(a), self.reg(b));
         let meaning = Meaning::Operator(Operator::Geometry(operation));
         match (operation, &a.ty, &b.ty) {

@@ -26,6 +26,17 @@ pub(super) fn for_each_written(op: &Op, mut visit: impl FnMut(Reg)) {
     (0..count).for_each(|index| visit(op.to.plus(index)));
 }
 
+/// Those that it writes, and those that it may change or empty.
+fn for_each_changed(op: &Op, mut visit: impl FnMut(Reg)) {
+    for_each_written(op, &mut visit);
+    [op.a, op.b].into_iter().zip(op.consumes).filter(|(_, is_moved)| *is_moved).for_each(|(reg, _)| visit(reg));
+    match op.kind {
+        Kind::Next | Kind::NextInRange => [op.b, op.b.plus(cursor::STOP)].into_iter().for_each(visit),
+        Kind::Min | Kind::Max | Kind::Fold => visit(op.to.plus(1)),
+        _ => {}
+    }
+}
+
 /// A pinned register keeps its value from one run or call to the next. The subroutines start at `first_subroutine`.
 pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: usize) {
     if !code.ops.iter().any(|op| matches!(op.kind, Kind::Call | Kind::Update | Kind::Emit)) {
@@ -42,6 +53,17 @@ pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: us
             live[at] = needed;
         }
     }
+    // A parameter that every call hands on as it is need not be saved.
+    let mut overwritten = Bits::default();
+    for (op, detail) in code.ops.iter().zip(&code.details).skip(first_subroutine) {
+        for_each_changed(op, |reg| _ = overwritten.insert(reg.0));
+        if let Role::Call(call) = &detail.role {
+            call.moves.iter().for_each(|(_, param)| _ = overwritten.insert(param.0));
+        }
+        if matches!(op.kind, Kind::Move | Kind::Update | Kind::Push | Kind::Return) {
+            [op.a, op.b].into_iter().for_each(|reg| _ = overwritten.insert(reg.0));
+        }
+    }
     for at in 0..code.ops.len() {
         let (op, needed) = (code.ops[at], live_after(code, &live, at));
         let is_last_use =
@@ -54,7 +76,7 @@ pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: us
         }
         // No subroutine touches the registers of the code that comes before them all.
         if let (Role::Call(call), true) = (&mut code.details[at].role, at >= first_subroutine) {
-            call.saved = needed.iter().map(Reg).filter(|&reg| reg != op.to).collect();
+            call.saved = needed.iter().map(Reg).filter(|&reg| reg != op.to && overwritten.contains(reg.0)).collect();
         }
     }
     annotate_steps(code, &live);
@@ -85,12 +107,7 @@ fn changed_before_retry(code: &Code, choice: usize) -> Bits {
         if op.kind == Kind::Retry || !seen.insert(at as u32) {
             continue;
         }
-        let mut change = |reg: Reg| _ = changed.insert(reg.0);
-        for_each_written(op, &mut change);
-        [op.a, op.b].into_iter().zip(op.consumes).filter(|(_, is_moved)| *is_moved).for_each(|(reg, _)| change(reg));
-        if matches!(op.kind, Kind::Next | Kind::NextInRange) {
-            [op.b, op.b.plus(cursor::STOP)].into_iter().for_each(change);
-        }
+        for_each_changed(op, |reg| _ = changed.insert(reg.0));
         pending.extend(successors(code, at));
     }
     changed

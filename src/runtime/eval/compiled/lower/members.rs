@@ -1,6 +1,7 @@
 //! Lowers tests on sets without making them: membership in a union, an intersection, a difference or a part of a layer is
 //! tested on its operands, and so is whether such a set is empty or inside another.
 
+use super::condition::MAX_COMPARED_ITEMS;
 use super::source::{Purpose, Source};
 use super::{Label, Lowerer};
 use crate::compile::program::{Expr, ExprKind, SlotId, StepName};
@@ -11,6 +12,8 @@ use crate::runtime::eval::compiled::code::{Kind, Op, Reg};
 /// A set whose operands have been worked out.
 pub(super) enum Members {
     Whole(Reg),
+    /// A few that are written out. Those that are `none` are left out.
+    Listed(Vec<Reg>),
     Changing(SlotId),
     Walkers(StepName),
     /// The places at which a layer has this value.
@@ -39,6 +42,14 @@ impl<'p> Lowerer<'p> {
             ExprKind::Operator(Operator::Part, sides) if is_split && is_always_a_layer(&sides[0]) => {
                 Members::Part(Box::new(self.valued(&sides[0])), self.reg(&sides[1]))
             }
+            ExprKind::Operator(Operator::MakeSet, members)
+                if set.memo.is_none() && members.len() <= MAX_COMPARED_ITEMS =>
+            {
+                Members::Listed(self.regs(members).into_vec())
+            }
+            _ if let Some(member) = set.only_member().filter(|it| set.memo.is_none() && it.ty == Type::Direction) => {
+                Members::Listed(vec![self.reg(member)])
+            }
             _ => Members::Whole(self.reg(set)),
         }
     }
@@ -57,7 +68,9 @@ impl<'p> Lowerer<'p> {
             Members::Whole(layer) => self.operate(Operator::ValueAt, &[place, layer]),
             Members::Changing(slot) => self.value_in_layer(slot, place),
             Members::Walkers(name) => self.on_walkers(Kind::WalkerAt, name, place),
-            Members::Part(..) | Members::Sets(..) => unreachable!("a layer whose values are read is not split"),
+            Members::Listed(_) | Members::Part(..) | Members::Sets(..) => {
+                unreachable!("a layer whose values are read is not split")
+            }
         }
     }
 
@@ -65,6 +78,12 @@ impl<'p> Lowerer<'p> {
     pub(super) fn jump_if_member(&mut self, member: Reg, set: &Members, when: bool, label: Label) {
         match set {
             Members::Whole(set) => self.jump_if_in([member, *set], when, label),
+            Members::Listed(members) => self.with_label(|this, past| {
+                let (inside, outside) = if when { (label, past) } else { (past, label) };
+                this.jump_if_none(member, true, outside);
+                members.iter().for_each(|&own| this.jump_on_comparison(Comparison::Equal, [member, own], true, inside));
+                this.jump(outside);
+            }),
             Members::Changing(slot) => self.jump_if_in_layer(*slot, member, when, label),
             Members::Walkers(_) => {
                 let found = self.value_at(set, member);

@@ -12,6 +12,7 @@ mod expr;
 mod finish;
 mod kept;
 mod liveness;
+mod loose;
 mod members;
 mod moves;
 mod plans;

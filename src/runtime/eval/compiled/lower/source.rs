@@ -11,9 +11,9 @@ use crate::runtime::eval::compiled::code::{Kind, Loop, Op, Operand, Reg, Role, c
 use crate::runtime::eval::compiled::meaning::Meaning;
 
 /// A loop is unrolled only with up to this many members.
-const MAX_UNROLLED: usize = 8;
+const MAX_UNROLLED: usize = super::loose::MAX_LOOSE_ITEMS;
 /// The most expressions that the copies of one loop's body may have between them.
-const MAX_UNROLLED_SIZE: usize = 400;
+const MAX_UNROLLED_SIZE: usize = 500;
 
 /// A collection whose operands have been worked out.
 pub(super) enum Source {
@@ -30,6 +30,8 @@ pub(super) enum Source {
         direction: Reg,
         obstacles: Option<Members>,
     },
+    /// The first so many members of a source.
+    Taken(Box<Source>, Reg),
     /// Two lists, and the last index that both have.
     Zip([Reg; 2], Reg),
     /// Those members of a source that are in a set, or those that are not.
@@ -54,6 +56,9 @@ impl<'p> Lowerer<'p> {
         match &expr.kind {
             _ if expr.memo.is_some() => false,
             ExprKind::Builtin(..) if self.neighbours(expr).is_some() => true,
+            ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Take => {
+                arguments[0].arguments_of(Id::Ray).is_some() && self.is_fusable(&arguments[0])
+            }
             // A ray that is cut short would not widen the window of an endless board as the whole one does.
             ExprKind::Builtin(builtin, _) => builtin.id == Id::Ray && !shape.is_endless,
             ExprKind::Operator(Operator::Sets(operation), sides) => self.fused_side(*operation, sides).is_some(),
@@ -68,7 +73,10 @@ impl<'p> Lowerer<'p> {
             SetOperation::Difference => 1,
             SetOperation::Intersection => 2,
         };
-        sides[..candidates].iter().position(|side| side.ty.is_set() && self.is_fusable(side))
+        let is_few = |side: &Expr| {
+            self.literal(side).is_some_and(|set| set.len() <= MAX_UNROLLED as u64 && set.as_mask().is_none())
+        };
+        sides[..candidates].iter().position(|side| side.ty.is_set() && (self.is_fusable(side) || is_few(side)))
     }
 
     /// The cell and the directions, if this is an `around` of one cell in constant directions. On a board that wraps,
@@ -84,16 +92,21 @@ impl<'p> Lowerer<'p> {
     /// Works out the operands of a collection. A fused one jumps to `absent` if it is `none`.
     pub(super) fn source(&mut self, expr: &'p Expr, absent: Label) -> Source {
         let fused = expr.memo.is_none().then(|| self.at(expr.span, |this| this.fused_source(expr, absent))).flatten();
-        fused.unwrap_or_else(|| match self.value(expr) {
+        fused.unwrap_or_else(|| self.made(expr))
+    }
+
+    /// Works out all the members of a collection.
+    pub(super) fn made(&mut self, expr: &'p Expr) -> Source {
+        match self.value(expr) {
             Operand::List(items) => Source::Items(items),
             whole => {
                 let whole = self.boxed(&whole);
                 self.whole(whole, &expr.ty)
             }
-        })
+        }
     }
 
-    pub(super) fn whole(&mut self, collection: Reg, ty: &Type) -> Source {
+    fn whole(&mut self, collection: Reg, ty: &Type) -> Source {
         match self.constant_in(collection) {
             Some(items) if items.len() <= MAX_UNROLLED as u64 => {
                 let items: Vec<Value> = items.items().collect();
@@ -138,6 +151,21 @@ impl<'p> Lowerer<'p> {
                     self.jump_if_none(reg, true, absent);
                 }
                 Source::Ray { start: regs[0], direction: regs[1], obstacles }
+            }
+            ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Take && self.is_fusable(expr) => {
+                // The count may fail, so it is worked out even if the ray is `none`.
+                let no_ray = self.label();
+                let ray = self.with_label(|this, past| {
+                    let ray = this.source(&arguments[0], no_ray);
+                    this.jump(past);
+                    this.place(no_ray);
+                    this.reg(&arguments[1]);
+                    this.jump(absent);
+                    ray
+                });
+                let count = self.reg(&arguments[1]);
+                self.jump_if_none(count, true, absent);
+                Source::Taken(Box::new(ray), count)
             }
             ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Zip => self.zip(arguments, absent),
             _ => return None,
@@ -195,6 +223,18 @@ impl<'p> Lowerer<'p> {
                 });
             }
             Source::Ray { start, direction, obstacles } => self.ray(*start, *direction, obstacles.as_ref(), body),
+            Source::Taken(members, count) => {
+                let (left, [zero, one]) = (self.copy(*count), [0, 1].map(|int| self.constant(int)));
+                self.with_label(|this, end| {
+                    this.each(members, purpose, &mut |this, member, next| {
+                        this.jump_on_comparison(Comparison::Less, [zero, left], false, end);
+                        let meaning = Meaning::Operator(Operator::Arithmetic(Arithmetic::Subtract));
+                        let one_fewer = Op { merges: true, ..Op::new(Kind::Subtract, left, left, one) };
+                        this.emit_with(one_fewer, Role::Meaning(meaning), &[left, one]);
+                        body(this, member, next);
+                    });
+                });
+            }
             Source::Zip(lists, last) => {
                 let indexes = Source::Range([self.constant(0), *last]);
                 self.each(&indexes, purpose, &mut |this, index, next| {

@@ -57,6 +57,12 @@ impl Workspace {
         !self.choices.is_empty()
     }
 
+    /// Whether there is nothing to go back to, and nothing to undo but in the row.
+    #[inline(always)]
+    pub fn is_untouched(&self) -> bool {
+        self.choices.is_empty() & self.log.is_empty()
+    }
+
     /// Goes back to the latest choice point that has something left, and gives the instruction to go on at. If there is
     /// none, the whole move is undone.
     pub(super) fn backtrack(&mut self, code: &Code, regs: &mut [Value]) -> Option<usize> {

@@ -194,7 +194,7 @@ impl Workspace {
     }
 
     /// Gives a place a value, or for `none` takes it out. `None` if the fields are too narrow.
-    #[inline]
+    #[inline(never)]
     pub fn write(&mut self, slot: usize, place: u32, value: &Value) -> Option<()> {
         if self.is_in_place {
             let before = self.piece(slot, place);

@@ -3,7 +3,7 @@
 /// Compiles some work for the widest vector instructions that the processor has. All that it calls must be inlined.
 macro_rules! vectorised {
     ($work:expr) => {
-        pulp::Arch::new().dispatch(
+        $crate::base::vectors::dispatch(
             #[inline(always)]
             || $work,
         )
@@ -11,3 +11,9 @@ macro_rules! vectorised {
 }
 
 pub(crate) use vectorised;
+
+/// The bound makes the closure one that is called once. Any other would be called through a shim that may not be inlined.
+#[inline(always)]
+pub(crate) fn dispatch<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}

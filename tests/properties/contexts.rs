@@ -15,7 +15,10 @@ use crate::solve::{Engine, Options};
 const HEAD: &str = "legend { 0..3 = floor; 4..6 = heat }
     let big = 9223372036854775807
     let depth(c) = if c == none or c in heat then 0 else 1 + depth(c + west) + depth(c + north) % 3 + c.col
+    let path(c, d, flip, k) = if c == none then k else
+        (if flip then c.row else d.col) + max(path(c + e, e, not flip, k) for e in {d, if flip then north else west})
     let pairs(xs) = if count(xs) < 2 then xs else [xs[0] - xs[1]] + pairs(xs[2..9])
+    let above_way = if rows > 2 then north else west
     let above = {c: c + north for c in cells if c.col != 1}";
 
 /// Each `$name` stands for one of its options. Past a certain size, it stands for one of its leaves.
@@ -25,7 +28,7 @@ const GRAMMAR: &[(&str, &str, &str)] = &[
         "«0¦1¦2¦-3¦k¦k¦c.row¦heat[c]¦heat[c]¦70¦3000000000¦big»",
         "«($int «+¦+¦-¦-¦*¦/¦%» $int)¦(-$int)¦abs($int)¦«min¦max»($int, $int)¦($int otherwise $int)¦(if $bool then $int else $int)¦\
         count(«$layer¦$list¦$set»)¦heat[$cell]¦$list[$int]¦«sum¦min¦max¦first¦last¦count»($int for «c in $layer¦k in $list¦k in $set»«¦ if $bool»)¦\
-        «min¦max»(($int, c) for c in $layer)[0]¦$cell.col¦depth($cell)¦int($bool)¦(let k = $int then $int)»",
+        «min¦max»(($int, c) for c in $layer)[0]¦$cell.col¦depth($cell)¦path($cell, «west¦north¦above_way», «true¦$bool», «1¦k»)¦int($bool)¦(let k = $int then $int)»",
     ),
     (
         "$bool",
@@ -68,8 +71,8 @@ fn formula(rng: &mut Rng) -> String {
 const CONTEXTS: [&str; 6] = [
     "query let k = 2 then ITEMS",
     "query last(repeat (k, xs) = (2, [0]) while k == 2 then (3, ITEMS))[1]",
-    "rules { var k = 2; var xs = [0]; move stay -> { require k == 2; xs = ITEMS; k = 3 } }\nquery last(run).xs",
-    "rules { var k = 2; var xs = [0]; move stay -> { require k == 2; xs = ITEMS; k = 3 } }\nquery last(states).xs",
+    "rules { var k: 2..3 = 2; var xs = [0]; move stay -> { require k == 2; xs = ITEMS; k = 3 } }\nquery last(run).xs",
+    "rules { var k: 2..3 = 2; var xs = [0]; move stay -> { require k == 2; xs = ITEMS; k = 3 } }\nquery last(states).xs",
     "let down(k) = if k > 2 then down(k - 1) else ITEMS\nquery down(4)",
     "let k = 0\nlet items = ITEMS\nquery items with k = 2",
 ];

@@ -173,6 +173,32 @@ impl Bits {
         Self(words)
     }
 
+    /// Becomes what [`Self::combine`] gives, without empty words at the end, and gives the number of members.
+    #[inline]
+    pub fn set_to_combination(&mut self, a: &Self, b: &Self, operation: impl Fn(u64, u64) -> u64) -> usize {
+        let common = a.0.len().min(b.0.len());
+        let (rest, keeps_rest) = match a.0.len() > common {
+            true => (&a.0[common..], operation(1, 0) == 1),
+            false => (&b.0[common..], operation(0, 1) == 1),
+        };
+        self.0.resize(common, 0);
+        let rest = if keeps_rest { rest } else { &[] };
+        let count = vectorised!({
+            let mut count = 0;
+            for (word, (&a, &b)) in self.0.iter_mut().zip(a.0.iter().zip(&b.0)) {
+                *word = operation(a, b);
+                count += word.count_ones() as usize;
+            }
+            for word in rest {
+                count += word.count_ones() as usize;
+            }
+            count
+        });
+        self.0.extend_from_slice(rest);
+        self.trim();
+        count
+    }
+
     /// Drops the empty words at the end.
     pub fn trim(&mut self) {
         self.0.truncate(self.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));

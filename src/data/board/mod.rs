@@ -273,7 +273,7 @@ impl Board {
     /// What to add to an index for a step to a neighbour within a level, unless the board wraps.
     #[inline]
     pub fn near_offset(&self, direction: Direction) -> Option<i32> {
-        let is_near = direction.level == 0 && direction.row.unsigned_abs() <= 1 && direction.col.unsigned_abs() <= 1;
+        let is_near = matches!(direction, Direction { level: 0, row: -1..=1, col: -1..=1 });
         (is_near && !self.shape.wraps).then(|| direction.row * self.row_stride as i32 + direction.col)
     }
 

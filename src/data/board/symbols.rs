@@ -63,17 +63,20 @@ impl SymbolIds {
         Self::Narrow(ids)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, index: usize, id: u32) {
         match (&mut *self, u8::try_from(id)) {
             (Self::Narrow(ids), Ok(id)) => ids[index] = id,
             (Self::Wide(ids), _) => ids[index] = id,
-            (Self::Narrow(ids), Err(_)) => {
-                let mut wide: Vec<u32> = ids.iter().map(|&id| id.into()).collect();
-                wide[index] = id;
-                *self = Self::Wide(wide);
-            }
+            (Self::Narrow(ids), Err(_)) => *self = Self::widened(ids, index, id),
         }
+    }
+
+    #[cold]
+    fn widened(ids: &[u8], index: usize, id: u32) -> Self {
+        let mut wide: Vec<u32> = ids.iter().map(|&id| id.into()).collect();
+        wide[index] = id;
+        Self::Wide(wide)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Arithmetic, Context, overflow};
 use crate::base::stop::Result;
 use crate::base::width::clamped;
-use crate::data::value::{Cycle, Layer, List, Sequence, Value, unordered_none};
+use crate::data::value::{Cycle, Layer, List, Sequence, Value, copy_of, set, unordered_none};
 
 /// Stores items one by one, so that a limit can stop a list that would never fit.
 pub(super) fn store(context: &mut Context, items: impl Iterator<Item = Value>) -> Result<Vec<Value>> {
@@ -184,14 +184,24 @@ pub(super) fn combine(context: &mut Context, a: &Value, b: &Value) -> Result<Val
 pub(super) fn join(context: &mut Context, arguments: &[Value]) -> Result<Value> {
     let (board, mut text) = (&context.grid.board, String::new());
     let on_write = &mut |bytes: usize| context.meter.spend(1 + bytes);
-    for (index, item) in arguments[0].items().enumerate() {
-        if item.is_none() {
-            return Ok(Value::None);
+    let separator = Some(&arguments[1]).filter(|it| !matches!(it, Value::Text(separator) if separator.is_empty()));
+    let mut add = |index: usize, item: &Value| -> Result<bool> {
+        if !item.is_none() {
+            separator.filter(|_| index > 0).map_or(Ok(()), |it| it.write_inline(&mut text, board, on_write))?;
+            item.write_inline(&mut text, board, on_write)?;
         }
-        if index > 0 && !matches!(&arguments[1], Value::Text(separator) if separator.is_empty()) {
-            arguments[1].write_inline(&mut text, board, on_write)?;
+        Ok(!item.is_none())
+    };
+    let is_stopped = |added: &Result<bool>| !matches!(added, Ok(true));
+    let stop = match &arguments[0] {
+        // Copying a text takes longer than writing it.
+        Value::List(list) if let Some(items) = list.stored() => {
+            items.iter().enumerate().map(|(index, item)| add(index, item)).find(is_stopped)
         }
-        item.write_inline(&mut text, board, on_write)?;
+        other => other.items().enumerate().map(|(index, item)| add(index, &item)).find(is_stopped),
+    };
+    if let Some(stop) = stop {
+        return stop.map(|_| Value::None);
     }
     Ok(Value::text(text))
 }
@@ -234,13 +244,34 @@ impl Sequence for Combinations {
     }
 
     fn get(&self, index: u64) -> Value {
-        // Counted from the end, an index is a sum of one binomial for each chosen item.
-        let mut rest = self.len() - 1 - index;
-        let choose = |wanted: usize| {
-            let spare = self.ways[wanted].partition_point(|&ways| ways <= rest);
-            rest -= spare.checked_sub(1).map_or(0, |fewer| self.ways[wanted][fewer]);
-            self.items[self.items.len() - wanted - spare].clone()
+        Value::list(self.chosen(index).collect())
+    }
+
+    fn get_into(&self, index: u64, item: &mut Value) {
+        match if let Value::List(list) = item { list.stored_mut() } else { None } {
+            Some(items) if items.len() == self.ways.len() - 1 => {
+                items.iter_mut().zip(self.chosen(index)).for_each(|(item, chosen)| set(item, chosen));
+            }
+            _ => *item = self.get(index),
+        }
+    }
+}
+
+impl Combinations {
+    /// The items of one choice. Counted from the end, its index is a sum of one binomial for each of them.
+    #[inline]
+    fn chosen(&self, index: u64) -> impl Iterator<Item = Value> {
+        let (mut rest, mut spare) = (self.len() - 1 - index, self.ways[0].len());
+        let choose = move |wanted: usize| {
+            // The spare items only become fewer, and most often by little.
+            let ways = &self.ways[wanted][..spare];
+            spare = match ways.iter().rev().take(8).position(|&ways| ways <= rest) {
+                Some(skipped) => spare - skipped,
+                None => ways.partition_point(|&ways| ways <= rest),
+            };
+            rest -= spare.checked_sub(1).map_or(0, |fewer| ways[fewer]);
+            copy_of(&self.items[self.items.len() - wanted - spare])
         };
-        Value::list((1..self.ways.len()).rev().map(choose).collect())
+        (1..self.ways.len()).rev().map(choose)
     }
 }

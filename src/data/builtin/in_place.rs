@@ -1,12 +1,12 @@
 //! The operations that can change a collection which nothing else holds, rather than copy it. Each returns false, having
 //! done nothing, if the usual operation must be done instead.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::{Context, Operator, SetOperation};
 use crate::base::stop::Result;
 use crate::base::width::clamped;
-use crate::data::value::Value;
+use crate::data::value::{Layer, Value};
 
 /// A set takes up to this many members one by one. More are better merged with it.
 const MAX_MEMBERS: u64 = 8;
@@ -50,6 +50,28 @@ impl Operator {
         let Some((first, items)) = first.stored().zip(list.stored_mut()) else { return Ok(false) };
         items.splice(..0, first.iter().cloned());
         context.meter.spend(first.len() + items.len() / 16).map(|()| true)
+    }
+}
+
+impl SetOperation {
+    /// Puts the result for two layers in the memory of a third, such as the result of the same operation a moment ago.
+    pub fn apply_into(self, result: &mut Layer, a: &Layer, b: &Layer) -> bool {
+        let with_values = match self {
+            Self::Union if a.values().is_some() || b.values().is_some() => return false,
+            Self::Intersection if a.values().is_none() => b,
+            _ => a,
+        };
+        let overhangs = self == Self::Union && (a.overhangs() || b.overhangs());
+        let (Some(places), a, b) = (result.remake_from(with_values, overhangs), a.places(), b.places()) else {
+            return false;
+        };
+        match self {
+            Self::Union if !places.combine_planes(a, b, |a, b| a | b) => *places = a.union(b),
+            Self::Intersection if !places.combine_planes(a, b, |a, b| a & b) => *places = a.intersection(b),
+            Self::Difference if !places.combine_planes(a, b, |a, b| a & !b) => *places = a.difference(b),
+            _ => {}
+        }
+        true
     }
 }
 

@@ -1,6 +1,6 @@
 //! The operations that have syntax of their own. Each needs all of its operands.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::collections::{combine, slice, sort_by_key, store, transpose_numbers, with_key};
 use super::numbers::fixed;
@@ -110,7 +110,6 @@ impl Operator {
             Self::MakeSet => Value::set(operands),
             Self::MakeTuple => Value::tuple(operands),
             _ if operands.iter().any(Value::is_none) => Value::None,
-            _ if let [Value::Int(digit @ 0..10)] = operands[..] => Value::character((b'0' + digit as u8).into()),
             _ => {
                 let mut text = String::new();
                 for operand in operands {

@@ -1,7 +1,6 @@
 //! Builds a layer from places that come in any order, one by one or a window of them at a time.
 
-use smallvec::SmallVec;
-
+use super::places::PlaceList;
 use super::{DenseInts, Layer, LayerValues, PlaceKind, Places, Value};
 use crate::data::board::Bits;
 
@@ -10,7 +9,7 @@ const MAX_PLACES_PER_VALUE: usize = 32;
 
 pub(crate) struct PlacesBuilder {
     kind: PlaceKind,
-    listed: SmallVec<[u32; 6]>,
+    listed: PlaceList,
     plane: Bits,
     /// Whether one of the places was `none`.
     pub overhangs: bool,
@@ -18,7 +17,7 @@ pub(crate) struct PlacesBuilder {
 
 impl PlacesBuilder {
     pub fn new(kind: PlaceKind) -> Self {
-        Self { kind, listed: SmallVec::new(), plane: Bits::default(), overhangs: false }
+        Self { kind, listed: PlaceList::new(), plane: Bits::default(), overhangs: false }
     }
 
     #[inline]

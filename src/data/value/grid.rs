@@ -66,13 +66,14 @@ impl Grid {
         match self.board.near_offset(direction).map(|offset| Cell(cell.0.wrapping_add_signed(offset))) {
             Some(next) if !self.is_fence(next) => Some(next),
             Some(_) if !self.board.shape.is_endless => None,
-            _ => self.far_neighbour(cell, direction),
+            _ => self.far_neighbour(cell, direction.level, direction.row, direction.col),
         }
     }
 
+    /// Takes the parts of the direction, since handing over a whole one would make the caller store it first.
     #[inline(never)]
-    fn far_neighbour(&self, cell: Cell, direction: Direction) -> Option<Cell> {
-        self.board.step(cell, direction)
+    fn far_neighbour(&self, cell: Cell, level: i32, row: i32, col: i32) -> Option<Cell> {
+        self.board.step(cell, Direction { level, row, col })
     }
 
     /// Where one step in any of some directions leads from these cells, a word at a time. `None` if that would not pay, or

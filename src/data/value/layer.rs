@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
+use triomphe::Arc;
 
 use super::{DenseInts, Grid, PlaceKind, Places, Value};
 use crate::data::board::{Bits, Cell, Direction, Edge, SymbolIds, Symbols};
@@ -23,9 +24,10 @@ struct Parts {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum LayerValues {
     /// By symbol id. The same by place is worked out when a loop first wants it, if the values are small ints.
-    OfSymbols(Arc<Symbols>, Vec<Value>, OnceLock<Option<DenseInts>>),
+    OfSymbols(std::sync::Arc<Symbols>, Vec<Value>, OnceLock<Option<DenseInts>>),
     Ints(DenseInts),
     /// By place.
     Dense(Vec<Value>),
@@ -334,6 +336,18 @@ impl Layer {
     pub(super) fn places_with_values_of(&mut self, other: &Self) -> Option<&mut Places> {
         let Parts { places, values, overhangs, .. } = Arc::get_mut(&mut self.0)?;
         (values.as_ref().map(Arc::as_ptr) == other.0.values.as_ref().map(Arc::as_ptr) && !*overhangs).then_some(places)
+    }
+
+    /// Takes the kind and the values of another layer, and gives the places for the caller to replace by some of that
+    /// layer's. `None` if something else holds this layer.
+    #[inline]
+    pub fn remake_from(&mut self, other: &Self, overhangs: bool) -> Option<&mut Places> {
+        let parts = Arc::get_mut(&mut self.0)?;
+        (parts.kind, parts.overhangs) = (other.kind(), overhangs);
+        if parts.values.as_ref().map(Arc::as_ptr) != other.0.values.as_ref().map(Arc::as_ptr) {
+            parts.values.clone_from(&other.0.values);
+        }
+        Some(&mut parts.places)
     }
 
     pub(super) fn set_to_cells(&mut self, places: Places) {

@@ -2,19 +2,32 @@
 
 use std::cmp::Ordering;
 use std::fmt::Debug;
-use std::sync::Arc;
 
-use super::{Cycle, Items, Value};
+use triomphe::Arc;
+
+use super::{Cycle, Items, Tuple, Value};
 use crate::base::stop::Result;
 
 #[derive(Clone, Debug)]
 pub(crate) struct List(Arc<Form>);
 
 #[derive(Debug)]
+#[repr(u8)]
 enum Form {
     Stored(Vec<Value>),
     Range(Range),
     Computed(Box<dyn Sequence>),
+}
+
+impl Drop for Form {
+    /// Most items own no memory, and testing for that here saves a call for each.
+    fn drop(&mut self) {
+        if let Self::Stored(items) = self
+            && items.iter().all(Value::is_inline)
+        {
+            items.drain(..).for_each(std::mem::forget);
+        }
+    }
 }
 
 /// A list that would be too long or too dear to store.
@@ -62,7 +75,7 @@ impl Sequence for IntRecords {
     }
 
     fn get(&self, index: u64) -> Value {
-        Value::tuple(self.ints[index as usize * self.width..][..self.width].iter().map(|&int| int.into()).collect())
+        Value::Tuple(Tuple::new(self.ints[index as usize * self.width..][..self.width].iter().map(|&int| int.into())))
     }
 
     fn int_records(&self) -> Option<&IntRecords> {

@@ -1,6 +1,7 @@
 //! Values and their types, the forms that a layer or a list takes, and printing.
 
 mod builder;
+mod copying;
 mod cost;
 mod cycle;
 mod dense;
@@ -13,14 +14,18 @@ mod print;
 mod read_log;
 mod text;
 mod translate;
+mod tuple;
 mod types;
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+
+// Unlike the standard one, this has no weak count, so changing a value in place needs no atomic operation.
+use triomphe::Arc;
 
 pub(crate) use builder::{LayerBuilder, PlacesBuilder};
+pub(crate) use copying::{copy_of, set};
 pub(crate) use cost::CostUnit;
 pub(crate) use cycle::{Cycle, Lap, never_settles};
 pub(crate) use dense::DenseInts;
@@ -31,6 +36,7 @@ pub(crate) use list::{IntRecords, List, Sequence};
 pub(crate) use places::{Places, Positions};
 pub(crate) use print::OnWrite;
 pub(crate) use read_log::ReadLog;
+pub(crate) use tuple::Tuple;
 pub(crate) use types::{Carries, PlaceKind, RouteField, SearchId, Type};
 
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -68,7 +74,7 @@ pub(crate) enum Value {
     Layer(Layer),
     List(List),
     /// Records too: the checker turns a field's name into its position.
-    Tuple(Arc<Vec<Value>>),
+    Tuple(Tuple),
     Routes(Arc<Routes>),
 }
 
@@ -123,7 +129,9 @@ impl Value {
         pairs.retain(|(key, value)| !key.is_none() && !value.is_none());
         pairs.sort_by(|a, b| a.0.cmp_as_member(&b.0));
         pairs.dedup_by(|a, b| a.0.same(&b.0));
-        Self::Set(Arc::new(pairs.into_iter().map(|(key, value)| Self::tuple(vec![key, value])).collect()))
+        Self::Set(Arc::new(
+            pairs.into_iter().map(|(key, value)| Self::Tuple(Tuple::new([key, value].into_iter()))).collect(),
+        ))
     }
 
     /// In a set of pairs: the second part of the first pair that has this key, or `none`.
@@ -144,14 +152,10 @@ impl Value {
         if let Self::Tuple(parts) = self { parts.get(index).unwrap_or(&Self::None) } else { &Self::None }
     }
 
-    /// Appends copies of some values. The commonest are copied by their parts, which needs no call.
+    /// Appends copies of some values.
     #[inline]
     pub fn copy_all(values: &[Self], copies: &mut Vec<Self>) {
-        copies.extend(values.iter().map(|value| match *value {
-            Self::Int(int) => Self::Int(int),
-            Self::Cell(cell) => Self::Cell(cell),
-            _ => value.clone(),
-        }));
+        copies.extend(values.iter().map(copy_of));
     }
 
     pub fn list(items: Vec<Self>) -> Self {
@@ -159,7 +163,7 @@ impl Value {
     }
 
     pub fn tuple(items: Vec<Self>) -> Self {
-        Self::Tuple(Arc::new(items))
+        Self::Tuple(Tuple::new(items.into_iter()))
     }
 
     /// The set of these members, without `none`.
@@ -294,7 +298,8 @@ impl Value {
     /// The number of [`Self::items`].
     pub fn len(&self) -> u64 {
         match self.unclipped() {
-            Self::Set(items) | Self::Tuple(items) => items.len() as u64,
+            Self::Set(items) => items.len() as u64,
+            Self::Tuple(items) => items.len() as u64,
             Self::SmallSet(mask) => mask.count_ones().into(),
             Self::Layer(layer) => layer.len() as u64,
             Self::List(list) => list.len(),
@@ -317,7 +322,8 @@ impl Value {
     /// The members of a collection or the characters of a text, in order. Anything else has none.
     pub fn items(&self) -> Items<'_> {
         match self.unclipped() {
-            Self::Set(items) | Self::Tuple(items) => Items::Stored(items.iter()),
+            Self::Set(items) => Items::Stored(items.iter()),
+            Self::Tuple(items) => Items::Stored(items.iter()),
             Self::Layer(layer) => Items::Places(layer.kind(), layer.places().iter()),
             Self::SmallSet(mask) => Items::Bits(*mask),
             Self::List(list) => list.items(),
@@ -474,7 +480,7 @@ impl Ord for Value {
             }
             (Self::Text(a), Self::Text(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
-            (Self::Tuple(a), Self::Tuple(b)) => a.cmp(b),
+            (Self::Tuple(a), Self::Tuple(b)) => a[..].cmp(b),
             (Self::Layer(a), Self::Layer(b)) => a.cmp(b),
             (Self::Clipped(a), Self::Clipped(b)) => a.cmp(b),
             (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order,
@@ -510,7 +516,8 @@ impl PartialEq for Value {
             (Self::Direction(a), Self::Direction(b)) => a == b,
             (Self::None, _) | (_, Self::None) => self.rank() == other.rank(),
             (Self::Layer(a), Self::Layer(b)) => a == b,
-            (Self::Tuple(a), Self::Tuple(b)) | (Self::Set(a), Self::Set(b)) => a == b,
+            (Self::Tuple(a), Self::Tuple(b)) => a[..] == b[..],
+            (Self::Set(a), Self::Set(b)) => a == b,
             (Self::List(a), Self::List(b)) if let Some((a, b)) = a.stored().zip(b.stored()) => {
                 std::ptr::eq(a, b) || a == b
             }
@@ -536,7 +543,8 @@ impl Hash for Value {
             Self::Edge(edge) => edge.hash(hasher),
             Self::Text(text) => text.hash(hasher),
             Self::Layer(layer) => layer.hash(hasher),
-            Self::Set(items) | Self::Tuple(items) => items.iter().for_each(|item| item.hash(hasher)),
+            Self::Set(items) => items.iter().for_each(|item| item.hash(hasher)),
+            Self::Tuple(items) => items.iter().for_each(|item| item.hash(hasher)),
             Self::List(list) if let Some(items) = list.stored() => items.iter().for_each(|item| item.hash(hasher)),
             Self::List(_) | Self::SmallSet(_) => self.items().for_each(|item| item.hash(hasher)),
         }

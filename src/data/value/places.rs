@@ -9,10 +9,15 @@ use smallvec::SmallVec;
 use super::{Labelling, ReadLog, RegionUnion};
 use crate::data::board::{Bits, Cell, Members, SymbolIds, Symbols};
 
+/// A cell with its eight neighbours needs no memory of its own.
+pub(super) type PlaceList = SmallVec<[u32; 10]>;
+
 #[derive(Clone, Debug)]
+// A tag that is hidden in one of the fields would take several instructions to read.
+#[repr(u8)]
 pub(crate) enum Places {
     /// Ascending, without repeats.
-    Listed(SmallVec<[u32; 6]>),
+    Listed(PlaceList),
     Plane {
         bits: Bits,
         count: usize,
@@ -44,10 +49,13 @@ pub(crate) struct SymbolSet {
 impl SymbolSet {
     #[inline(always)]
     fn contains(&self, place: u32) -> bool {
-        match &self.symbols.ids {
-            SymbolIds::Narrow(ids) => self.chosen[usize::from(ids[place as usize])],
+        /// On a board of up to this many cells, making the plane costs less than a few hundred look-ups would lose.
+        const SMALL_BOARD: usize = 1 << 14;
+        match (self.plane.get(), &self.symbols.ids) {
+            (Some((bits, _)), _) => bits.contains(place),
+            (_, SymbolIds::Narrow(ids)) if ids.len() > SMALL_BOARD => self.chosen[usize::from(ids[place as usize])],
             // With many symbols, a look-up in their table would miss the cache.
-            SymbolIds::Wide(_) => self.plane().0.contains(place),
+            _ => self.plane().0.contains(place),
         }
     }
 
@@ -66,7 +74,7 @@ impl Places {
         Self::Listed(SmallVec::from_slice(&[place]))
     }
 
-    pub fn from_unsorted(mut places: SmallVec<[u32; 6]>) -> Self {
+    pub fn from_unsorted(mut places: PlaceList) -> Self {
         if places.spilled()
             && let Some(&last) = places.iter().max()
             && is_smaller_as_plane(places.len(), last)
@@ -80,7 +88,7 @@ impl Places {
 
     /// The places must ascend, without repeats.
     #[inline]
-    pub fn from_ascending(places: SmallVec<[u32; 6]>) -> Self {
+    pub fn from_ascending(places: PlaceList) -> Self {
         match places.last() {
             Some(&last) if places.spilled() && is_smaller_as_plane(places.len(), last) => Self::plane_of(&places, last),
             _ => Self::Listed(places),
@@ -377,7 +385,24 @@ impl Places {
             let chosen = a.chosen.iter().zip(&b.chosen).map(|(&a, &b)| operation(a.into(), b.into()) & 1 == 1);
             return Self::of_symbols(a.symbols.clone(), chosen.collect());
         }
-        self.bits().combine(&other.bits(), operation).into()
+        let mut bits = Bits::default();
+        let count = bits.set_to_combination(&self.bits(), &other.bits(), operation);
+        Self::Plane { bits, count }
+    }
+
+    /// Becomes the result of an operation on the words of two planes, in the memory of the plane that it is now. Returns
+    /// false, having done nothing, for other forms.
+    #[inline]
+    pub fn combine_planes(&mut self, a: &Self, b: &Self, operation: impl Fn(u64, u64) -> u64) -> bool {
+        let (
+            Self::Plane { bits, count },
+            (Self::Plane { .. }, Self::Plane { .. } | Self::Symbols(_)) | (Self::Symbols(_), Self::Plane { .. }),
+        ) = (self, (a, b))
+        else {
+            return false;
+        };
+        *count = bits.set_to_combination(&a.bits(), &b.bits(), operation);
+        true
     }
 }
 

@@ -1,6 +1,6 @@
 //! A cell is an index into one board's frame, so a value that goes to another board is translated by positions.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::{Cycle, Layer, List, PlaceKind, Routes, Value};
 use crate::base::diagnostic::{Code, Diagnostic};

@@ -29,7 +29,7 @@ use crate::compile::program::{
     Definition, Expr, ExprKind, FunctionId, GlobalId, LocalId, Logic, Pattern, Program, SearchKind, SlotId, StepName,
 };
 use crate::data::builtin::{Builtin, Context, Operator};
-use crate::data::value::{PlaceKind, Type, Value};
+use crate::data::value::{PlaceKind, Type, Value, set};
 
 pub(crate) struct Evaluator<'a> {
     pub program: &'a Program,
@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
 
     #[inline]
     pub fn set_local(&mut self, local: LocalId, value: Value) {
-        self.locals[local.index()] = value;
+        set(&mut self.locals[local.index()], value);
     }
 
     #[inline]

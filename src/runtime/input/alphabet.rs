@@ -50,21 +50,24 @@ impl<'l> Alphabet<'l> {
     }
 
     /// [`Self::id`], which is quicker for numbers of every size.
-    #[inline]
+    #[inline(always)]
     pub fn id_of_number(&mut self, number: i64) -> Option<u32> {
         let index = number.wrapping_sub(LEAST_INDEXED) as u64;
         match self.by_number.get(clamped(index)) {
             Some(&id @ 1..) => Some(id),
-            _ => self.id(Symbol::Number(number)).inspect(|&id| self.index(index, id)),
+            _ => self.id_of_new_number(number, index),
         }
     }
 
-    fn index(&mut self, index: u64, id: u32) {
+    #[inline(never)]
+    fn id_of_new_number(&mut self, number: i64, index: u64) -> Option<u32> {
+        let id = self.id(Symbol::Number(number))?;
         // A small grid with a few large numbers would not repay a long array.
         if index < MAX_INDEXED.min(2048 * self.symbols.len() as u64) {
             self.by_number.resize(self.by_number.len().max(index as usize + 1), 0);
             self.by_number[index as usize] = id;
         }
+        Some(id)
     }
 
     fn rare_id(&mut self, symbol: Symbol, byte: Option<u8>) -> Option<u32> {

@@ -1,7 +1,5 @@
 //! Numbers, words, lines, cells and sets.
 
-use std::sync::Arc;
-
 use super::cursor::{MINUS_SIGNS, NotAnInt, span};
 use super::{Reader, line_start};
 use crate::base::diagnostic::{Code, Diagnostic, Span, brief, listed};
@@ -276,7 +274,7 @@ impl Reader<'_> {
                 Value::List(list) if list.int_records().is_none() => {
                     *value = Value::list(value.items().map(placed).collect())
                 }
-                Value::Tuple(_) => *value = Value::Tuple(Arc::new(value.items().map(placed).collect())),
+                Value::Tuple(_) => *value = Value::tuple(value.items().map(placed).collect()),
                 _ => {}
             }
         }

@@ -13,6 +13,7 @@ mod layout;
 mod list;
 mod notes;
 mod output;
+mod quick_rows;
 mod rows;
 mod run_length;
 mod things;

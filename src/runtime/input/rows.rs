@@ -1,17 +1,17 @@
 //! A grid written as lines of characters or of numbers.
 
 use std::fmt;
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Reader;
 use super::cursor::{Cursor, MINUS_SIGNS, NotAnInt, is_blank, span};
 use super::field::{MISSING_COUNT, TITLE};
 use super::grid::{Filling, ListedRow};
+use super::quick_rows::{copy_known_bytes, copy_known_digits, copy_known_pairs, copy_numbers};
 use crate::base::diagnostic::{Code, Diagnostic, Span, plural};
 use crate::base::stop::Result;
 use crate::base::width::clamped;
-use crate::data::board::{Board, Symbol, SymbolIds};
+use crate::data::board::{Board, Symbol};
 
 impl<'a> Reader<'a> {
     pub(super) fn text_grid(&mut self, sides: Option<[u64; 3]>, declared: Span) -> Result<Filling<'a>> {
@@ -233,8 +233,9 @@ impl<'a> Reader<'a> {
         let mut column = 0;
         while column < row.cells.len() {
             if row.is_stored && filling.written.is_empty() && !self.is_judging {
-                column += copy_known_digits(filling, &mut self.cursor, row.cells.start + column..row.cells.end);
-                column += copy_numbers(filling, &mut self.cursor, row.cells.start + column..row.cells.end);
+                for copy in [copy_known_digits, copy_known_pairs, copy_numbers] {
+                    column += copy(filling, &mut self.cursor, row.cells.start + column..row.cells.end);
+                }
             }
             if column == row.cells.len() || !is_sized && self.cursor.is_at_line_end() {
                 break;
@@ -339,66 +340,4 @@ impl Row {
         };
         Diagnostic::new(Code::RowLength, message).at(at).label(declared, "while reading this").hint(hint)
     }
-}
-
-/// The fast path for a row of ASCII symbols with nothing between them. Returns whether it was one.
-fn copy_known_bytes(filling: &mut Filling, line: &[u8], cells: Range<usize>) -> bool {
-    let SymbolIds::Narrow(ids) = &mut filling.ids else { return false };
-    if line.len() != cells.len() || !filling.written.is_empty() {
-        return false;
-    }
-    let ids = &mut ids[cells];
-    let by_byte = &filling.alphabet.by_byte;
-    ids.iter_mut().zip(line).for_each(|(id, &byte)| *id = by_byte[usize::from(byte)]);
-    // Without an early exit, so that it runs on many cells at once.
-    let are_known = |ids: &[u8]| ids.iter().fold(u8::MAX, |least, &id| least.min(id)) > 0;
-    if are_known(ids) {
-        return true;
-    }
-    let pieces = ids.chunks_mut(16).zip(line.chunks(16)).filter(|(ids, _)| !are_known(ids));
-    pieces.flat_map(|(ids, line)| ids.iter_mut().zip(line)).filter(|(id, _)| **id == 0).all(|(id, &byte)| {
-        let met = (byte.is_ascii() && byte != b'\n').then(|| filling.alphabet.id(Symbol::Char(byte.into()))).flatten();
-        met.and_then(|met| u8::try_from(met).ok()).map(|met| *id = met).is_some()
-    })
-}
-
-/// The fast path for numbers of up to seven digits that the legend has, with one space after each or the end of the line
-/// after the last. Returns how many it read.
-fn copy_numbers(filling: &mut Filling, cursor: &mut Cursor, cells: Range<usize>) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    cursor.skip_blanks();
-    let (bytes, mut at, mut read) = (cursor.text.as_bytes(), cursor.at, 0);
-    for cell in cells {
-        // Nothing here branches on the number's length or sign, which no processor could predict.
-        let sign = usize::from(bytes.get(at) == Some(&b'-'));
-        let Some(&eight) = bytes[at + sign..].first_chunk() else { break };
-        let digits = u64::from_le_bytes(eight) ^ (ONES * u64::from(b'0'));
-        let length = ((digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80)).trailing_zeros() as usize / 8;
-        let (1..8, Some(&after @ (b' ' | b'\n'))) = (length, eight.get(length)) else { break };
-        // Each multiplication joins neighbouring groups of digits.
-        let pairs = (digits << (64 - 8 * length)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-        let size = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
-        let Some(id) = filling.alphabet.id_of_number(select_unpredictable(sign == 1, -size, size)) else { break };
-        filling.ids.set(cell, id);
-        (at, read) = (at + sign + length + usize::from(after == b' '), read + 1);
-    }
-    cursor.at = at;
-    read
-}
-
-/// The same for numbers of one digit that have been met before, which is quicker still.
-fn copy_known_digits(filling: &mut Filling, cursor: &mut Cursor, cells: Range<usize>) -> usize {
-    let SymbolIds::Narrow(ids) = &mut filling.ids else { return 0 };
-    cursor.skip_blanks();
-    let mut read = 0;
-    for (cell, &[digit, after]) in ids[cells].iter_mut().zip(cursor.rest().as_bytes().as_chunks().0) {
-        let id = filling.alphabet.by_byte[usize::from(digit.wrapping_sub(b'0'))];
-        if !digit.is_ascii_digit() | (id == 0) | (after != b' ') {
-            break;
-        }
-        (*cell, read) = (id, read + 1);
-    }
-    cursor.at += 2 * read;
-    read
 }

@@ -11,7 +11,7 @@ use super::{Allocator, Field, FieldWidth, bits_for};
 use crate::base::width::clamped;
 use crate::compile::program::SlotId;
 use crate::data::board::Bits;
-use crate::data::value::{Grid, Layer, LayerBuilder, PlaceKind, Places, Value};
+use crate::data::value::{Grid, Layer, LayerBuilder, PlaceKind, Places, Value, copy_of};
 use crate::runtime::step::Problem;
 
 /// The index and the old value of each word of the row that a step has changed.
@@ -141,7 +141,7 @@ impl LayerField {
     #[inline]
     pub fn value(&self, row: &[u64], place: u32) -> Value {
         match (&self.values, self.code(row, place)) {
-            (Values::Palette(palette), code) => palette.value(code).clone(),
+            (Values::Palette(palette), code) => copy_of(palette.value(code)),
             (Values::Initial(initial), 1) => initial.get(place),
             _ => Value::None,
         }

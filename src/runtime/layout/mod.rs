@@ -13,7 +13,7 @@ use crate::base::interner::Interner;
 use crate::base::stop::{Refusal, Stop};
 use crate::compile::program::{SearchKind, Slot, SlotId, SlotKind, StepName, Walkers};
 use crate::data::board::Cell;
-use crate::data::value::{Grid, Type, Value};
+use crate::data::value::{Grid, Type, Value, copy_of};
 use crate::runtime::step::{Problem, State, Walker};
 pub(crate) use layer::{LayerField, Relabelling, UndoLog};
 use palette::Palette;
@@ -261,7 +261,7 @@ impl Layout {
             (Coding::Bool | Coding::Cell, 0) => Value::None,
             (Coding::Bool, code) => Value::Bool(code == 2),
             (Coding::Cell, code) => Value::Cell(Cell(code as u32 - 1)),
-            (Coding::Palette(palette), code) => palette.value(code).clone(),
+            (Coding::Palette(palette), code) => copy_of(palette.value(code)),
             (Coding::Compound, code) => self.compounds.items[code as usize].clone(),
         }
     }

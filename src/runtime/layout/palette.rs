@@ -2,17 +2,20 @@
 
 use hashbrown::HashMap;
 
+use crate::data::board::Direction;
 use crate::data::value::Value;
 
-/// Up to this many values are found quicker by looking through them than by hashing.
-const MAX_SCANNED: usize = 16;
+/// The ints from 0 up to this have their codes in an array.
+const MAX_INDEXED: i64 = 1 << 12;
 
 /// Numbers values in the order in which they are met. Code 0 is `none`.
 #[derive(Debug)]
 pub(super) struct Palette {
     /// The value of each code.
     values: Vec<Value>,
-    codes: HashMap<Value, u64>,
+    /// The codes of the values that have an [`index`], or 0. It grows as far as the values that have been met.
+    by_index: Vec<u64>,
+    others: HashMap<Value, u64>,
     capacity: u64,
     /// Whether a value has been turned away.
     pub is_full: bool,
@@ -20,7 +23,13 @@ pub(super) struct Palette {
 
 impl Palette {
     pub fn new(bits: u32) -> Self {
-        Self { values: vec![Value::None], codes: HashMap::new(), capacity: 1 << bits, is_full: false }
+        Self {
+            values: vec![Value::None],
+            by_index: Vec::new(),
+            others: HashMap::new(),
+            capacity: 1 << bits,
+            is_full: false,
+        }
     }
 
     #[inline]
@@ -31,15 +40,11 @@ impl Palette {
     /// The code of a value, if it has one already.
     #[inline]
     pub fn find(&self, value: &Value) -> Option<u64> {
-        let mut values = self.values.iter();
-        let code = match *value {
-            Value::None => Some(0),
-            _ if values.len() > MAX_SCANNED => return self.codes.get(value).copied(),
-            Value::Int(int) => values.position(|known| known.int() == Some(int)),
-            Value::Direction(direction) => values.position(|known| known.direction() == Some(direction)),
-            _ => values.position(|known| known == value),
-        };
-        code.map(|code| code as u64)
+        match index(value) {
+            Some(index) => self.by_index.get(index).copied().filter(|&code| code != 0),
+            None if matches!(value, Value::None) => Some(0),
+            None => self.others.get(value).copied(),
+        }
     }
 
     /// The code of a value, or `None` if there is no room for another.
@@ -56,7 +61,24 @@ impl Palette {
             return None;
         }
         self.values.push(value.clone());
-        self.codes.insert(value.clone(), code);
+        if let Some(index) = index(value) {
+            self.by_index.resize(self.by_index.len().max(index + 1), 0);
+            self.by_index[index] = code;
+        } else {
+            self.others.insert(value.clone(), code);
+        }
         Some(code)
+    }
+}
+
+/// A small number for the commonest values: the nine steps within a level, and small ints.
+#[inline(always)]
+fn index(value: &Value) -> Option<usize> {
+    match *value {
+        Value::Direction(Direction { level: 0, row: row @ -1..=1, col: col @ -1..=1 }) => {
+            Some((3 * row + col + 4) as usize)
+        }
+        Value::Int(int @ 0..MAX_INDEXED) => Some(9 + int as usize),
+        _ => None,
     }
 }

@@ -166,7 +166,7 @@ fn labelling(
     reversible: &Reversible,
     meter: &mut Meter,
 ) -> Result<Labelling> {
-    let mut parents = singletons(board, area);
+    let (mut parents, mut linked_east) = (singletons(board, area), Bits::default());
     for stride in reversible.strides.iter().filter(|stride| stride.direction > Direction::STAY) {
         meter.spend(board.frame())?;
         let mut linked = open_pairs(board, open, stride.direction);
@@ -176,8 +176,18 @@ fn labelling(
         }
         match stride.offset {
             // East comes first, while every cell is still alone, so a run simply takes its first cell as parent.
-            Some(1) => linked.iter().for_each(|cell| parents[cell as usize + 1] = parents[cell as usize]),
-            Some(offset) => linked.iter().for_each(|cell| join(&mut parents, cell, cell.wrapping_add_signed(offset))),
+            Some(1) => {
+                linked.iter().for_each(|cell| parents[cell as usize + 1] = parents[cell as usize]);
+                linked_east = linked;
+            }
+            Some(offset) => {
+                // Where two runs lie side by side, only the first link between them joins anything.
+                let mut goes_on = linked_east.shifted_down(offset as usize);
+                goes_on.keep_common(&linked_east);
+                goes_on.keep_common(&linked);
+                let firsts = linked.combine(&goes_on.shifted_up(1), |link, is_repeated| link & !is_repeated);
+                firsts.iter().for_each(|cell| join(&mut parents, cell, cell.wrapping_add_signed(offset)));
+            }
             None => linked.iter().for_each(|cell| join(&mut parents, cell, board.step_or_fence(Cell(cell), stride).0)),
         }
     }

@@ -49,6 +49,7 @@ pub(super) const UNKNOWN: Value = Value::UnorderedNone;
 pub(super) enum Kind {
     // These set `to` to the instruction's meaning of `a` and `b`. `Apply` has no quick path and any number of operands.
     Apply,
+    /// If a `Jump` comes next, `target` is that of the jump, so that the quick path can do both at once. Otherwise it is 0.
     Move,
     Add,
     Subtract,
@@ -135,7 +136,8 @@ pub(super) enum Kind {
     Fetch,
     /// Has the evaluator do a [`Task`].
     Service,
-    /// Sets `to` to a result of a recurrence. If that is not in its table, the code at `target` works it out.
+    /// Sets `to` to a result of a recurrence. If that is not in its table, the code at `target` works it out. `when` says
+    /// that the entry is that of the cell `a` in the [fixed row](Row::Fixed) whose number is in `slot`.
     Call,
     Return,
     /// Ends a run of the code with the outcome in `target`.
@@ -411,6 +413,7 @@ pub(super) struct Code {
     pub fetched: Vec<Reg>,
     /// The other registers that may own memory, or that hold a part of the state. They are emptied after each run.
     pub temporaries: Vec<Reg>,
+    /// The function of each subroutine.
     pub recurrences: Vec<FunctionId>,
     pub fixed_rows: usize,
     pub loops: usize,

@@ -4,12 +4,11 @@ use hashbrown::HashMap;
 
 use super::code::{Code, Collection, Kind, Op, Role};
 use super::loops::Pace;
-use super::quick::set;
 use super::table::{Calls, Tables};
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
 use crate::data::builtin::Total;
-use crate::data::value::{LayerBuilder, PlacesBuilder, Value};
+use crate::data::value::{LayerBuilder, PlacesBuilder, Value, set};
 use crate::runtime::eval::{Evaluator, Scope};
 
 /// The planner makes expressions of its own for a while, and the frames of those must not pile up.

@@ -1,10 +1,9 @@
 //! Goes through the members of a loop, and decides at its pauses whether columns or threads take some of them over.
 
 use super::code::{Kind, Loop, cursor};
-use super::quick::{copy_of, set};
 use super::run::Run;
 use crate::base::stop::Result;
-use crate::data::value::{Layer, Positions, Value};
+use crate::data::value::{Layer, Positions, Value, copy_of, set};
 
 /// The stop of a loop that has not paused yet. It is below every position.
 pub(super) const FRESH: i64 = -1;
@@ -59,7 +58,8 @@ pub(super) fn member_at(collection: &Value, position: i64, stop: i64) -> Option<
         Value::Layer(layer) => {
             return place_at(layer, position, stop).map(|(place, after)| (layer.kind().value(place), after));
         }
-        Value::Set(members) | Value::Tuple(members) => copy_of(members.get(position as usize)?),
+        Value::Set(members) => copy_of(members.get(position as usize)?),
+        Value::Tuple(parts) => copy_of(parts.get(position as usize)?),
         small @ Value::SmallSet(_) => small.items().nth(position as usize)?,
         Value::Text(text) => Value::character(text.char_at(position as usize)?),
         _ => return None,

@@ -56,6 +56,9 @@ impl Meaning {
     pub fn apply(self, context: &mut Context, operands: &[&Value]) -> Result<Value> {
         let copies = || operands.iter().map(|&operand| operand.clone());
         match (self, operands) {
+            (Self::Operator(Operator::MakeText), [Value::Int(digit @ 0..10)]) => {
+                Ok(Value::character((b'0' + *digit as u8).into()))
+            }
             (Self::Operator(operator), _) if operator.is_maker() => operator.make(context, copies().collect()),
             (Self::Operator(operator), [a]) => operator.unary(context, a),
             (Self::Operator(operator), [a, b]) => operator.binary(context, a, b),
@@ -64,6 +67,10 @@ impl Meaning {
             (Self::Builtin(builtin), _) => builtin.call(context, &copies().collect::<smallvec::SmallVec<[Value; 3]>>()),
             (Self::LayerOfOperands(kind), _) => {
                 Ok(marked(Value::set(copies().collect()), kind, operands.iter().any(|member| member.is_none())))
+            }
+            (Self::LayerOfItems(kind), [Value::List(list)]) if let Some(items @ [_, ..]) = list.stored() => {
+                context.meter.spend(items.len())?;
+                Ok(marked(Value::set_of(items), kind, items.iter().any(Value::is_none)))
             }
             (Self::LayerOfItems(kind), [list]) => {
                 let set = Operator::ToSet.unary(context, list)?;

@@ -27,7 +27,7 @@ use super::{Evaluator, Scope};
 use crate::base::stop::Result;
 use crate::compile::program::{CodeCell, Expr, ExprKind, FunctionId, Program};
 use crate::data::board::{Board, Shape};
-use crate::data::value::{Grid, Value};
+use crate::data::value::{Grid, Value, copy_of};
 use code::Code;
 use run::Run;
 
@@ -92,7 +92,7 @@ impl Evaluator<'_> {
         code.params.iter().zip(arguments).for_each(|(param, argument)| frame.regs[param.index()] = argument.clone());
         let end =
             Run { evaluator: self, scope, code, ops: &code.ops, frame: &mut frame, outlet: None, work: None }.from(0);
-        let value = end.map(|end| quick::copy_of(&frame.regs[code.ops[end].a.index()]));
+        let value = end.map(|end| copy_of(&frame.regs[code.ops[end].a.index()]));
         self.return_frame(code, frame);
         value
     }

@@ -13,7 +13,7 @@ use super::table::Tables;
 use crate::base::meter::Meter;
 use crate::data::board::Cell;
 use crate::data::builtin::{Arithmetic, SetOperation};
-use crate::data::value::{Grid, PlaceKind, Value};
+use crate::data::value::{Grid, PlaceKind, Value, copy_of, set};
 use crate::runtime::step::walker_of_turn;
 
 /// What the quick paths use besides the frame.
@@ -26,30 +26,6 @@ pub(super) struct Surroundings<'s, 'a> {
     /// A light loop and a heavy one pause at their start if they have so many members.
     pub members_to_pause: [u64; 2],
     pub max_depth: usize,
-}
-
-/// Overwrites a register. Most hold no memory, and testing for that here saves a call.
-#[inline(always)]
-pub(super) fn set(register: &mut Value, value: Value) {
-    if !register.is_inline() {
-        release(register);
-    }
-    std::mem::forget(std::mem::replace(register, value));
-}
-
-#[inline(never)]
-fn release(register: &mut Value) {
-    *register = Value::None;
-}
-
-/// `clone`, with the commonest values copied by their parts. Copying one whole would wait for the stores of its parts.
-#[inline(always)]
-pub(super) fn copy_of(value: &Value) -> Value {
-    match *value {
-        Value::Int(int) => Value::Int(int),
-        Value::Cell(cell) => Value::Cell(cell),
-        _ => value.clone(),
-    }
 }
 
 /// Copies one register to another.
@@ -113,6 +89,8 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                     Value::Int(int) => set(&mut reg!($to), Value::Int(int)),
                     Value::Cell(cell) => set(&mut reg!($to), Value::Cell(cell)),
                     Value::Direction(direction) => set(&mut reg!($to), Value::Direction(direction)),
+                    Value::None => set(&mut reg!($to), Value::None),
+                    Value::SmallSet(mask) => set(&mut reg!($to), Value::SmallSet(mask)),
                     ref other => {
                         let other = other.clone();
                         set(&mut reg!($to), other);
@@ -153,8 +131,14 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
             };
         }
         match op.kind {
-            Kind::Move if op.consumes[0] && !reg!(op.a).is_inline() => result!(std::mem::take(&mut reg!(op.a))),
-            Kind::Move => copy!(op.to, &reg!(op.a)),
+            Kind::Move => {
+                if op.consumes[0] && !reg!(op.a).is_inline() {
+                    result!(std::mem::take(&mut reg!(op.a)));
+                } else {
+                    copy!(op.to, &reg!(op.a));
+                }
+                jump_if!(op.target != 0);
+            }
             Kind::Add => arithmetic!(Arithmetic::Add),
             Kind::Subtract => arithmetic!(Arithmetic::Subtract),
             Kind::Multiply => arithmetic!(Arithmetic::Multiply),
@@ -258,10 +242,14 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 or_stop!(around.meter.try_spend(1));
                 goto!(op.target);
             }
+            Kind::IfEqual if let (Value::Int(a), Value::Int(b)) = (&reg!(op.a), &reg!(op.b)) => {
+                jump_if!((a == b) == op.when)
+            }
+            Kind::IfEqual if let (Value::Cell(a), Value::Cell(b)) = (&reg!(op.a), &reg!(op.b)) => {
+                jump_if!((a == b) == op.when)
+            }
             Kind::IfEqual => {
                 let are_equal = match (&reg!(op.a), &reg!(op.b)) {
-                    (Value::Int(a), Value::Int(b)) => a == b,
-                    (Value::Cell(a), Value::Cell(b)) => a == b,
                     (Value::Direction(a), Value::Direction(b)) => a == b,
                     (Value::Text(a), Value::Text(b)) if a.len() <= 8 => a == b,
                     (Value::Bool(a), Value::Bool(b)) => a == b,
@@ -281,9 +269,12 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 };
                 jump_if!(is_less == op.when);
             }
+            // The usual operands are tested by themselves, since a jump through a table is harder to predict.
+            Kind::IfIn if let (&Value::Cell(cell), Value::Layer(layer)) = (&reg!(op.a), &reg!(op.b)) => {
+                jump_if!(layer.contains(cell.0) == op.when);
+            }
             Kind::IfIn => {
                 let is_in = match (&reg!(op.a), &reg!(op.b)) {
-                    (&Value::Cell(cell), Value::Layer(layer)) => layer.contains(cell.0),
                     (&Value::Edge(edge), Value::Layer(layer)) => layer.contains(edge.0),
                     (Value::None, Value::Layer(_)) => false,
                     (&Value::Int(int), Value::List(list)) if let Some((first, last)) = list.bounds() => {
@@ -332,6 +323,10 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                                 copy!(op.to, or_stop!(items.get(position as usize)));
                                 position + 1
                             }
+                            Value::List(list) if let Some((first, _)) = list.bounds() => {
+                                result!(Value::Int(first.wrapping_add(position)));
+                                position + 1
+                            }
                             Value::List(_) if op.a != op.to => {
                                 let [list, member] =
                                     or_stop!(regs.get_disjoint_mut([op.a.index(), op.to.index()]).ok());
@@ -378,11 +373,18 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 Builder::ValuedLayer(layer) => layer.add(&reg!(op.a), &reg!(op.b)),
                 Builder::List(items) => match reg!(op.a) {
                     Value::Int(int) => items.push(Value::Int(int)),
+                    Value::Cell(cell) => items.push(Value::Cell(cell)),
                     _ => items.push(operand!(op.a, op.consumes[0])),
                 },
             },
             Kind::Fetch if !reg!(op.to).is_none() => {}
 
+            Kind::Call
+                if op.when
+                    && let Some(int) = calls.known_int(op, &reg!(op.a), around.tables) =>
+            {
+                result!(Value::Int(int))
+            }
             Kind::Call => goto!(or_stop!(calls.call(at!(), regs, around))),
             Kind::Return => goto!(or_stop!(calls.leave(op, around.code, around.tables, regs)) + 1),
 

@@ -4,12 +4,11 @@ use smallvec::SmallVec;
 
 use super::code::{Code, Reg};
 use super::frame::Frame;
-use super::quick::{copy_of, set};
 use super::run::Run;
 use super::{code_in, lower};
 use crate::base::stop::Result;
 use crate::compile::program::{Pattern, Repeat};
-use crate::data::value::Value;
+use crate::data::value::{Value, copy_of, set};
 use crate::runtime::eval::sequence::Step;
 use crate::runtime::eval::{Evaluator, Scope};
 

@@ -2,16 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::code::{Code, Detail, Kind, Op, Role};
+use super::code::{Code, Detail, Kind, Op, Reg, Role};
 use super::frame::{Builder, Frame};
 use super::meaning::Meaning;
-use super::quick::{self, Surroundings, set};
+use super::quick::{self, Surroundings};
 use super::sharing::Outlet;
 use super::steps::Workspace;
 use crate::base::diagnostic::Code as Fault;
 use crate::base::stop::{Result, Stop, internal_error};
 use crate::data::builtin::{Id, Operator, Total, add_item_in_place, take_in_place};
-use crate::data::value::Value;
+use crate::data::value::{Tuple, Value, copy_of, set};
 use crate::runtime::eval::{Evaluator, Scope, none_as_condition};
 
 pub(super) struct Run<'r, 'a> {
@@ -85,59 +85,59 @@ impl Run<'_, '_> {
     #[inline(always)]
     fn slow(&mut self, at: usize) -> Result<usize> {
         let (op, detail) = (&self.ops[at], &self.code.details[at]);
-        let value = match (op.kind, &detail.role) {
-            (Kind::Update, &Role::Meaning(meaning)) if let Some(value) = self.updated_in_place(op, meaning)? => value,
+        let result = match (op.kind, &detail.role) {
+            (Kind::Update, &Role::Meaning(meaning)) if self.update_in_place(op, meaning)? => return Ok(at + 1),
             (_, &Role::Meaning(Meaning::Operator(maker @ (Operator::MakeTuple | Operator::MakeList)))) => {
-                let items = detail.operands.iter().map(|reg| quick::copy_of(&self.frame.regs[reg.index()])).collect();
-                maker.make(&mut self.evaluator.context, items)?
+                let items = detail.operands.iter().map(|reg| copy_of(&self.frame.regs[reg.index()]));
+                let made = if maker == Operator::MakeTuple {
+                    Value::Tuple(Tuple::new(items))
+                } else {
+                    Value::list(items.collect())
+                };
+                set(&mut self.frame.regs[op.to.index()], made);
+                return Ok(at + 1);
             }
             (_, &Role::Meaning(meaning)) => {
-                let (regs, context) = (&self.frame.regs, &mut self.evaluator.context);
-                let value = match detail.operands[..] {
+                let (regs, context) = (&mut self.frame.regs, &mut self.evaluator.context);
+                let result = match detail.operands[..] {
                     [a] => meaning.apply(context, &[&regs[a.index()]]),
                     [a, b] => meaning.apply(context, &[&regs[a.index()], &regs[b.index()]]),
                     ref all => {
                         meaning.apply(context, &all.iter().map(|reg| &regs[reg.index()]).collect::<SmallVec<[_; 8]>>())
                     }
-                }?;
-                if op.kind.is_test() {
-                    return Ok(if matches!(value, Value::Bool(truth) if truth == op.when) {
-                        op.target as usize
-                    } else {
-                        at + 1
-                    });
-                }
-                if op.kind == Kind::StepOrJump && value.is_none() {
-                    set(&mut self.frame.regs[op.to.index()], value);
-                    return Ok(op.target as usize);
-                }
-                value
+                };
+                let jumps = if op.kind.is_test() {
+                    result.map(|value| matches!(value, Value::Bool(truth) if truth == op.when))?
+                } else {
+                    store(&mut regs[op.to.index()], result)?;
+                    op.kind == Kind::StepOrJump && regs[op.to.index()].is_none()
+                };
+                return Ok(if jumps { op.target as usize } else { at + 1 });
             }
             (Kind::IfTrue, _) => return Err(none_as_condition(detail.span).into()),
             (Kind::Again, _) => return self.evaluator.context.meter.spend(1).map(|()| op.target as usize),
             (_, Role::Loop(info)) => return self.next_member(at, info),
             (Kind::Finish, &Role::Fold(fold)) => {
                 let items = self.frame.regs[op.to.plus(1).index()].int().unwrap_or_default();
-                Total::resume(fold, std::mem::take(&mut self.frame.regs[op.to.index()]), items as u64).finish()?
+                Total::resume(fold, std::mem::take(&mut self.frame.regs[op.to.index()]), items as u64).finish()
             }
             (kind, _) if kind.is_sink() => {
-                let [item, value] = [op.a, op.b].map(|reg| quick::copy_of(&self.frame.regs[reg.index()]));
+                let [item, value] = [op.a, op.b].map(|reg| copy_of(&self.frame.regs[reg.index()]));
                 return Ok(if self.give(at, item, value)? { op.target as usize } else { at + 1 });
             }
             (_, &Role::Open(collection)) => {
                 self.frame.builders.push(Builder::new(collection, self.evaluator.context.grid.board.frame()));
                 return Ok(at + 1);
             }
-            (Kind::Close, _) if let Some(builder) = self.frame.builders.pop() => builder.finish(),
-            (_, Role::Service(service)) => self.serve(op, detail, service)?,
+            (Kind::Close, _) if let Some(builder) = self.frame.builders.pop() => Ok(builder.finish()),
+            (_, Role::Service(service)) => self.serve(op, detail, service),
             (_, Role::Call(call)) => return self.prepare_call(call, detail).map(|()| at),
             _ if let Some(work) = &mut self.work => {
                 return work.instruction(&mut self.evaluator.context, self.code, at, &mut self.frame.regs);
             }
             _ => return Err(internal_error("an instruction has operands that it cannot take").into()),
         };
-        set(&mut self.frame.regs[op.to.index()], value);
-        Ok(at + 1)
+        store(&mut self.frame.regs[op.to.index()], result).map(|()| at + 1)
     }
 
     /// Gives an item to the sink at this place. Returns whether the loop is to be left for the sink's target.
@@ -149,19 +149,44 @@ impl Run<'_, '_> {
         }
     }
 
-    /// The result of an operation that could change one of its operands in place, if it has.
-    fn updated_in_place(&mut self, op: &Op, meaning: Meaning) -> Result<Option<Value>> {
+    /// Does an operation in the memory of one of its operands, or of its last result. Returns false if none is free for that.
+    fn update_in_place(&mut self, op: &Op, meaning: Meaning) -> Result<bool> {
         let (regs, context) = (&mut self.frame.regs, &mut self.evaluator.context);
-        let Ok([a, b]) = regs.get_disjoint_mut([op.a.index(), op.b.index()]) else { return Ok(None) };
-        Ok(match meaning {
-            Meaning::Operator(operator) if op.consumes[0] && operator.apply_in_place(context, a, b)? => Some(a),
+        let Ok([a, b]) = regs.get_disjoint_mut([op.a.index(), op.b.index()]) else { return Ok(false) };
+        let updated = match meaning {
+            Meaning::Operator(operator) if op.consumes[0] && operator.apply_in_place(context, a, b)? => op.a,
             Meaning::Operator(Operator::Combine) if op.consumes[1] && Operator::prepend_in_place(context, a, b)? => {
-                Some(b)
+                op.b
             }
-            Meaning::Builtin(builtin) if builtin.id == Id::Take && op.consumes[0] && take_in_place(a, b) => Some(a),
-            Meaning::WithItem { is_last } if op.consumes[0] && add_item_in_place(context, a, b, is_last)? => Some(a),
-            _ => None,
+            Meaning::Builtin(builtin) if builtin.id == Id::Take && op.consumes[0] && take_in_place(a, b) => op.a,
+            Meaning::WithItem { is_last } if op.consumes[0] && add_item_in_place(context, a, b, is_last)? => op.a,
+            Meaning::Operator(Operator::Sets(operation))
+                if let Ok([Value::Layer(result), Value::Layer(a), Value::Layer(b)]) =
+                    regs.get_disjoint_mut([op.to, op.a, op.b].map(Reg::index))
+                    && operation.apply_into(result, a, b) =>
+            {
+                return context.meter.spend(a.bulk() + b.bulk()).map(|()| true);
+            }
+            _ => return Ok(false),
+        };
+        if updated != op.to {
+            regs.swap(updated.index(), op.to.index());
+            set(&mut regs[updated.index()], Value::None);
         }
-        .map(std::mem::take))
+        Ok(true)
     }
+}
+
+/// Stores the result of a call by its parts. Storing it whole would wait for the stores with which the call has made it.
+#[inline(always)]
+fn store(register: &mut Value, result: Result<Value>) -> Result<()> {
+    match result {
+        Ok(Value::Int(int)) => set(register, Value::Int(int)),
+        Ok(Value::Bool(truth)) => set(register, Value::Bool(truth)),
+        Ok(Value::Layer(layer)) => set(register, Value::Layer(layer)),
+        Ok(Value::List(list)) => set(register, Value::List(list)),
+        Ok(Value::Text(text)) => set(register, Value::Text(text)),
+        other => set(register, other?),
+    }
+    Ok(())
 }

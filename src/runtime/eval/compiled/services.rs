@@ -8,7 +8,7 @@ use super::steps::Glimpse;
 use crate::base::stop::Result;
 use crate::base::width::clamped;
 use crate::compile::program::With;
-use crate::data::value::{PlaceKind, Value};
+use crate::data::value::{PlaceKind, Value, copy_of};
 use crate::runtime::eval::{Evaluator, Scope};
 
 impl Run<'_, '_> {
@@ -24,24 +24,24 @@ impl Run<'_, '_> {
             (false, _) => Scope::of(self.scope.env),
         };
         for (local, reg) in service.locals.iter().zip(&detail.operands) {
-            evaluator.set_local(*local, regs[reg.index()].clone());
+            evaluator.set_local(*local, copy_of(&regs[reg.index()]));
         }
         let operand = &regs[op.a.index()];
         let number = || operand.int().unwrap_or_default();
-        Ok(match &service.task {
-            Task::Compute(expr) => evaluator.walk(expr, scope)?,
-            Task::Look(expr) => evaluator.eval(expr, scope)?,
+        match &service.task {
+            Task::Compute(expr) => evaluator.walk(expr, scope),
+            Task::Look(expr) => evaluator.eval(expr, scope),
             Task::Bisect { names, test, wants_first } => {
-                evaluator.bisect(operand, names, test, *wants_first, scope)?.into()
+                evaluator.bisect(operand, names, test, *wants_first, scope).map(Value::from)
             }
-            Task::Representatives(with) => representatives(evaluator, with, operand, scope)?,
-            Task::EarlyStates(list) => evaluator.early_states(list, clamped(number()), scope)?.into(),
-            Task::ReadMeter => Value::Int(evaluator.context.meter.spent() as i64),
+            Task::Representatives(with) => representatives(evaluator, with, operand, scope),
+            Task::EarlyStates(list) => evaluator.early_states(list, clamped(number()), scope).map(Value::from),
+            Task::ReadMeter => Ok(Value::Int(evaluator.context.meter.spent() as i64)),
             Task::NoteScan(list) => {
                 evaluator.note_scan(list, evaluator.context.meter.spent() - number() as u64, scope);
-                Value::None
+                Ok(Value::None)
             }
-        })
+        }
     }
 }
 

@@ -6,11 +6,11 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::code::{Call, Code, Detail, Op, Reg, Role, Row};
-use super::quick::{Surroundings, copy_register, set};
+use super::quick::{Surroundings, copy_register};
 use super::run::Run;
 use crate::base::stop::{Refusal, Result};
 use crate::compile::program::{ExprKind, Function, FunctionId, LocalId, Program};
-use crate::data::value::{Type, Value};
+use crate::data::value::{Type, Value, set};
 use crate::runtime::eval::recursion::too_deep;
 
 /// Calls that differ only in the low bits of one argument share a page. So a dense table is hashed once for many entries,
@@ -76,8 +76,8 @@ pub(super) struct Calls {
     /// The instruction and the entry of each call.
     returns: Vec<(u32, Entry)>,
     saved: Vec<Value>,
-    /// For each call with a fixed row: the number of its array of entries, or 0 until that is known.
-    fixed_rows: Vec<u32>,
+    /// For each call with a fixed row: its table and the number of its array of entries, which is 0 until it is known.
+    fixed_rows: Vec<(u32, u32)>,
 }
 
 fn has_type(function: &Function, param: LocalId, ty: &Type) -> bool {
@@ -247,7 +247,7 @@ impl std::ops::IndexMut<usize> for Tables {
 
 impl Calls {
     pub fn new(code: &Code) -> Self {
-        let (tables, fixed_rows) = (vec![None; code.recurrences.len()], vec![0; code.fixed_rows]);
+        let (tables, fixed_rows) = (vec![None; code.recurrences.len()], vec![(0, 0); code.fixed_rows]);
         Self { tables, returns: Vec::new(), saved: Vec::new(), fixed_rows }
     }
 
@@ -256,16 +256,25 @@ impl Calls {
         self.returns.len()
     }
 
+    /// The result of a call with a fixed row, if it is an int that has been worked out.
+    #[inline(always)]
+    pub fn known_int(&self, op: &Op, cell: &Value, tables: &Tables) -> Option<i64> {
+        let &(table, array) = self.fixed_rows.get(usize::from(op.slot)).filter(|(_, array)| *array > 0)?;
+        let known = *tables.0.get(table as usize)?.entries.get(array as usize)?.get(cell.cell()?.index())?;
+        (known & 3 == INT).then_some(known >> 2)
+    }
+
     /// Does a `Call`, and gives the next instruction. `None` if something must be prepared or reported first.
     #[inline(never)]
     pub fn call(&mut self, at: usize, regs: &mut [Value], around: &mut Surroundings) -> Option<usize> {
         let (op, detail) = (&around.code.ops[at], &around.code.details[at]);
         let Role::Call(call) = &detail.role else { return None };
-        let table = &mut around.tables[self.tables[call.recurrence]?];
+        let table_index = self.tables[call.recurrence]?;
+        let table = &mut around.tables[table_index];
         let entry = self.entry_in_row(call, regs).unwrap_or_else(|| {
             let entry = table.entry_of(regs, call, &detail.operands);
             if let Some((_, Row::Fixed(site))) = call.row {
-                self.fixed_rows[site] = self.fixed_rows[site].max(entry.0);
+                self.fixed_rows[site] = (table_index as u32, self.fixed_rows[site].1.max(entry.0));
             }
             entry
         });
@@ -292,7 +301,7 @@ impl Calls {
         let (cell, row) = call.row?;
         let array = match row {
             Row::OfCaller => self.returns.last()?.1.0,
-            Row::Fixed(site) => self.fixed_rows[site],
+            Row::Fixed(site) => self.fixed_rows[site].1,
         };
         regs[cell.index()].cell().filter(|_| array > 0).map(|cell| Entry(array, cell.0))
     }
@@ -373,7 +382,7 @@ impl Calls {
             }
         }
         self.saved = Vec::new();
-        self.fixed_rows.fill(0);
+        self.fixed_rows.fill((0, 0));
         self.tables.iter_mut().filter_map(Option::take).for_each(|table| tables[table].users -= 1);
     }
 }

@@ -300,6 +300,8 @@ impl<T: Lane> Column<T> {
     /// Lets go of the values, so that their owners can change them in place again.
     pub fn clear(&mut self) {
         (self.form, self.written) = (Form::Same(Value::None), Mask::EMPTY);
-        std::mem::take(&mut self.filled_boxes).for_each(|lane| self.boxed[lane] = Value::None);
+        if !self.filled_boxes.is_empty() {
+            std::mem::take(&mut self.filled_boxes).for_each(|lane| self.boxed[lane] = Value::None);
+        }
     }
 }

@@ -9,11 +9,10 @@ use super::mask::Mask;
 use super::places::window_of;
 use crate::data::board::Bits;
 use crate::data::builtin::{Arithmetic, Operator};
-use crate::data::value::{Layer, List, PlaceKind, Positions, Value};
+use crate::data::value::{Layer, List, PlaceKind, Positions, Value, copy_of};
 use crate::runtime::eval::compiled::code::{Kind, Op, cursor};
 use crate::runtime::eval::compiled::loops::{Extent, member_at};
 use crate::runtime::eval::compiled::meaning::Meaning;
-use crate::runtime::eval::compiled::quick::copy_of;
 
 /// A plane with fewer than one member in so many places is gone through by its members, and not as windows.
 const MAX_PLACES_PER_MEMBER: usize = 24;

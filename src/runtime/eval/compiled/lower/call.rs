@@ -1,7 +1,7 @@
 //! Lowers calls, and the things that get code of their own: a formula, a recurrence and the step of a `repeat`.
 
 use super::sink::{as_binding, size_of};
-use super::{FactKey, Lowerer};
+use super::{FactKey, Label, Lowerer};
 use crate::compile::program::{Expr, ExprKind, Function, FunctionId, LocalId, Logic, Pattern, Program, Repeat};
 use crate::data::builtin::Operator;
 use crate::data::value::{Grid, Value};
@@ -12,6 +12,18 @@ use crate::runtime::eval::compiled::table::cell_parameter;
 /// Helpers that use one another can grow without bound when written out. Past this many expressions, a helper keeps
 /// code of its own, and is called through the evaluator.
 const MAX_INLINED_SIZE: usize = 4000;
+
+/// A recurrence gets a subroutine of its own for each combination of constant directions and bools that it is called with,
+/// until the code has this many subroutines. Tests and steps on those arguments are then folded.
+const MAX_SPECIALISED: usize = 16;
+
+/// The code of a recurrence, for the calls that have the same constants as arguments.
+#[derive(Clone)]
+pub(super) struct Subroutine {
+    entry: Label,
+    /// The register of each parameter, which is a constant if the subroutine is specialised for it.
+    pub params: Vec<Reg>,
+}
 
 /// Code that ends with the value of the expression in its `a`.
 pub fn formula(program: &Program, grid: &Grid, expr: &Expr) -> Code {
@@ -113,46 +125,70 @@ impl<'p> Lowerer<'p> {
         if let Some(result) = self.known(&key) {
             return result;
         }
-        let recurrence = self.code.recurrences.iter().position(|&known| known == function).unwrap_or_else(|| {
-            let (entry, first) = (self.label(), Reg(self.is_constant.len() as u32));
-            arguments.iter().for_each(|_| _ = self.register_at(0));
-            self.entries.push((entry, first));
-            self.code.recurrences.push(function);
-            self.entries.len() - 1
-        });
-        let ((entry, params), to) = (self.entries[recurrence], self.register());
+        let recurrence = self.subroutine_for(function, arguments);
+        let (Subroutine { entry, params }, to) = (self.entries[recurrence].clone(), self.register());
         (self.heavy_parts, self.scalar_parts) = (self.heavy_parts + 1, self.scalar_parts + 1);
-        let moves: Box<[(Reg, Reg)]> = (0..)
-            .zip(arguments)
-            .map(|(at, &argument)| (argument, params.plus(at)))
-            .filter(|(from, to)| from != to)
-            .collect();
+        let pairs = arguments.iter().copied().zip(params.iter().copied());
+        let moves = pairs.filter(|&(from, to)| from != to && self.constant_in(to).is_none()).collect();
         let row = cell_parameter(self.program, function).and_then(|axis| {
             let mut others = (0..arguments.len()).filter(|&index| index != axis);
             let row = if others.clone().all(|index| self.constant_in(arguments[index]).is_some()) {
                 self.code.fixed_rows += 1;
                 Row::Fixed(self.code.fixed_rows - 1)
             } else {
-                others.all(|index| arguments[index] == params.plus(index as u32)).then_some(Row::OfCaller)?
+                others.all(|index| arguments[index] == params[index]).then_some(Row::OfCaller)?
             };
             Some((arguments[axis], row))
         });
         let role = Role::Call(Call { recurrence, saved: Box::default(), descent, row, moves });
-        self.emit_with(Op { target: entry.0, ..Op::new(Kind::Call, to, Reg::NONE, Reg::NONE) }, role, arguments);
+        let mut op = Op { target: entry.0, when: false, ..Op::new(Kind::Call, to, Reg::NONE, Reg::NONE) };
+        if let Some((cell, Row::Fixed(site))) = row
+            && let Ok(site) = site.try_into()
+        {
+            (op.when, op.a, op.slot) = (true, cell, site);
+        }
+        self.emit_with(op, role, arguments);
         self.note(key, to);
         to
+    }
+
+    /// The index of the subroutine for a call, among [`Code::recurrences`].
+    fn subroutine_for(&mut self, function: FunctionId, arguments: &[Reg]) -> usize {
+        let find = |this: &Self, constants: &[Option<Value>]| {
+            (0..this.entries.len()).find(|&index| {
+                let own = this.entries[index].params.iter().map(|&param| this.constant_in(param));
+                this.code.recurrences[index] == function && own.eq(constants.iter().map(Option::as_ref))
+            })
+        };
+        let has_few_values = |value: &&Value| matches!(value, Value::Direction(_) | Value::Bool(_));
+        let mut constants: Vec<Option<Value>> =
+            arguments.iter().map(|&argument| self.constant_in(argument).filter(has_few_values).cloned()).collect();
+        let has_room = self.entries.len() < MAX_SPECIALISED && self.size <= MAX_INLINED_SIZE;
+        if !has_room && find(self, &constants).is_none() {
+            constants.fill(None);
+        }
+        find(self, &constants).unwrap_or_else(|| {
+            let param = |(constant, &argument): (&Option<Value>, &Reg)| match constant {
+                Some(_) => argument,
+                None => self.register_at(0),
+            };
+            let subroutine =
+                Subroutine { params: constants.iter().zip(arguments).map(param).collect(), entry: self.label() };
+            self.entries.push(subroutine);
+            self.code.recurrences.push(function);
+            self.entries.len() - 1
+        })
     }
 
     /// Lowers the body of each recurrence that is called, as a subroutine after the rest of the code.
     pub(super) fn subroutines(&mut self) {
         let mut lowered = 0;
-        while let Some(&(entry, params)) = self.entries.get(lowered) {
+        while let Some(Subroutine { entry, params }) = self.entries.get(lowered).cloned() {
             let function = &self.program[self.code.recurrences[lowered]];
             self.place(entry);
             self.facts.clear();
             (self.is_live, self.sees_rules, self.subroutine) = (true, false, Some(self.code.recurrences[lowered]));
-            self.bindings =
-                (0..).zip(&function.params).map(|(at, &name)| (name, Operand::Reg(params.plus(at)))).collect();
+            self.bindings = function.params.iter().copied().zip(params.into_iter().map(Operand::Reg)).collect();
             let result = self.reg(&function.body);
             self.emit(Op::new(Kind::Return, Reg::NONE, result, Reg::NONE));
             lowered += 1;

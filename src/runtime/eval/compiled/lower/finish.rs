@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use smallvec::SmallVec;
+
 use super::{Label, Lowerer, Piece, liveness};
 use crate::runtime::eval::compiled::code::{Code, Detail, Kind, Op, Reg, Role};
 
@@ -23,6 +25,13 @@ impl Lowerer<'_> {
         for_each_target(&mut code, |target| *target = places[*target as usize]);
         let mut marks = [resume.map_or(0, |label| places[label.0 as usize]), places[first_subroutine.0 as usize]];
         while tidy(&mut code, &mut marks) {}
+        for at in 1..code.ops.len() {
+            if let [before @ Op { kind: Kind::Move, .. }, jump @ Op { kind: Kind::Jump, .. }] =
+                &mut code.ops[at - 1..=at]
+            {
+                before.target = jump.target;
+            }
+        }
         (code.id, code.resume) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), marks[0] as usize);
         let mut is_pinned = self.is_constant;
         let settings = code.settings.iter().map(|(_, reg)| reg);
@@ -31,12 +40,8 @@ impl Lowerer<'_> {
         if resume.is_some() {
             // The inputs and the invariants of a step are needed again in the next one. A subroutine's registers are not.
             let mut is_kept: Vec<bool> = code.depths[..own_registers].iter().map(|&depth| depth == 0).collect();
-            for (&(_, first), &function) in self.entries.iter().zip(&code.recurrences) {
-                is_kept
-                    .iter_mut()
-                    .skip(first.index())
-                    .take(self.program[function].params.len())
-                    .for_each(|it| *it = false);
+            for param in self.entries.iter().flat_map(|subroutine| &subroutine.params) {
+                is_kept.get_mut(param.index()).into_iter().for_each(|it| *it = false);
             }
             is_pinned.iter_mut().zip(is_kept).for_each(|(is_pinned, is_kept)| *is_pinned |= is_kept);
         }
@@ -73,16 +78,17 @@ fn for_each_target(code: &mut Code, mut visit: impl FnMut(&mut u32)) {
 /// Returns whether it has removed any.
 fn tidy(code: &mut Code, marks: &mut [u32]) -> bool {
     thread_jumps(code);
-    let (mut is_target, mut uses) = (vec![false; code.ops.len() + 1], vec![0_u32; code.initial.len()]);
-    for_each_target(code, |target| is_target[*target as usize] = true);
-    marks.iter().for_each(|&mark| is_target[mark as usize] = true);
+    let (mut jumps_to, mut uses) = (vec![0; code.ops.len() + 1], vec![0_u32; code.initial.len()]);
+    for_each_target(code, |target| jumps_to[*target as usize] += 1);
+    marks.iter().for_each(|&mark| jumps_to[mark as usize] += 1);
     for (op, detail) in code.ops.iter().zip(&code.details) {
         liveness::for_each_read(op, detail, |reg| uses[reg.index()] += 1);
     }
     let mut is_kept = vec![true; code.ops.len()];
+    join_merges(code, &uses, &jumps_to, &mut is_kept);
     for at in 0..code.ops.len() {
-        let is_reached = at == 0 || is_target[at] || code.ops[at - 1].kind.falls_through() || !is_kept[at - 1];
-        let (op, next) = (code.ops[at], code.ops.get(at + 1).copied().filter(|_| !is_target[at + 1]));
+        let is_reached = at == 0 || jumps_to[at] > 0 || code.ops[at - 1].kind.falls_through() || !is_kept[at - 1];
+        let (op, next) = (code.ops[at], code.ops.get(at + 1).copied().filter(|_| jumps_to[at + 1] == 0));
         match next {
             _ if !is_kept[at] => {}
             _ if op.kind == Kind::Jump && op.target as usize == at + 1 => is_kept[at] = false,
@@ -97,7 +103,11 @@ fn tidy(code: &mut Code, marks: &mut [u32]) -> bool {
                 (code.ops[at].when, code.ops[at].target, is_kept[at + 1]) = (!op.when, jump.target, false);
             }
             Some(Op { kind: Kind::Move, to, a, merges, .. })
-                if a == op.to && uses[a.index()] == 1 && !op.merges && sets_only_its_result(&op, &code.details[at]) =>
+                if is_kept[at + 1]
+                    && a == op.to
+                    && uses[a.index()] == 1
+                    && !op.merges
+                    && sets_only_its_result(&op, &code.details[at]) =>
             {
                 (code.ops[at].to, code.ops[at].merges, is_kept[at + 1]) = (to, merges, false);
             }
@@ -112,6 +122,34 @@ fn tidy(code: &mut Code, marks: &mut [u32]) -> bool {
     code.ops.retain(|_| for_ops.next() == Some(&true));
     code.details.retain(|_| for_details.next() == Some(&true));
     code.ops.len() < is_kept.len()
+}
+
+/// Where the arms of one branch meet only to hand their value to an outer one, has them set the outer register themselves.
+fn join_merges(code: &mut Code, uses: &[u32], jumps_to: &[usize], is_kept: &mut [bool]) {
+    let mut writers = vec![SmallVec::<[usize; 2]>::new(); uses.len()];
+    for (at, op) in code.ops.iter().enumerate() {
+        liveness::for_each_written(op, |reg| writers[reg.index()].push(at));
+    }
+    let mut is_changed = vec![false; uses.len()];
+    for at in 0..code.ops.len() {
+        let Op { kind: Kind::Move, merges: true, to, a: inner, .. } = code.ops[at] else { continue };
+        let arms = &writers[inner.index()];
+        let leads_here = |&arm: &usize| {
+            let jumps_here = matches!(code.ops[arm + 1], Op { kind: Kind::Jump, target, .. } if target as usize == at);
+            matches!(code.ops[arm], Op { kind: Kind::Move, merges: true, .. })
+                && arm < at
+                && (arm + 1 == at || jumps_here && jumps_to[arm + 1] == 0)
+        };
+        if uses[inner.index()] == 1
+            && arms.len() > 1
+            && !is_changed[inner.index()]
+            && arms.iter().all(leads_here)
+            && jumps_to[at] + usize::from(code.ops[at - 1].kind.falls_through()) == arms.len()
+        {
+            arms.iter().for_each(|&arm| code.ops[arm].to = to);
+            (is_kept[at], is_changed[to.index()]) = (false, true);
+        }
+    }
 }
 
 /// Points each jump past the jumps that it lands on.
@@ -136,7 +174,7 @@ fn is_pure(kind: Kind) -> bool {
 }
 
 fn sets_only_its_result(op: &Op, detail: &Detail) -> bool {
-    matches!(detail.role, Role::Meaning(_) | Role::Call(_)) && !op.kind.jumps()
+    matches!(detail.role, Role::Meaning(_) | Role::Call(_)) && !op.kind.jumps() || op.kind == Kind::Storable
 }
 
 /// Adds the registers that may be left owning memory.

@@ -39,7 +39,7 @@ fn for_each_changed(op: &Op, mut visit: impl FnMut(Reg)) {
 
 /// A pinned register keeps its value from one run or call to the next. The subroutines start at `first_subroutine`.
 pub(super) fn annotate(code: &mut Code, is_pinned: &[bool], first_subroutine: usize) {
-    if !code.ops.iter().any(|op| matches!(op.kind, Kind::Call | Kind::Update | Kind::Emit)) {
+    if !code.ops.iter().any(|op| matches!(op.kind, Kind::Call | Kind::Update | Kind::Emit | Kind::Push)) {
         return;
     }
     let mut live = vec![Bits::default(); code.ops.len()];

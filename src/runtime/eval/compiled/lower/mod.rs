@@ -35,6 +35,7 @@ use crate::compile::program::{Expr, FunctionId, LocalId, Pattern, Program, RuleS
 use crate::data::board::Direction;
 use crate::data::builtin::{Arithmetic, Context, Operator};
 use crate::data::value::{Grid, Type, Value};
+use call::Subroutine;
 use draft::Draft;
 use kept::{Invariant, Likeness};
 
@@ -101,8 +102,8 @@ struct Lowerer<'p> {
     preheaders: Vec<Gap>,
     /// While an invariant is being lowered: its depth, and the number of loops that were open at its start.
     invariant: Option<(u32, u32)>,
-    /// The entry and the first parameter of each of [`Code::recurrences`].
-    entries: Vec<(Label, Reg)>,
+    /// One for each of [`Code::recurrences`].
+    entries: Vec<Subroutine>,
     /// The number of expressions that have been lowered, which bounds inlining.
     size: usize,
     /// The number of times that unrolling copies the code that is being lowered.

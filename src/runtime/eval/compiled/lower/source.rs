@@ -177,6 +177,9 @@ impl<'p> Lowerer<'p> {
         if members.len() < 2 {
             return Source::Members(members.into_vec());
         }
+        if let Some(set) = self.folded_registers(Meaning::Operator(Operator::MakeSet), &members) {
+            return Source::Members(set.items().map(|member| self.constant(member)).collect());
+        }
         let first = self.registers(members.len() as u32);
         let sorted: Vec<Reg> = (0..members.len() as u32).map(|index| first.plus(index)).collect();
         let op = Op { target: members.len() as u32, ..Op::new(Kind::SortMembers, first, Reg::NONE, Reg::NONE) };

@@ -1,10 +1,9 @@
 //! Backtracking, by which one move line gives a move for each option of a `choose` or a `jump to`.
 
 use super::Workspace;
-use crate::data::value::Value;
+use crate::data::value::{Value, copy_of, set};
 use crate::runtime::eval::compiled::code::{Code, Kind, Op, Reg, Role};
 use crate::runtime::eval::compiled::loops::{Extent, member_at};
-use crate::runtime::eval::compiled::quick::{copy_of, set};
 
 /// A place in the code to come back to.
 pub(super) struct ChoicePoint {

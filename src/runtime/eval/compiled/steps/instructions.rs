@@ -5,9 +5,8 @@ use super::workspace::Change;
 use crate::base::stop::{Result, internal_error};
 use crate::compile::program::Update;
 use crate::data::builtin::{Context, SetOperation};
-use crate::data::value::{Layer, PlaceKind, Value};
+use crate::data::value::{Layer, PlaceKind, Value, set};
 use crate::runtime::eval::compiled::code::{Code, Detail, Kind, Op, Role};
-use crate::runtime::eval::compiled::quick::set;
 use crate::runtime::eval::updated;
 use crate::runtime::layout::too_narrow;
 use crate::runtime::step::{MAX_ROUNDS, MAX_SLIDE_TURNS, loop_too_long, negative_cost, slide_too_long, storable};
@@ -181,7 +180,7 @@ impl Workspace {
             return Ok(true);
         }
         if round == i64::from(MAX_ROUNDS) {
-            return Err(loop_too_long().into());
+            return Err(loop_too_long().at(detail.span).into());
         }
         if round.count_ones() == 1 {
             context.meter.spend(self.slots.iter().map(Value::bulk).sum())?;

@@ -20,12 +20,11 @@ use super::blank_grid;
 use super::code::{Code, Setting};
 use super::frame::Frame;
 use super::lower::{self, Unit};
-use super::quick::{copy_of, set};
 use super::run::Run;
 use crate::base::pool::locked;
 use crate::base::stop::{Result, internal_error};
 use crate::compile::program::{Expr, SlotId, StepName};
-use crate::data::value::Value;
+use crate::data::value::{Value, copy_of, set};
 use crate::runtime::eval::{Evaluator, Scope, Situation};
 use crate::runtime::step::Problem;
 

@@ -43,7 +43,7 @@ const GRAMMAR: &[(&str, &str)] = &[
         "$action",
         "«block¦require $bool¦require $bool¦cost = $int¦cost += $int¦cost = heat[next]¦n += 1¦n -= 1¦n = $int¦on = $bool¦keys += $int¦\
         keys -= $int¦keys = {$int}¦facing = dir¦spot = $cell¦dir = «left(dir)¦facing¦slope[next]»¦label = lower(label)¦slide¦slide¦\
-        remove box¦put box at $cell¦remove box, put box at beyond¦box -= $cell¦marks += here¦put heat($int % 2)¦put heat(heat[here])¦remove heat at $cell¦\
+        remove box¦put box at «$cell¦$cell¦{$cell}»¦remove box at {$cell}¦remove box, put box at beyond¦box -= $cell¦marks += here¦put heat($int % 2)¦put heat(heat[here])¦remove heat at $cell¦\
         box = box + dir¦jump to «exit¦beyond¦box»¦arrive before 3 + $int¦wait until $int + 1¦«arrive before¦wait until» 6 - heat[next]¦\
         if $bool { $action } else { $action }¦if true { choose k in «1..2¦keys»; cost = k; «n = k¦slide¦require k == 2¦dir = left(dir)» }¦\
         if true { let p = $cell; require p not in $layer; remove box at p }»",

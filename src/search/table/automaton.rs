@@ -195,6 +195,10 @@ impl Builder<'_> {
     fn moves(&self, evaluator: &mut Evaluator, valuation: u32, here: u32) -> Result<Vec<(usize, Direction)>> {
         let mut moves = Vec::new();
         for (line, written) in self.problem.rules.lines.iter().enumerate() {
+            // The kind of `here` says nothing of the changing layers, since the step into that cell may have changed them.
+            let read = evaluator.program.reads(&written.targets).slots;
+            let are_unread = self.problem.rules.layers().all(|(slot, _)| !read.contains(slot.0));
+            require(are_unread, "the directions depend on a layer that changes", Some(written.targets.span))?;
             let mut oracle =
                 self.oracle(valuation, StepKind { line, heading: Direction::STAY, here, next: here, edges: 0 });
             for target in Probe::new(self.problem, self.read_set, &mut oracle).targets(evaluator, line)?.items() {

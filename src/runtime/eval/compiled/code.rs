@@ -368,7 +368,7 @@ pub(super) enum Task {
     /// The members of `a` that pass a test, or `none` if they must be tried in turn.
     Bisect { names: Pattern, test: Expr, wants_first: bool },
     /// The places of `a` whose trials between them have every result.
-    Representatives(With),
+    Representatives(Box<With>),
     /// At least the first `a` of a list of `states`, or `none` if the whole list is at hand.
     EarlyStates(Expr),
     /// The work so far.

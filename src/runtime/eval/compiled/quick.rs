@@ -431,7 +431,7 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 work => work.undo_to(0),
             },
             Kind::Round | Kind::Turn => match reg!(op.to) {
-                Value::Int(count) if count + 1 < op.slot.into() => result!(Value::Int(count + 1)),
+                Value::Int(count) if count + 1 < i64::from(op.slot) => result!(Value::Int(count + 1)),
                 _ => return at!(),
             },
             Kind::Emit => {

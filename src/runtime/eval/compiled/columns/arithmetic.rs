@@ -64,7 +64,7 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             _ => Mask::EMPTY,
         };
         let is_division = matches!(op.kind, Divide | Remainder);
-        let is_small = |(least, most): Bounds| least >= 0 && most <= i32::MAX.into();
+        let is_small = |(least, most): Bounds| least >= 0 && most <= i64::from(i32::MAX);
         let (mut of_a, mut of_b) = (a.bounds, b.bounds);
         if !bounds_of(op.kind, of_a, of_b).is_some_and(fits::<T>) || is_division && !is_small(of_a) {
             (of_a, of_b) = (self.measured(a), self.measured(b));

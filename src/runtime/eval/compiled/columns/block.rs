@@ -10,7 +10,7 @@ use super::mask::Mask;
 use super::sinks::{Partial, Yield};
 use crate::base::stop::Stop;
 use crate::data::value::{List, Value};
-use crate::runtime::eval::compiled::code::{Kind, Loop, Op, Reg, Role};
+use crate::runtime::eval::compiled::code::{Kind, Loop, Op, Reg, Role, cursor};
 use crate::runtime::eval::compiled::meaning::Meaning;
 use crate::runtime::eval::compiled::quick::is_known;
 use crate::runtime::eval::compiled::run::Run;
@@ -39,6 +39,7 @@ pub struct File<T> {
     /// The registers that have a column, in the order of those.
     in_use: Vec<Reg>,
     /// The first column takes the result of each instruction.
+    #[expect(clippy::vec_box, reason = "storing a result swaps two columns, which are large")]
     columns: Vec<Box<Column<T>>>,
     /// The lanes that wait at later instructions, the nearest last.
     waiting: Vec<(usize, Mask)>,
@@ -311,7 +312,12 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
 
     /// Puts a changing layer in the column that stands for it, and gives the instruction that reads it there.
     fn on_whole_layer(&mut self, op: &Op, kind: Kind) -> Outcome<Op> {
-        let work = self.run.work.as_deref_mut().filter(|work| !work.is_dear_to_load(op.slot.into()));
+        let (next, regs) = (&self.run.ops[self.end], &self.run.frame.regs);
+        let members = match next.kind {
+            Kind::Next => regs[next.a.index()].len(),
+            _ => regs[next.b.plus(cursor::END).index()].int().unwrap_or_default() as u64,
+        };
+        let work = self.run.work.as_deref_mut().filter(|work| !work.is_dear_to_load(op.slot.into(), members));
         let layer = work.ok_or(Setback::Unsuited)?.layer(op.slot.into()).clone();
         self.file.column_mut(op.b).form = Form::Same(layer);
         Ok(Op { kind, consumes: [false; 2], ..*op })

@@ -143,7 +143,10 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             *own == part && whole_list.as_ref().is_some_and(|it| it.is_shared_with(known))
         };
         let outcome = match unzipped.iter().find(is_known) {
-            Some((.., column)) => Ok(self.file.result().copy(column)),
+            Some((.., column)) => {
+                self.file.result().copy(column);
+                Ok(())
+            }
             None => self.gather_parts(op, part).map(|()| {
                 if let (Some(list), Form::Lanes(_)) = (whole_list, &self.file.result().form) {
                     unzipped.truncate(MAX_UNZIPPED);

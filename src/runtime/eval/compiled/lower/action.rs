@@ -165,8 +165,8 @@ impl<'p> Lowerer<'p> {
         let written = at.operands_of(Operator::MakeSet).filter(|_| at.memo.is_none());
         let (kind, places) = match (written, at.only_member()) {
             (Some(members), _) => (Kind::Write, self.regs(members)),
-            (None, Some(member)) => (Kind::Write, [self.reg(member)][..].into()),
-            (None, None) => (Kind::WriteAll, [self.reg(at)][..].into()),
+            (None, Some(member)) if at.memo.is_none() => (Kind::Write, [self.reg(member)][..].into()),
+            (None, _) => (Kind::WriteAll, [self.reg(at)][..].into()),
         };
         let value = match put {
             Some(Some(value)) => self.reg(value),

@@ -363,6 +363,7 @@ impl<'p> Lowerer<'p> {
                 let mut join = self.join();
                 self.with_label(|this, absent| {
                     let source = this.source(items, absent);
+                    source.clipped_with().into_iter().for_each(|reg| this.jump_if_none(reg, true, absent));
                     let total = this.fold_members(fold, &source);
                     this.arrive(&mut join, Operand::Reg(total));
                 });

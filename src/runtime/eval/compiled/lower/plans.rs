@@ -49,7 +49,7 @@ impl<'p> Lowerer<'p> {
     fn representatives(&mut self, with: &With, trial: &Expr, names: &Pattern, places: Reg) -> Reg {
         self.in_block(|this| {
             this.bind(names, Operand::Reg(Reg::NONE));
-            this.service(Task::Representatives(with.clone()), &[trial], places)
+            this.service(Task::Representatives(Box::new(with.clone())), &[trial], places)
         })
     }
 

@@ -38,6 +38,17 @@ pub(super) enum Source {
     Filtered(Box<Source>, Members, bool),
 }
 
+impl Source {
+    /// The operand that makes the whole collection a clipped `none` if it is one itself. A loop still has members then.
+    pub fn clipped_with(&self) -> Option<Reg> {
+        match self {
+            Self::Ray { obstacles: Some(Members::Whole(obstacles)), .. } => Some(*obstacles),
+            Self::Taken(members, _) => members.clipped_with(),
+            _ => None,
+        }
+    }
+}
+
 /// Lowers the body of a loop for one member. The label leads to the next member.
 pub(super) type Body<'b, 'p> = &'b mut dyn FnMut(&mut Lowerer<'p>, Operand, Label);
 
@@ -142,13 +153,11 @@ impl<'p> Lowerer<'p> {
             }
             ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Ray && self.is_fusable(expr) => {
                 let regs = self.regs(&arguments[..2]);
-                let obstacles = arguments.get(2).map(|layer| match self.members_of(layer) {
-                    Members::Whole(layer) => Members::Whole(self.apply(Meaning::Unclipped, &[layer], &[])),
-                    split => split,
-                });
+                let obstacles = arguments.get(2).map(|layer| self.members_of(layer));
                 regs.iter().for_each(|&reg| self.jump_if_none(reg, true, absent));
                 if let Some(Members::Whole(reg) | Members::Part(_, reg)) = obstacles {
-                    self.jump_if_none(reg, true, absent);
+                    let rest = self.apply(Meaning::Unclipped, &[reg], &[]);
+                    self.jump_if_none(rest, true, absent);
                 }
                 Source::Ray { start: regs[0], direction: regs[1], obstacles }
             }

@@ -113,7 +113,7 @@ impl Workspace {
     fn sifted(&mut self, context: &mut Context, slot: usize, set: &Value, are_in: bool) -> Result<Value> {
         context.meter.spend(set.bulk())?;
         match set.unclipped() {
-            Value::Layer(set) if set.places().is_listed() || self.is_dear_to_load(slot) => {
+            Value::Layer(set) if set.places().is_listed() || self.is_dear_to_load(slot, set.len() as u64) => {
                 let kept = set.places().iter().filter(|&place| self.has(slot, place) == are_in).collect();
                 Ok(set.restricted_to(kept).into())
             }

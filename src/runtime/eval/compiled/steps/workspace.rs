@@ -15,7 +15,7 @@ use crate::compile::program::SlotId;
 use crate::data::board::Cell;
 use crate::data::value::{CostUnit, Layer, PlaceKind, Places, Value};
 use crate::runtime::eval::compiled::code::StepEnd;
-use crate::runtime::layout::{Layout, UndoLog};
+use crate::runtime::layout::{LayerField, Layout, UndoLog};
 use crate::runtime::step::{Problem, Timing};
 
 /// Where a move has led.
@@ -170,9 +170,12 @@ impl Workspace {
         }
     }
 
-    /// Whether making a layer whole takes far longer than reading some of its places.
-    pub fn is_dear_to_load(&self, slot: usize) -> bool {
-        self.accesses.is_some() || self.slots[slot].is_none() && self.layout.layer(slot).is_large()
+    /// Whether making a layer whole takes far longer than reading so many of its places.
+    pub fn is_dear_to_load(&self, slot: usize, reads: u64) -> bool {
+        const MEMBERS_PER_READ: u64 = 4;
+        let is_large =
+            |field: &LayerField| field.is_large() && field.count(&self.row) as u64 / MEMBERS_PER_READ >= reads;
+        self.accesses.is_some() || self.slots[slot].is_none() && is_large(self.layout.layer(slot))
     }
 
     /// A changing layer as a whole.

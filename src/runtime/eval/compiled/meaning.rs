@@ -21,6 +21,8 @@ pub(super) enum Meaning {
     CountCommon,
     /// The items of a collection as a list. Plain `none` stays.
     Items,
+    /// The number of items of a list, or the greatest int if it has more.
+    Length,
     /// The collection that a clipped `none` stands for. Any other value stays.
     Unclipped,
     /// The `count` of each item of a collection.
@@ -90,6 +92,7 @@ impl Meaning {
                     Value::list(other.items().collect())
                 }
             }),
+            (Self::Length, [list]) => Ok(Value::Int(list.len().try_into().unwrap_or(i64::MAX))),
             (Self::Unclipped, [value]) => Ok(value.unclipped().clone()),
             (Self::Sizes, [Value::List(list)]) if list.sizes().is_some() => {
                 Ok(List::computed(Sizes(list.clone())).into())
@@ -154,6 +157,7 @@ impl Meaning {
             (Self::Operator(Operator::ToSet | Operator::MakeSet), [Type::Int]) => Kind::Singleton,
             (Self::CodeOfSymbol, _) => Kind::CodeOfSymbol,
             (Self::CodeAt, _) => Kind::CodeAt,
+            (Self::Length, _) => Kind::Count,
             (Self::Leap, _) => Kind::Leap,
             (Self::Wait, _) => Kind::Greatest,
             (Self::Deadline, _) => Kind::Least,

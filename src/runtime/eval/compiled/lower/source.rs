@@ -200,7 +200,7 @@ impl<'p> Lowerer<'p> {
         let regs = self.regs(arguments);
         let lists = [0, 1].map(|side| self.apply(Meaning::Items, &[regs[side]], &[]));
         lists.iter().for_each(|&list| self.jump_if_none(list, true, absent));
-        let counts = lists.map(|list| self.apply(Meaning::builtin(Id::Count), &[list], &[&Type::Unknown]));
+        let counts = lists.map(|list| self.apply(Meaning::Length, &[list], &[]));
         let (common, one) = (self.apply(Meaning::builtin(Id::Min), &counts, &[&Type::Int; 2]), self.constant(1));
         Source::Zip(lists, self.operate(Operator::Arithmetic(Arithmetic::Subtract), &[common, one]))
     }

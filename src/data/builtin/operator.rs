@@ -207,9 +207,15 @@ impl Operator {
 impl Comparison {
     /// A list that is not stored may be far too long to go through, so this heeds the limits.
     fn holds_of_lists(self, context: &mut Context, a: &Value, b: &Value) -> Result<bool> {
+        let is_equality = matches!(self, Self::Equal | Self::NotEqual);
+        if let (true, Value::List(own), Value::List(other)) = (is_equality, a, b)
+            && let Some((own, other)) = own.stored().zip(other.stored())
+        {
+            context.meter.spend(own.len().min(other.len()) / 8)?;
+            return self.holds(a, b);
+        }
         for (a, b) in a.items().zip(b.items()) {
             context.meter.spend(1)?;
-            let is_equality = matches!(self, Self::Equal | Self::NotEqual);
             if !a.same(&b) || !is_equality && a.is_none() && a.order(&b)?.is_ne() {
                 return self.holds(&a, &b);
             }

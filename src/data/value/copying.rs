@@ -23,7 +23,20 @@ pub fn copy_of(value: &Value) -> Value {
         Value::Int(int) => Value::Int(int),
         Value::Cell(cell) => Value::Cell(cell),
         Value::Direction(direction) => Value::Direction(direction),
+        Value::None => Value::None,
         Value::Layer(ref layer) => Value::Layer(layer.clone()),
         _ => value.clone(),
+    }
+}
+
+/// [`set`] for a value that a call has just made. It is stored by its parts, for the same reason as in [`copy_of`].
+#[inline(always)]
+pub fn set_to_result(place: &mut Value, value: Value) {
+    match value {
+        Value::Int(int) => set(place, Value::Int(int)),
+        Value::Cell(cell) => set(place, Value::Cell(cell)),
+        Value::Layer(layer) => set(place, Value::Layer(layer)),
+        Value::List(list) => set(place, Value::List(list)),
+        other => set(place, other),
     }
 }

@@ -25,7 +25,7 @@ use std::hash::{Hash, Hasher};
 use triomphe::Arc;
 
 pub(crate) use builder::{LayerBuilder, PlacesBuilder};
-pub(crate) use copying::{copy_of, set};
+pub(crate) use copying::{copy_of, set, set_to_result};
 pub(crate) use cost::CostUnit;
 pub(crate) use cycle::{Cycle, Lap, never_settles};
 pub(crate) use dense::DenseInts;
@@ -338,7 +338,12 @@ impl Value {
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::Layer(a), Self::Layer(b)) => a.len() == b.len() && a.places().is_subset(b.places()),
             (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order.is_eq(),
-            (Self::List(_), Self::List(_)) | (Self::Tuple(_), Self::Tuple(_)) | (Self::Set(_), Self::Set(_)) => {
+            _ if let Some((a, b)) = self.stored_items().zip(other.stored_items()) => {
+                let is_same =
+                    |(a, b): (&Self, &Self)| if let (Self::Int(a), Self::Int(b)) = (a, b) { a == b } else { a.same(b) };
+                a.len() == b.len() && a.iter().zip(b).all(is_same)
+            }
+            (Self::List(_), Self::List(_)) | (Self::Set(_), Self::Set(_)) => {
                 self.len() == other.len() && self.items().zip(other.items()).all(|(a, b)| a.same(&b))
             }
             (Self::Cell(a), Self::Cell(b)) => a == b,

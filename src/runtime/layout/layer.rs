@@ -138,7 +138,7 @@ impl LayerField {
     }
 
     /// The value at a place, or `none`.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, row: &[u64], place: u32) -> Value {
         match (&self.values, self.code(row, place)) {
             (Values::Palette(palette), code) => copy_of(palette.value(code)),

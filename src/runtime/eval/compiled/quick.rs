@@ -13,7 +13,7 @@ use super::table::Tables;
 use crate::base::meter::Meter;
 use crate::data::board::Cell;
 use crate::data::builtin::{Arithmetic, SetOperation};
-use crate::data::value::{Grid, PlaceKind, Value, copy_of, set};
+use crate::data::value::{Grid, PlaceKind, Value, copy_of, set, set_to_result};
 use crate::runtime::step::walker_of_turn;
 
 /// What the quick paths use besides the frame.
@@ -80,6 +80,12 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
             ($value:expr) => {{
                 let value = $value;
                 set(&mut reg!(op.to), value);
+            }};
+        }
+        macro_rules! returned {
+            ($value:expr) => {{
+                let value = $value;
+                set_to_result(&mut reg!(op.to), value);
             }};
         }
         // The commonest values are stored by their parts. Storing one whole would wait for the stores that have made it.
@@ -210,7 +216,7 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
             },
             Kind::CodeOfSymbol => result!(Value::Int(or_stop!(code_of_symbol(grid, &reg!(op.a))))),
             Kind::CodeAt => result!(Value::Int(or_stop!(code_at(&reg!(op.a), &reg!(op.b))))),
-            Kind::LookUp => copy!(op.to, &reg!(op.a).look_up(&reg!(op.b))),
+            Kind::LookUp => returned!(reg!(op.a).look_up(&reg!(op.b))),
             Kind::Field => match (&reg!(op.a), &reg!(op.b)) {
                 (Value::List(list), &Value::Int(index)) => {
                     result!(list.field_in_any_order(index as u64, op.target as usize))
@@ -263,6 +269,7 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 let is_less = match (&reg!(op.a), &reg!(op.b)) {
                     (Value::Int(a), Value::Int(b)) => a < b,
                     (Value::Real(a), Value::Real(b)) => a < b,
+                    (Value::Cell(a), Value::Cell(b)) => a < b,
                     (Value::None, Value::Int(_)) => false,
                     (Value::Int(_), Value::None) => true,
                     _ => return at!(),
@@ -352,11 +359,17 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
 
             Kind::Sum => match (&reg!(op.to), &reg!(op.a)) {
                 (&Value::Int(total), &Value::Int(item)) => result!(Value::Int(or_stop!(total.checked_add(item)))),
+                (&Value::Real(total), &Value::Real(item)) => {
+                    result!(or_stop!(Arithmetic::Add.checked_on_reals(total, item)))
+                }
                 _ => return at!(),
             },
             Kind::Min | Kind::Max => match (&reg!(op.to), &reg!(op.a)) {
                 (&Value::Int(best), &Value::Int(item)) => {
                     result!(Value::Int(if op.kind == Kind::Min { best.min(item) } else { best.max(item) }));
+                }
+                (&Value::Real(best), &Value::Real(item)) => {
+                    result!(Value::Real(if op.kind == Kind::Min { best.min(item) } else { best.max(item) }));
                 }
                 (Value::None, &Value::Int(item)) if matches!(reg!(op.to.plus(1)), Value::Int(0)) => {
                     result!(Value::Int(item));
@@ -388,7 +401,7 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
             Kind::Call => goto!(or_stop!(calls.call(at!(), regs, around))),
             Kind::Return => goto!(or_stop!(calls.leave(op, around.code, around.tables, regs)) + 1),
 
-            Kind::LoadVariable => copy!(op.to, &work!().variable(op.slot.into())),
+            Kind::LoadVariable => returned!(work!().variable(op.slot.into())),
             Kind::IfWithin => {
                 let (least, most) = (or_stop!(reg!(op.b).int()), or_stop!(reg!(op.b.plus(1)).int()));
                 jump_if!(reg!(op.a).int().is_some_and(|int| least <= int && int <= most) == op.when);
@@ -403,7 +416,7 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 jump_if!(reg!(op.a).place().is_some_and(|(_, place)| work.has(op.slot.into(), place)) == op.when);
             }
             Kind::ValueInLayer => match reg!(op.a).place() {
-                Some((_, place)) => copy!(op.to, &work!().value_at(op.slot.into(), place)),
+                Some((_, place)) => returned!(work!().value_at(op.slot.into(), place)),
                 None => result!(Value::None),
             },
             Kind::Write => {

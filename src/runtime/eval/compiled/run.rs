@@ -11,7 +11,7 @@ use super::steps::Workspace;
 use crate::base::diagnostic::Code as Fault;
 use crate::base::stop::{Result, Stop, internal_error};
 use crate::data::builtin::{Id, Operator, Total, add_item_in_place, take_in_place};
-use crate::data::value::{Tuple, Value, copy_of, set};
+use crate::data::value::{Tuple, Value, copy_of, set, set_to_result};
 use crate::runtime::eval::{Evaluator, Scope, none_as_condition};
 
 pub(super) struct Run<'r, 'a> {
@@ -109,7 +109,7 @@ impl Run<'_, '_> {
                 let jumps = if op.kind.is_test() {
                     result.map(|value| matches!(value, Value::Bool(truth) if truth == op.when))?
                 } else {
-                    store(&mut regs[op.to.index()], result)?;
+                    result.map(|value| set_to_result(&mut regs[op.to.index()], value))?;
                     op.kind == Kind::StepOrJump && regs[op.to.index()].is_none()
                 };
                 return Ok(if jumps { op.target as usize } else { at + 1 });
@@ -137,7 +137,7 @@ impl Run<'_, '_> {
             }
             _ => return Err(internal_error("an instruction has operands that it cannot take").into()),
         };
-        store(&mut self.frame.regs[op.to.index()], result).map(|()| at + 1)
+        result.map(|value| set_to_result(&mut self.frame.regs[op.to.index()], value)).map(|()| at + 1)
     }
 
     /// Gives an item to the sink at this place. Returns whether the loop is to be left for the sink's target.
@@ -175,18 +175,4 @@ impl Run<'_, '_> {
         }
         Ok(true)
     }
-}
-
-/// Stores the result of a call by its parts. Storing it whole would wait for the stores with which the call has made it.
-#[inline(always)]
-fn store(register: &mut Value, result: Result<Value>) -> Result<()> {
-    match result {
-        Ok(Value::Int(int)) => set(register, Value::Int(int)),
-        Ok(Value::Bool(truth)) => set(register, Value::Bool(truth)),
-        Ok(Value::Layer(layer)) => set(register, Value::Layer(layer)),
-        Ok(Value::List(list)) => set(register, Value::List(list)),
-        Ok(Value::Text(text)) => set(register, Value::Text(text)),
-        other => set(register, other?),
-    }
-    Ok(())
 }

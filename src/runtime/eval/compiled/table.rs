@@ -110,22 +110,24 @@ impl Table {
         }
     }
 
-    /// An argument as a number of at most `width` bits. Each parameter has one type, so the type need not be in it.
+    /// An argument as a number of at most `width` bits. Each parameter has one type, so the type need not be in it. `none` is
+    /// 0, which is a cell of the fence.
     #[inline(always)]
     fn packed(&self, argument: &Value) -> Option<u64> {
         const PART_BITS: u32 = 4;
         let bits = match *argument {
             Value::Cell(cell) => cell.0.into(),
-            Value::Int(int) => int.wrapping_add(1 << self.width >> 1) as u64,
+            Value::Int(int) => (int as u64).wrapping_add(1 << self.width >> 1),
             Value::Direction(direction) => {
                 let [level, row, col] = direction.parts().map(|part| (part + (1 << PART_BITS >> 1)) as u64);
                 ((level | row | col) >> PART_BITS == 0).then_some((level << PART_BITS | row) << PART_BITS | col)?
             }
-            Value::Bool(truth) => truth.into(),
+            Value::Bool(truth) => u64::from(truth) + 1,
             Value::SmallSet(mask) => mask,
+            Value::None => return Some(0),
             _ => return None,
         };
-        (bits >> self.width == 0).then_some(bits)
+        (bits != 0 && bits >> self.width == 0).then_some(bits)
     }
 
     /// The entry for a call.
@@ -414,5 +416,22 @@ impl Run<'_, '_> {
             return Err(too_deep(program.tuning.max_call_depth()));
         }
         evaluator.context.meter.spend(8)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_ints_are_packed_however_many_parameters_there_are() {
+        for params in ["a", "a, b", "a, b, c", "a, b, c, d, e"] {
+            let zeros = params.replace(char::is_alphabetic, "0");
+            let text = format!("let f({params}) = if a == 0 then 0 else f({params})\nquery f({zeros})");
+            let puzzle = crate::Puzzle::compile("test", text).ok().unwrap();
+            let table = Table::new(&puzzle.program, FunctionId(0), 0, 1);
+            let codes = [-1000, -1, 0, 1, 1000].map(|int| table.packed(&Value::Int(int)).unwrap());
+            assert!(codes.is_sorted_by(|a, b| a < b), "{params}");
+        }
     }
 }

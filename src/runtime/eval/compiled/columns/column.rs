@@ -2,8 +2,8 @@
 
 use super::kernels::{self, Ints, Lane};
 use super::mask::Mask;
-use crate::data::board::{Cell, Edge};
-use crate::data::value::{List, Value};
+use crate::data::board::{Cell, Direction, Edge};
+use crate::data::value::{List, Value, copy_of};
 
 /// The type of the values whose ints are in lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,7 +12,12 @@ pub enum Tag {
     Bool,
     Cell,
     Edge,
+    /// A short one, with [`PART_BITS`] for each part, so that the ints are in the order of the directions.
+    Direction,
 }
+
+const PART_BITS: u32 = 10;
+const LEAST_PART: i64 = -(1 << PART_BITS) / 2;
 
 /// The least and the greatest int of the lanes that have a value.
 pub type Bounds = (i64, i64);
@@ -62,6 +67,11 @@ impl Tag {
             Value::Bool(truth) => (Self::Bool, truth.into()),
             Value::Cell(cell) => (Self::Cell, cell.0.into()),
             Value::Edge(edge) => (Self::Edge, edge.0.into()),
+            Value::Direction(direction) => {
+                let [level, row, col] = direction.parts().map(|part| part - LEAST_PART);
+                ((level | row | col) >> PART_BITS == 0)
+                    .then_some((Self::Direction, (level << PART_BITS | row) << PART_BITS | col))?
+            }
             _ => return None,
         })
     }
@@ -73,6 +83,11 @@ impl Tag {
             Self::Bool => Value::Bool(int != 0),
             Self::Cell => Value::Cell(Cell(int as u32)),
             Self::Edge => Value::Edge(Edge(int as u32)),
+            Self::Direction => {
+                let [level, row, col] =
+                    [2, 1, 0].map(|at| ((int >> (at * PART_BITS)) % (1 << PART_BITS) + LEAST_PART) as i32);
+                Value::Direction(Direction { level, row, col })
+            }
         }
     }
 }
@@ -143,10 +158,10 @@ impl<T: Lane> Column<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, lane: usize) -> Value {
         match &self.form {
-            Form::Same(value) => value.clone(),
+            Form::Same(value) => copy_of(value),
             Form::Run(..) | Form::Lanes(_) if self.nones.contains(lane) => Value::None,
             Form::Run(tag, first) => tag.value(first.wrapping_add(lane as i64)),
             Form::Lanes(tag) => tag.value(self.lanes[lane].into()),

@@ -234,6 +234,12 @@ fn add_window<T: Lane>(builder: &mut Builder, given: &Yield<T>, is_only: bool) -
         places.overhangs |= present != given.lanes;
         return true;
     }
+    if let (Builder::ValuedLayer(layer), Form::Lanes(Tag::Cell | Tag::Edge), true) =
+        (&mut *builder, &given.items.form, is_only)
+    {
+        present.for_each(|lane| layer.add_at(given.items.lanes[lane].into() as u32, &given.values.get(lane)));
+        return true;
+    }
     let Form::Run(Tag::Cell | Tag::Edge, first) = given.items.form else { return false };
     match (builder, given.values.numbers()) {
         (Builder::Places(places), _) => {

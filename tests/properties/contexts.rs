@@ -46,7 +46,7 @@ const GRAMMAR: &[(&str, &str, &str)] = &[
     ),
     (
         "$loop",
-        "for «c in cells¦k in 0..2¦c in heat¦k in [k, 1]»",
+        "for «c in cells¦k in 0..2¦k in -1..4¦c in heat¦k in [k, 1]»",
         "«for c in «$layer¦$layer¦$cells¦$cells»¦for k in «$list¦$set»¦for (k, c) in $pairs¦for d in $ways let c = c + d¦\
         for t in $text let k = int(t)¦for part in combinations($layer, 2) let c = last(part)»«¦¦ if $bool¦ let k = $int»",
     ),
@@ -61,7 +61,7 @@ const GRAMMAR: &[(&str, &str, &str)] = &[
     (
         "$cell",
         "«c¦c¦c¦(c + south)¦top_left¦bottom_right»",
-        "«($cell «+¦+¦-» $way)¦«first¦last»(«$layer¦$cells»)¦above[$cell]¦cell($int % 3, 1)¦($cell otherwise c)¦$pair[1]¦$cells[$int]¦\
+        "«($cell «+¦+¦-» $way)¦«first¦last»(«$layer¦$cells»)¦above[$cell]¦cell(«$int % 3, 1¦$int, $int¦1, k¦k, c.col»)¦($cell otherwise c)¦$pair[1]¦$cells[$int]¦\
         (if $bool then $cell else $cell)¦«min¦max¦first»($cell $loop)»",
     ),
     (

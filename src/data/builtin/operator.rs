@@ -309,9 +309,13 @@ fn contains(context: &mut Context, collection: &Value, member: &Value) -> Result
             if let Some((first, last)) = list.bounds() {
                 return Ok(member.int().is_some_and(|int| (first..=last).contains(&int)));
             }
-            if let (Some(items), Some(cell)) = (list.stored(), member.cell()) {
+            if let Some(items) = list.stored() {
                 context.meter.spend(items.len() / 4)?;
-                return Ok(items.iter().any(|item| item.cell() == Some(cell)));
+                return Ok(match *member {
+                    Value::Int(int) => items.iter().any(|item| item.int() == Some(int)),
+                    Value::Cell(cell) => items.iter().any(|item| item.cell() == Some(cell)),
+                    _ => items.iter().any(|item| item.same(member)),
+                });
             }
             for item in collection.items() {
                 context.meter.spend(1)?;

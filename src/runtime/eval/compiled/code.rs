@@ -85,6 +85,8 @@ pub(super) enum Kind {
     /// The coordinate of a cell or a direction along the axis in `target`.
     Coordinate,
     MakeCell,
+    /// `manhattan` of two cells.
+    Distance,
     Count,
     /// As `Apply`, but it changes an operand in place if this is its last use and nothing else holds it.
     Update,

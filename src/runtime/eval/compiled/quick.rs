@@ -232,6 +232,10 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
             Kind::MakeCell => {
                 result!(grid.board.cell([0, or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).int())]).into())
             }
+            Kind::Distance => {
+                let between = grid.board.direction(or_stop!(reg!(op.a).cell()), or_stop!(reg!(op.b).cell()));
+                result!(Value::Int(grid.board.shape.steps(between)));
+            }
             Kind::Count => match &reg!(op.a) {
                 Value::List(list) => result!(Value::Int(or_stop!(list.len().try_into().ok()))),
                 Value::Layer(layer) => result!(Value::Int(layer.len() as i64)),
@@ -332,6 +336,11 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                             }
                             Value::List(list) if let Some((first, _)) = list.bounds() => {
                                 result!(Value::Int(first.wrapping_add(position)));
+                                position + 1
+                            }
+                            &Value::SmallSet(mask) => {
+                                let rest = (0..position).fold(mask, |rest, _| rest & rest.wrapping_sub(1));
+                                result!(Value::Int(rest.trailing_zeros().into()));
                                 position + 1
                             }
                             Value::List(_) if op.a != op.to => {

@@ -19,7 +19,7 @@ const PAGE_BITS: u32 = 4;
 
 /// Calls that differ only in a cell share a row with an entry for every cell, while the rows have no more entries than this
 /// between them, or are no more than so many. Memory that is never touched costs nothing.
-const MAX_ENTRIES_IN_ROWS: usize = 1 << 20;
+const MAX_ENTRIES_IN_ROWS: usize = 1 << 22;
 const FEW_ROWS: usize = 8;
 
 /// A call on a tail of a list is looked up all the same if the tail is longer than this, since calls on many tails of one

@@ -1,6 +1,8 @@
 //! Cells and layers in lanes. Members that are cells in reading order are a window of the board, and a step only moves that
 //! window. Memberships and values are then read a word or a vector at a time.
 
+use std::hint::select_unpredictable;
+
 use super::block::{Block, Outcome};
 use super::column::{Column, Form, Tag, fits};
 use super::kernels::{self, Divisor, Ints, Lane};
@@ -47,6 +49,16 @@ fn stay_on_board(board: &Board, first: i64, direction: Direction, width: usize) 
         lane += board.range(2).end + 1 - col;
     }
     mask
+}
+
+/// The number of cell indexes in a row, with the fence on both sides.
+fn row_length(board: &Board) -> i64 {
+    board.range(2).end - board.range(2).start + 2
+}
+
+/// The lanes to which a kernel has given the first cell of the fence, because they are off the board.
+fn fence_lanes<T: Lane>(cells: &[T]) -> Mask {
+    kernels::compare(Ints::Each(cells), Ints::Same(T::default()), |cell, fence| cell == fence)
 }
 
 impl<T: Lane> Block<'_, '_, '_, T> {
@@ -148,7 +160,7 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         let (board, axis, width) = (&self.run.evaluator.context.grid.board, op.target as usize, self.width);
         self.file.column_mut(op.a).fill(width);
         let (result, cells, _) = self.file.split(op.a, op.a);
-        let (range, row_length) = (board.range(axis), board.range(2).end - board.range(2).start + 2);
+        let (range, row_length) = (board.range(axis), row_length(board));
         let (Some(Tag::Cell), Some(divisor), false) =
             (cells.tag(), Divisor::new(row_length), board.shape.has_levels || axis == 0)
         else {
@@ -184,8 +196,7 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         [op.a, op.b].into_iter().for_each(|reg| self.file.column_mut(reg).fill(width));
         let (result, cells, factors) = self.file.split(op.a, op.b);
         let (Some(cells), Some(factors)) = (cells.numbers(), factors.numbers()) else { return false };
-        let ([rows, cols], row_length) =
-            ([1, 2].map(|axis| board.range(axis)), board.range(2).end - board.range(2).start + 2);
+        let ([rows, cols], row_length) = ([1, 2].map(|axis| board.range(axis)), row_length(board));
         // With these sizes nothing below wraps, even in narrow lanes.
         let reach = factors
             .bounds
@@ -208,18 +219,55 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             let row = divisor.quotient(cell);
             let (row, col) = (row.plus(factor.times(by_row)), cell.minus(row.times(length)).plus(factor.times(by_col)));
             let is_on_board = (row > fence) & (row <= height) & (col > fence) & (col <= breadth);
-            std::hint::select_unpredictable(is_on_board, row.times(length).plus(col), fence)
+            select_unpredictable(is_on_board, row.times(length).plus(col), fence)
         });
-        let strays = kernels::compare(Ints::Each(out), Ints::Same(fence), |cell, fence| cell == fence);
-        result.nones |= strays & active;
+        result.nones |= fence_lanes(&result.lanes) & active;
         true
     }
 
-    pub fn make_cells(&mut self, op: &Op) -> bool {
-        let (board, width) = (&self.run.evaluator.context.grid.board, self.width);
+    pub fn make_cells(&mut self, op: &Op) -> Outcome<bool> {
+        let (board, width, active) = (&self.run.evaluator.context.grid.board, self.width, self.active);
+        // An endless board must learn of each cell that its window lacks.
+        if board.shape.is_endless || board.shape.has_levels || self.number_operands([op.a, op.b])?.is_none() {
+            return Ok(false);
+        }
         let (result, rows, cols) = self.file.split(op.a, op.b);
-        let cell_at =
-            |lane| rows.get(lane).int().zip(cols.get(lane).int()).and_then(|(row, col)| board.cell([0, row, col]));
-        result.gather(&self.active, width, |lane| cell_at(lane).into())
+        let ([row_range, col_range], nones) = ([1, 2].map(|axis| board.range(axis)), cols.nones);
+        if let (Some(&Value::Int(row)), &Form::Run(_, first)) = (rows.same(), &cols.form)
+            && let Some(cell) = board.cell([0, row, first]).filter(|_| col_range.contains(&cols.bounds.1))
+        {
+            result.set_run(Tag::Cell, cell.0.into(), nones, width);
+            return Ok(true);
+        }
+        let (Some(rows), Some(cols)) = (rows.numbers(), cols.numbers()) else { return Ok(false) };
+        let [top, bottom, left, right, length] =
+            [row_range.start - 1, row_range.end, col_range.start - 1, col_range.end, row_length(board)].map(T::cut);
+        let out = result.set_lanes(Tag::Cell, (0, board.frame() as i64), *rows.nones | *cols.nones, width);
+        kernels::combine(out, rows.ints, cols.ints, |row: T, col: T| {
+            let is_on_board = (row > top) & (row < bottom) & (col > left) & (col < right);
+            select_unpredictable(is_on_board, row.minus(top).times(length).plus(col.minus(left)), T::default())
+        });
+        result.nones |= fence_lanes(&result.lanes) & active;
+        Ok(true)
+    }
+
+    /// `manhattan` of two cells.
+    pub fn distances(&mut self, op: &Op) -> Outcome<bool> {
+        let (board, width) = (&self.run.evaluator.context.grid.board, self.width);
+        let is_flat = !board.shape.has_levels && !board.shape.is_hex;
+        let Some(divisor) = Divisor::new(row_length(board)).filter(|_| is_flat) else { return Ok(false) };
+        self.number_operands([op.a, op.b])?;
+        let (result, from, to) = self.file.split(op.a, op.b);
+        let (Some(from), Some(to), length) = (from.numbers(), to.numbers(), T::cut(row_length(board))) else {
+            return Ok(false);
+        };
+        let longest = row_length(board) + board.range(1).end - board.range(1).start;
+        let out = result.set_lanes(Tag::Int, (0, longest), *from.nones | *to.nones, width);
+        kernels::combine(out, from.ints, to.ints, |from: T, to: T| {
+            let rows = divisor.quotient(from).minus(divisor.quotient(to));
+            let size = |int: T| int.max(T::default().minus(int));
+            size(rows).plus(size(from.minus(to).minus(rows.times(length))))
+        });
+        Ok(true)
     }
 }

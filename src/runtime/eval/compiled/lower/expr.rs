@@ -230,8 +230,27 @@ impl<'p> Lowerer<'p> {
             (Operator::MakeSet, _) if let Type::Layer(kind, _) = expr.ty => {
                 self.apply_to(Meaning::LayerOfOperands(kind), operands)
             }
+            (Operator::Arithmetic(_), _) => self.arithmetic(expr),
             (Operator::Geometry(operation), [a, b]) => self.geometry(operation, a, b),
             _ => self.apply_to(Meaning::Operator(operator), operands),
+        })
+    }
+
+    /// Lowers a chain such as `a + b - c` from the left. A long one would not fit a browser's stack if that were done by
+    /// recursion.
+    fn arithmetic(&mut self, whole: &'p Expr) -> Reg {
+        let (mut first, mut links) = (whole, Vec::new());
+        while let ExprKind::Operator(operator @ Operator::Arithmetic(_), sides) = &first.kind
+            && (links.is_empty() || first.memo.is_none() && self.invariant_depth(first).is_none())
+        {
+            links.push((*operator, &sides[1], first.span));
+            first = &sides[0];
+        }
+        self.size += links.len() - 1;
+        let first = self.reg(first);
+        links.into_iter().rfold(first, |left, (operator, right, span)| {
+            let right = self.reg(right);
+            self.at(span, |this| this.operate(operator, &[left, right]))
         })
     }
 

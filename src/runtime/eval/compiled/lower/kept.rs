@@ -48,8 +48,7 @@ impl<'p> Lowerer<'p> {
         let limit = self.invariant.filter(|it| !is_in_a_loop_of_its_own(it)).map_or(self.depth(), |(depth, _)| depth);
         // A state has few moves, and most are blocked early, so only a loop is worth keeping from one to the next.
         let is_among_moves = self.rules.is_some() && self.depth() <= super::moves::DEPTH_OF_A_MOVE;
-        let is_worth_it = if is_among_moves { self.is_loop(expr) } else { is_dear(expr) || self.is_loop(expr) };
-        if limit == 0 || self.on_overflow.is_some() || !is_worth_it {
+        if limit == 0 || self.on_overflow.is_some() || !(self.is_loop(expr) || !is_among_moves && is_dear(expr)) {
             return None;
         }
         let depth = self.inputs_of(expr).iter().map(|reg| self.code.depths[reg.index()]).max().unwrap_or(0);
@@ -141,9 +140,9 @@ impl<'p> Lowerer<'p> {
 /// Whether working an expression out takes clearly longer than looking whether it is known.
 fn is_dear(expr: &Expr) -> bool {
     const DEAR: usize = 3;
-    fn weight(expr: &Expr) -> usize {
-        let mut total = match &expr.kind {
-            _ if expr.memo.is_some() => return 0,
+    fn add_weight(expr: &Expr, total: &mut usize) {
+        *total += match &expr.kind {
+            _ if expr.memo.is_some() || *total >= DEAR => return,
             ExprKind::Const(_) | ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::State(..) | ExprKind::Step(_) => {
                 0
             }
@@ -157,8 +156,9 @@ fn is_dear(expr: &Expr) -> bool {
             }
             _ => DEAR,
         };
-        expr.for_each_child(&mut |child| total += if total < DEAR { weight(child) } else { 0 });
-        total
+        expr.for_each_child(&mut |child| add_weight(child, total));
     }
-    !matches!(expr.kind, ExprKind::Operator(Operator::MakeTuple, _)) && weight(expr) >= DEAR
+    let mut total = 0;
+    add_weight(expr, &mut total);
+    total >= DEAR && !matches!(expr.kind, ExprKind::Operator(Operator::MakeTuple, _))
 }

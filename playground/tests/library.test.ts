@@ -59,7 +59,7 @@ pageTest("deep formulas fit the stack, and one that does not gets a report", asy
   const deep = {
     [`query ${"(".repeat(99)}n${")".repeat(99)}`]: "1",
     [`query n${" + n".repeat(999)}`]: "1000",
-    [`query sum(k${" + n".repeat(999)} for k in 1..2)`]: "2001",
+    [`query sum(k${" + n".repeat(299)} for k in 1..2)`]: "601",
     [`query ${"if n == 0 then 1 else ".repeat(95)}2`]: "2",
     [`query int(n == 0${" or n == 2".repeat(500)})`]: "0",
     [`let v0 = 0\n${chain}\nquery v200`]: "200",

@@ -109,7 +109,7 @@ impl<'p> Run<'p> {
     /// ```
     pub fn cases(&self) -> Result<Vec<String>, Report> {
         self.work(|Subject { program, input, monitor, .. }, _| {
-            let planner = Planner::new(program, true);
+            let planner = Planner::new(program);
             let (mut reader, mut names) = (Reader::new(program, input, &planner, monitor), Vec::new());
             while let Some(case) = unless_fatal(reader.next_case())?.flatten() {
                 names.push(case.name());

@@ -1,6 +1,7 @@
 //! Counts work, so that whoever runs the core can stop it without the core reading a clock.
 
 use crate::base::diagnostic::Span;
+use crate::base::plan::Plan;
 use crate::base::stop::Interrupt;
 use crate::base::stop::Result;
 
@@ -13,6 +14,9 @@ pub(crate) trait Monitor: Sync {
     fn poll(&self) -> Result<()> {
         Ok(())
     }
+
+    /// Is told, just before a poll, where in the file the work has come to.
+    fn sample(&self, _place: Span) {}
 
     /// Whether work that may turn out not to be needed should make room.
     fn is_short_of_memory(&self) -> bool {
@@ -34,10 +38,20 @@ pub(crate) trait Monitor: Sync {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Effort {
     pub states: u64,
+    /// A plan that was added to the one that began the search, or that took over from it.
+    pub refined_by: Option<Plan>,
+}
+
+impl Effort {
+    pub fn of(states: u64) -> Self {
+        Self { states, refined_by: None }
+    }
 }
 
 pub(crate) struct Meter<'a> {
     pub monitor: &'a dyn Monitor,
+    /// The part of the file that is being worked on.
+    pub place: Option<Span>,
     until_poll: usize,
     spent_before_poll: u64,
     /// The total at which work that can be done without is given up.
@@ -49,7 +63,7 @@ pub(crate) struct OuterBudget(u64);
 
 impl<'a> Meter<'a> {
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, until_poll: POLL_INTERVAL, spent_before_poll: 0, budget_ends: u64::MAX }
+        Self { monitor, place: None, until_poll: POLL_INTERVAL, spent_before_poll: 0, budget_ends: u64::MAX }
     }
 
     #[inline]
@@ -93,12 +107,13 @@ impl<'a> Meter<'a> {
 
     /// A meter for a part of this work that is done on another thread or board. It may use all that is left of the budget.
     pub fn branch<'b>(&self, monitor: &'b dyn Monitor) -> Meter<'b> {
-        Meter { budget_ends: self.budget_ends.saturating_sub(self.spent()), ..Meter::new(monitor) }
+        Meter { place: self.place, budget_ends: self.budget_ends.saturating_sub(self.spent()), ..Meter::new(monitor) }
     }
 
     #[cold]
     fn poll(&mut self, units: usize) -> Result<()> {
         self.spent_before_poll = self.spent().saturating_add(units as u64);
+        self.place.inspect(|&place| self.monitor.sample(place));
         self.until_poll = POLL_INTERVAL;
         self.monitor.poll()?;
         if self.spent() > self.budget_ends { Err(Interrupt::BudgetSpent.into()) } else { Ok(()) }

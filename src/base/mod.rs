@@ -3,6 +3,7 @@
 pub(crate) mod diagnostic;
 pub(crate) mod interner;
 pub(crate) mod meter;
+pub(crate) mod plan;
 pub(crate) mod pool;
 pub(crate) mod random;
 pub(crate) mod stop;

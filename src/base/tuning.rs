@@ -3,8 +3,12 @@
 //! None of them may change an answer. They are a value, and not constants, so that the property tests can run each puzzle
 //! with the shipped ones, with small ones that send tiny boards through the code for large ones, and with no analysis.
 
+use super::plan::PlanSet;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
+    /// The plans that may be used.
+    pub plans: PlanSet,
     /// Whether times that the rules cannot tell apart are one state. Without this, a search for a goal that cannot be
     /// reached has no end.
     pub reduces_time: bool,
@@ -33,6 +37,11 @@ pub(crate) struct Tuning {
     pub floods_to_share: usize,
     /// The number of times that a `shortest` runs from different starts before one backward search is tried.
     pub searches_to_share: usize,
+    /// The work for each cell of the board that a search does under the values of a threshold, before one bottleneck search
+    /// answers it for all values.
+    pub work_per_cell_to_sweep: u64,
+    /// A `repeat` works only at its frontier while at most one cell in this many has changed.
+    pub cells_per_change: usize,
     /// The number of trials of a `with` that are worked out in full before its body is traced for the places that it reads.
     pub trials_to_trace: usize,
     /// The number of states that a fold which can stop early asks of `states` at first.
@@ -60,6 +69,7 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     pub const SHIPPED: Self = Self {
+        plans: PlanSet::ALL,
         reduces_time: true,
         skips_cycles: true,
         first_margin: 24,
@@ -72,6 +82,8 @@ impl Tuning {
         members_to_bisect: 16,
         floods_to_share: 8,
         searches_to_share: 64,
+        work_per_cell_to_sweep: 8,
+        cells_per_change: 256,
         trials_to_trace: 8,
         first_states: 1 << 14,
         cells_as_bytes: 3 << 19,

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use crate::base::diagnostic::{Code, Diagnostic, Span, byte_size};
+use crate::base::diagnostic::{Code, Diagnostic, Profile, Span, byte_size};
 use crate::base::meter::{Effort, Monitor};
 use crate::base::pool::locked;
-use crate::base::stop::Result;
-use crate::base::stop::Stop;
+use crate::base::stop::{Interrupt, Result, Stop};
 
 /// Asking the system for the memory in use takes some microseconds, and the first time far longer.
 const CHECK_INTERVAL: Duration = Duration::from_millis(5);
@@ -73,6 +72,8 @@ struct Checks {
     is_short_of_memory: bool,
     /// A limit that is reached stays so, even if giving up on some part of the work frees memory.
     reached: Option<Stop>,
+    profile: Profile,
+    last_sample: Duration,
 }
 
 impl Checks {
@@ -85,6 +86,8 @@ impl Checks {
             next_progress,
             is_short_of_memory: false,
             reached: None,
+            profile: Profile::default(),
+            last_sample: Duration::ZERO,
         }
     }
 }
@@ -100,8 +103,14 @@ impl<H: Host> Watch<H> {
         *locked(&self.checks) = Checks::new(Duration::MAX);
     }
 
-    fn check_whole_time(&self, elapsed: Duration) -> Result<()> {
-        self.time_limit.filter(|&limit| elapsed > limit).map_or(Ok(()), |it| Err(Limit::Time(it).reached::<H>().into()))
+    pub fn profile(&self) -> Profile {
+        locked(&self.checks).profile.clone()
+    }
+
+    fn check_whole_time(&self, checks: &Checks, elapsed: Duration) -> Result<()> {
+        let passed = self.time_limit.filter(|&limit| elapsed > limit);
+        passed
+            .map_or(Ok(()), |limit| Err(Limit::Time(limit).reached::<H>().with_profile(checks.profile.clone()).into()))
     }
 
     fn check(&self, checks: &mut Checks, elapsed: Duration) -> Result<()> {
@@ -113,9 +122,9 @@ impl<H: Host> Watch<H> {
             return Err(Limit::Memory(most).reached::<H>().into());
         }
         exhausted.map_or(Ok(()), Err)?;
-        self.check_whole_time(elapsed)?;
+        self.check_whole_time(checks, elapsed)?;
         if let Some(limit) = self.case_time_limit.filter(|&limit| elapsed - checks.case_began > limit) {
-            return Err(Limit::CaseTime(limit).reached::<H>().into());
+            return Err(Limit::CaseTime(limit).reached::<H>().with_profile(checks.profile.clone()).into());
         }
         if elapsed >= checks.next_progress {
             checks.next_progress = elapsed + PROGRESS_INTERVAL;
@@ -136,6 +145,15 @@ impl<H: Host> Monitor for Watch<H> {
         checks.reached.clone().map_or(Ok(()), Err)
     }
 
+    fn sample(&self, place: Span) {
+        let mut checks = locked(&self.checks);
+        let now = checks.started.elapsed();
+        // The first sample would otherwise be charged with reading the input.
+        let time = if checks.last_sample.is_zero() { Duration::ZERO } else { now.saturating_sub(checks.last_sample) };
+        checks.profile.add(place, time);
+        checks.last_sample = now;
+    }
+
     fn is_short_of_memory(&self) -> bool {
         locked(&self.checks).is_short_of_memory
     }
@@ -143,7 +161,7 @@ impl<H: Host> Monitor for Watch<H> {
     fn restart_case(&self) -> Result<()> {
         let mut checks = locked(&self.checks);
         (checks.case_began, checks.reached, checks.is_short_of_memory) = (checks.started.elapsed(), None, false);
-        self.check_whole_time(checks.case_began)
+        self.check_whole_time(&checks, checks.case_began)
     }
 
     fn search_begins(&self) {
@@ -152,5 +170,29 @@ impl<H: Host> Monitor for Watch<H> {
 
     fn search_ends(&self, search: Span, answered: Option<(&'static str, Effort)>) {
         self.host.search_ends(search, answered);
+    }
+}
+
+/// Ends work that can be done without after some time, as if its budget were spent.
+pub(crate) struct Patience<'p> {
+    monitor: &'p dyn Monitor,
+    ends: Instant,
+}
+
+impl<'p> Patience<'p> {
+    #[allow(clippy::disallowed_methods)]
+    pub fn new(monitor: &'p dyn Monitor, time: Duration) -> Self {
+        Self { monitor, ends: Instant::now() + time }
+    }
+}
+
+impl Monitor for Patience<'_> {
+    fn poll(&self) -> Result<()> {
+        self.monitor.poll()?;
+        if self.ends.elapsed().is_zero() { Ok(()) } else { Err(Interrupt::BudgetSpent.into()) }
+    }
+
+    fn is_short_of_memory(&self) -> bool {
+        self.monitor.is_short_of_memory()
     }
 }

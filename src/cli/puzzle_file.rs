@@ -7,6 +7,7 @@ use super::console::Console;
 use super::files::{puzzles_in, read_puzzle};
 use super::watch::Limits;
 use crate::base::diagnostic::{Failure, Report, Sources};
+use crate::base::plan::{Plan, PlanSet};
 use crate::solve::puzzle::{Amendments, Puzzle};
 use crate::solve::{Engine, Options};
 
@@ -61,6 +62,9 @@ pub(super) struct RunArguments {
     /// How searches are answered
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
+    /// Switch off a plan, by the name that `explain` gives it, to see what it gains
+    #[arg(long, value_name = "PLAN", value_parser = plan_named)]
+    without_plan: Vec<Plan>,
     /// Make every warning about the input an error
     #[arg(long)]
     strict: bool,
@@ -72,6 +76,18 @@ pub(super) struct RunArguments {
 
 impl RunArguments {
     pub fn options(&self) -> Options {
-        Options { engine: self.engine, is_strict: self.strict, threads: self.jobs.threads(), ..Options::default() }
+        let plans = self.without_plan.iter().copied().fold(PlanSet::ALL, PlanSet::without);
+        Options {
+            engine: self.engine,
+            plans,
+            is_strict: self.strict,
+            threads: self.jobs.threads(),
+            ..Options::default()
+        }
     }
+}
+
+fn plan_named(name: &str) -> std::result::Result<Plan, String> {
+    let names = || Plan::ALL.iter().map(|plan| plan.name()).collect::<Vec<_>>().join(", ");
+    Plan::ALL.iter().copied().find(|plan| plan.name() == name).ok_or_else(|| format!("the plans are: {}", names()))
 }

@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     /// How to print the answers
     #[arg(long, value_enum, default_value_t)]
     format: OutputFormat,
-    /// Say on standard error how each search was answered: plan, states, time and memory
+    /// Say on standard error which lines took the time, and how each search was answered
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
@@ -49,8 +49,8 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     watch.case_time_limit = arguments.case_time_limit;
     let mut printer = Printer { console, sources, failure: None };
     let result = solve(&puzzle.program, &input, options, &watch, &mut printer);
-    for line in watch.host.stats.iter().flat_map(|stats| locked(stats).lines(sources)) {
-        console.note(&line);
+    if let Some(stats) = &watch.host.stats {
+        watch.profile().table(sources).iter().chain(&locked(stats).lines(sources)).for_each(|line| console.note(line));
     }
     match result {
         Err(error) if error.has_code(Code::File) && console.is_closed() => Ok(()),

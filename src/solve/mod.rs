@@ -10,6 +10,7 @@ use std::borrow::Cow;
 
 use crate::base::diagnostic::{Code, Diagnostic, Report, Source, Sources, Span, plural};
 use crate::base::meter::Monitor;
+use crate::base::plan::PlanSet;
 use crate::base::pool::{Pool, with_deep_stack};
 use crate::base::stop::Result;
 use crate::compile::program::Program;
@@ -57,6 +58,8 @@ pub(crate) enum OutputFormat {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
     pub engine: Engine,
+    /// The plans that [`Engine::Auto`] may use.
+    pub plans: PlanSet,
     pub format: OutputFormat,
     /// Whether every warning about the input is an error.
     pub is_strict: bool,
@@ -161,9 +164,12 @@ pub(crate) fn solve(
         let program = if options.engine == Engine::Reference {
             Cow::Borrowed(written)
         } else {
-            Cow::Owned(rewrite_for_answers(written))
+            Cow::Owned(rewrite_for_answers(
+                written,
+                if options.engine == Engine::Auto { options.plans } else { PlanSet::NONE },
+            ))
         };
-        let planner = Planner::new(&program, options.engine == Engine::Auto);
+        let planner = Planner::new(&program);
         let searcher: &dyn Searcher = if options.engine == Engine::Reference { &Reference } else { &planner };
         let solver = Solver { program: &program, options, searcher, pool: Pool::new(options.threads) };
         let mut output = Output { listener, is_strict: options.is_strict, warned: Vec::new() };

@@ -43,7 +43,8 @@ pub(crate) struct Stage<'a> {
 impl Subject<'_> {
     /// Work that has had a miss on an endless board is done again on a wider window, if it ends with that interrupt.
     pub fn on_stage<T>(self, work: impl FnMut(&mut Stage) -> Result<T>) -> Result<T> {
-        self.on_observed_stage(&rewrite(self.program), None, work)
+        let program = rewrite(self.program);
+        self.observe(&program, self.case_for(&program)?, None, work)
     }
 
     /// Whether the input has a case with this number that can be read.
@@ -53,7 +54,7 @@ impl Subject<'_> {
 
     /// The case in a window of its endless board that has all that the queries need.
     fn with_room_for_answers(self, program: &Program, case: &Case) -> Result<Case> {
-        let planner = Planner::new(program, true);
+        let planner = Planner::new(program);
         on_wide_enough_board(program, case, self.monitor, &mut |case, monitor| {
             let context = Context { grid: &case.grid, case: case.number, meter: Meter::new(monitor) };
             let (mut evaluator, env) =
@@ -66,13 +67,13 @@ impl Subject<'_> {
     }
 
     /// `program` is this subject's, rewritten.
-    pub fn on_observed_stage<T>(
+    pub fn observe<T>(
         self,
         program: &Program,
+        mut case: Case,
         observer: Option<&dyn Observer>,
         mut work: impl FnMut(&mut Stage) -> Result<T>,
     ) -> Result<T> {
-        let mut case = self.case_for(program)?;
         loop {
             let env = Env::new(program, case.values.iter().cloned());
             match self.stage_for(program, (&case, &env), observer, &mut work) {
@@ -85,9 +86,13 @@ impl Subject<'_> {
 
     /// `program` is this subject's, rewritten.
     pub fn case_for(self, program: &Program) -> Result<Case> {
-        let case =
-            find_case(&mut Reader::new(program, self.input, &Planner::new(program, true), self.monitor), self.case)?;
+        let case = self.first_window(program)?;
         if program.shape.is_endless { self.with_room_for_answers(program, &case) } else { Ok(case) }
+    }
+
+    /// The case as it is read, before any query has made its endless board grow.
+    pub fn first_window(self, program: &Program) -> Result<Case> {
+        find_case(&mut Reader::new(program, self.input, &Planner::new(program), self.monitor), self.case)
     }
 
     /// The environment keeps the case's formulas from one call to the next.
@@ -98,7 +103,7 @@ impl Subject<'_> {
         observer: Option<&dyn Observer>,
         work: impl FnOnce(&mut Stage) -> Result<T>,
     ) -> Result<T> {
-        let mut planner = Planner::new(program, true);
+        let mut planner = Planner::new(program);
         planner.observer = observer;
         let (case_name, has_title) = (case.name(), case.title.is_some());
         let meter = Meter::new(self.monitor);
@@ -119,7 +124,7 @@ impl<'a> Stage<'a> {
         let (program, sources) = (self.evaluator.program, self.sources);
         self.evaluator.visit_other_board(parts, scope, &mut |inner, scope| {
             let context = Context { meter: Meter::new(inner.context.meter.monitor), ..inner.context };
-            let planner = &Planner::new(program, true);
+            let planner = &Planner::new(program);
             let mut evaluator = Evaluator::new(program, context, planner);
             program.reads(&parts[1]).locals.into_iter().for_each(|it| evaluator.set_local(it, inner.local(it).clone()));
             let (case_name, has_title) = (self.case_name.clone(), self.has_title);

@@ -29,8 +29,8 @@ pub(crate) fn rejection(
     monitor: &dyn Monitor,
 ) -> Result<Option<Rejection>> {
     with_deep_stack(|| {
-        let program = &rewrite_for_answers(written);
-        let searcher = &Planner::new(program, true);
+        let program = &rewrite_for_answers(written, written.tuning.plans);
+        let searcher = &Planner::new(program);
         let (mut reader, mut offset, mut number) = (Reader::new(program, input, searcher, monitor), 0, 1);
         while let Some(case) = reader.next_case()? {
             number = case.number;

@@ -12,6 +12,7 @@ mod formatting;
 mod formulas;
 mod informed;
 mod language;
+mod less_work;
 mod meanings;
 mod mutations;
 mod plans;

@@ -88,7 +88,7 @@ fn check_routes(
     used: &mut BTreeSet<&'static str>,
 ) -> Result<()> {
     let (written, program, last_plan) = (&puzzle.program, rewrite(&puzzle.program), LastPlan::default());
-    let mut planner = Planner::new(&program, true);
+    let mut planner = Planner::new(&program);
     planner.observer = Some(&last_plan);
     let case = find_case(&mut Reader::new(written, input, &Reference, monitor), 1)?;
     let context = || Context { grid: &case.grid, case: 1, meter: Meter::new(monitor) };

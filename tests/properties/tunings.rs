@@ -4,6 +4,7 @@ use crate::base::tuning::Tuning;
 
 /// Sends tiny boards and short loops through the code that is meant for large ones.
 pub const SMALL: Tuning = Tuning {
+    plans: Tuning::SHIPPED.plans,
     reduces_time: true,
     skips_cycles: true,
     first_margin: 1,
@@ -16,6 +17,8 @@ pub const SMALL: Tuning = Tuning {
     members_to_bisect: 3,
     floods_to_share: 1,
     searches_to_share: 1,
+    work_per_cell_to_sweep: 1,
+    cells_per_change: 1,
     trials_to_trace: 1,
     first_states: 2,
     cells_as_bytes: 40,

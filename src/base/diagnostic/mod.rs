@@ -4,6 +4,7 @@ mod code;
 mod excerpt;
 mod original;
 pub(crate) mod place;
+mod profile;
 mod report;
 mod source;
 mod wording;
@@ -11,6 +12,7 @@ mod wording;
 pub(crate) use code::{Code, Failure};
 use excerpt::Position;
 pub(crate) use original::Original;
+pub(crate) use profile::Profile;
 pub use report::Report;
 pub(crate) use source::{Source, SourceId, Sources, Span, decoded};
 pub(crate) use wording::{brief, byte_size, grouped, listed, nearest, plural, printable};
@@ -29,6 +31,8 @@ pub(crate) struct Details {
     pub hint: Option<String>,
     /// A place, which may be empty, and what to write there instead.
     pub fix: Option<(Span, String)>,
+    /// For a limit on time: where that has gone.
+    pub profile: Profile,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +45,15 @@ impl Diagnostic {
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let is_error = !code.is_warning();
-        Self(Box::new(Details { code, is_error, message: message.into(), labels: Vec::new(), hint: None, fix: None }))
+        Self(Box::new(Details {
+            code,
+            is_error,
+            message: message.into(),
+            labels: Vec::new(),
+            hint: None,
+            fix: None,
+            profile: Profile::default(),
+        }))
     }
 
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
@@ -84,6 +96,11 @@ impl Diagnostic {
     /// Adds to the message, as in "division by zero, in case 3".
     pub fn within(mut self, context: &str) -> Self {
         self.0.message = format!("{}, in {context}", self.message);
+        self
+    }
+
+    pub fn with_profile(mut self, profile: Profile) -> Self {
+        self.0.profile = profile;
         self
     }
 

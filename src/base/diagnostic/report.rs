@@ -36,6 +36,9 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(stop: impl Into<Stop>, sources: Sources) -> Self {
         let diagnostic = stop.into().into_report();
+        let hints = [diagnostic.profile.summary(sources), diagnostic.hint.clone()];
+        let diagnostic =
+            diagnostic.maybe_hint(hints.into_iter().flatten().reduce(|first, rest| format!("{first}\n{rest}")));
         let label = |span: Span, text: &str| Some(Label { place: Place::of(span, sources)?, text: text.to_owned() });
         let labels = diagnostic.labels.iter().filter_map(|it| label(it.span, &it.text)).collect();
         let fix = diagnostic.fix.as_ref().and_then(|(span, text)| label(*span, text)).map(Box::new);

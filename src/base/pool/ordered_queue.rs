@@ -172,6 +172,10 @@ impl<J, F: Send> Monitor for Hand<'_, '_, J, F> {
         self.ordered_queue.monitor.is_short_of_memory()
     }
 
+    fn sample(&self, place: Span) {
+        self.ordered_queue.monitor.sample(place);
+    }
+
     fn search_begins(&self) {
         self.ordered_queue.monitor.search_begins();
     }

@@ -1,8 +1,8 @@
 //! Warnings about rules that can never fire, or never matter.
 
 use super::Checker;
-use super::constant::constant;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compile::program::constant;
 use crate::compile::program::{Expr, Influence, Rule, RuleSet, StepName, Walkers};
 use crate::compile::syntax::tree;
 use crate::data::board::{Direction, Shape};

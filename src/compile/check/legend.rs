@@ -1,9 +1,9 @@
 //! The legend.
 
 use super::Checker;
-use super::constant::constant;
 use super::names::Meaning;
 use crate::base::diagnostic::{Code, Diagnostic, Span, nearest};
+use crate::compile::program::constant;
 use crate::compile::program::{Definition, EdgeClaim, LegendLine, SymbolRange, Thing};
 use crate::compile::syntax::tree::{self, Name};
 use crate::data::board::{Direction, Symbol};

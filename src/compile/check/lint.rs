@@ -1,8 +1,8 @@
 //! Warnings about files that run, but surely do not mean what they say.
 
 use super::Checker;
-use super::constant::constant;
 use crate::base::diagnostic::{Code, Diagnostic, listed};
+use crate::compile::program::constant;
 use crate::compile::program::{
     ActionKind, Expr, ExprKind, Field, FieldKind, Reading, RuleSet, RulesId, Search, SearchKind, SlotId, SlotKind,
     Target,

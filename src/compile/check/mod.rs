@@ -8,7 +8,6 @@ mod answer;
 mod board;
 mod call;
 mod collection;
-mod constant;
 mod convert;
 mod cost;
 mod dead_rules;

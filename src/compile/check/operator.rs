@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compile::program::{Expr, ExprKind, Logic};
 use crate::compile::syntax::tree::Binary;
 use crate::data::builtin::{Arithmetic, Comparison, Operator, SetOperation};
-use crate::data::value::{Type, Value};
+use crate::data::value::{RouteField, Type, Value};
 
 /// An operator, the type of its result and its converted operands.
 type Typed = Option<(Operator, Type, [Expr; 2])>;
@@ -47,6 +47,12 @@ impl Checker<'_> {
             Binary::Plus => arithmetic(Arithmetic::Add, operands),
             Binary::Times => arithmetic(Arithmetic::Multiply, operands),
             Binary::Divide => arithmetic(Arithmetic::Divide, operands),
+            Binary::Remainder
+                if let (Some(routes), Type::Int) =
+                    (operands[0].operand_of(Operator::Route(RouteField::Count)), &operands[1].ty) =>
+            {
+                Some((Operator::CountModulo, Type::Int, [routes.clone(), operands[1].clone()]))
+            }
             Binary::Remainder => arithmetic(Arithmetic::Remainder, operands),
         };
         let Some((operator, ty, operands)) = typed else { return self.fail(misfit(binary, &found)) };

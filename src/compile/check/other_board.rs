@@ -57,12 +57,13 @@ fn source_of(expr: &mut Expr) -> Option<&mut Expr> {
 
 /// The one operand that is no constant, of an operation that only picks from it, counts it or prints it.
 fn only_operand(expr: &mut Expr) -> Option<&mut Expr> {
-    use Operator::{Compare, Coordinate, Index, Item, Lead, MakeText, Period, Route};
+    use Operator::{Compare, Coordinate, CountModulo, Index, Item, Lead, MakeText, Period, Route};
     let is_constant = |expr: &Expr| matches!(expr.kind, ExprKind::Const(_));
     let operands = match &mut expr.kind {
-        ExprKind::Operator(Item(_) | Coordinate(_) | Route(_) | Index | Lead | Period | Compare(_) | MakeText, all) => {
-            all
-        }
+        ExprKind::Operator(
+            Item(_) | Coordinate(_) | Route(_) | CountModulo | Index | Lead | Period | Compare(_) | MakeText,
+            all,
+        ) => all,
         ExprKind::Builtin(builtin, all) if builtin.fold().is_some() || builtin.id == Id::Values => all,
         ExprKind::Demand(demand) => {
             let is_fixed =

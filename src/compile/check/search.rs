@@ -68,6 +68,8 @@ impl<'t> Checker<'t> {
             layers: Vec::new(),
             captures,
             site: None,
+            asks_only_existence: false,
+            threshold: None,
         };
         let search = self.with_current_layers(Expr::new(ExprKind::Search(Box::new(search)), ty, span));
         if matches!(tree.kind, SearchKind::Shortest | SearchKind::Longest) { decoded(search, unit) } else { search }

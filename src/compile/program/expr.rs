@@ -2,6 +2,7 @@
 
 use super::{CodeCell, Demand, FunctionId, GlobalId, LocalId, Repeat, Search, SlotId, Wanted};
 use crate::base::diagnostic::Span;
+use crate::base::plan::Plan;
 use crate::data::builtin::{Builtin, Comparison, Id, Operator};
 use crate::data::value::{Type, Value};
 
@@ -49,6 +50,9 @@ pub(crate) enum Logic {
     Otherwise,
     /// Its operand, or `none` if that overflows. Only rewriting makes it.
     UnlessOverflow,
+    /// A look-up in the table of a plan, and the fold that it stands for, which gives the value where the look-up is `none`.
+    /// Only rewriting makes it.
+    Tabulated(Plan),
 }
 
 /// What a rule can know about the step that is being taken.
@@ -107,6 +111,19 @@ pub(crate) enum Clause {
     If(Expr),
     /// Names one value. Only rewriting makes it.
     Let(Pattern, Expr),
+}
+
+impl Clause {
+    /// The names and the value, if this names just one value.
+    pub fn as_binding(&self) -> Option<(&Pattern, &Expr)> {
+        match self {
+            Self::Let(names, value) => Some((names, value)),
+            Self::For(names, list) => {
+                Some((names, list.operand_of(Operator::MakeList).filter(|_| list.memo.is_none())?))
+            }
+            Self::If(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -303,6 +320,13 @@ impl Expr {
         }
     }
 
+    /// The names, the value and the body, if this is a `let … then`.
+    pub fn as_let(&self) -> Option<(&Pattern, &Self, &Self)> {
+        let [Self { kind: ExprKind::Comprehension(each), .. }] = self.arguments_of(Id::First)? else { return None };
+        let [clause] = &each.clauses[..] else { return None };
+        clause.as_binding().map(|(names, value)| (names, value, &each.item))
+    }
+
     /// Whether the evaluator alone can work this out, and takes its parts in a way of its own.
     pub fn is_opaque(&self) -> bool {
         matches!(self.kind, ExprKind::Recur(..) | ExprKind::Repeat(_) | ExprKind::Demand(_) | ExprKind::OnBoard(_))
@@ -335,6 +359,9 @@ impl Expr {
 
     pub fn for_each_child_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
         self.code = CodeCell::default();
+        if let ExprKind::Repeat(repeat) = &mut self.kind {
+            repeat.frontier = None;
+        }
         visit_children!(self, visit, &mut);
     }
 

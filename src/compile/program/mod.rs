@@ -2,9 +2,11 @@
 
 mod barred;
 mod code_cell;
+mod constant;
 mod expr;
 mod format;
 mod legend;
+mod rays;
 mod reads;
 mod rules;
 mod search;
@@ -13,13 +15,14 @@ mod sequence;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use code_cell::CodeCell;
+pub(crate) use constant::constant;
 pub(crate) use expr::{Clause, Comprehension, Expr, ExprKind, Logic, Pattern, StepName, Update, With};
 pub(crate) use format::{Field, FieldKind, Format, Listing, Reading, RunLength, Store};
 pub(crate) use legend::{EdgeClaim, Legend, LegendLine, SymbolRange, Thing, small_letter};
 pub(crate) use reads::Reads;
 pub(crate) use rules::{Action, ActionKind, Influence, MoveLine, Rule, RuleSet, Slot, SlotKind, Target, Walkers};
-pub(crate) use search::{RouteDemand, Search, SearchKind};
-pub(crate) use sequence::{Demand, Repeat, Wanted};
+pub(crate) use search::{RouteDemand, Search, SearchKind, Threshold};
+pub(crate) use sequence::{Demand, Frontier, Repeat, Wanted};
 
 use crate::base::diagnostic::Span;
 use crate::base::tuning::Tuning;
@@ -151,6 +154,11 @@ impl Program {
         };
         expr.for_each_child(&mut |child| runs = runs || self.runs_a_search(child));
         runs
+    }
+
+    /// Whether some `with` replaces this global.
+    pub fn is_varied(&self, id: GlobalId) -> bool {
+        self.roots().any(|root| root.any(|part| matches!(&part.kind, ExprKind::With(with) if with.target == id)))
     }
 
     /// Whether a recurrence comes back to itself only through plain formulas, and not from inside a search, a sequence or a

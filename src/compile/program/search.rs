@@ -64,6 +64,38 @@ pub(crate) struct Search {
     pub captures: Vec<(LocalId, Expr)>,
     /// Where a search that reads local names but no state keeps its last result, and those names.
     pub site: Option<(usize, Vec<LocalId>)>,
+    /// Whether this is a `shortest` that is only compared with `none`, so that a plan may give any int for it.
+    pub asks_only_existence: bool,
+    pub threshold: Option<Threshold>,
+}
+
+/// An int that a `with` varies, and that only opens or closes the steps of a search. See `rewrite/threshold.rs`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Threshold {
+    pub name: GlobalId,
+    /// 1 if a greater value opens more steps, and -1 if a smaller one does.
+    pub sign: i64,
+    /// The same rules without the threshold. Each step waits for the least level at which it is open.
+    pub rules: RulesId,
+    /// Whether the starts vary, so that the levels are worked out from the goal backwards.
+    pub is_backward: bool,
+    /// A global that reads all that the levels depend on, and so tells which environment keeps them, and their site there.
+    pub keeper: GlobalId,
+    pub site: usize,
+}
+
+impl Threshold {
+    /// The level of the value 0. A step cannot wait for a negative time, so all levels are raised by this.
+    pub const ZERO: i64 = 1 << 61;
+
+    /// The level of a value, unless that is so large that its sum with another int might overflow.
+    pub fn level(&self, value: i64) -> Option<i64> {
+        (value.unsigned_abs() < 1 << 60).then(|| Self::ZERO + self.sign * value)
+    }
+
+    pub fn value(&self, level: i64) -> i64 {
+        self.sign * (level - Self::ZERO)
+    }
 }
 
 impl Search {
@@ -81,6 +113,7 @@ impl Search {
 impl PartialEq for Search {
     fn eq(&self, other: &Self) -> bool {
         (self.kind, self.rules, self.demand) == (other.kind, other.rules, other.demand)
+            && self.asks_only_existence == other.asks_only_existence
             && (&self.start, &self.goal, &self.until) == (&other.start, &other.goal, &other.until)
             && (&self.layers, &self.captures, &self.orders) == (&other.layers, &other.captures, &other.orders)
     }

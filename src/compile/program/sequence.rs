@@ -1,6 +1,6 @@
 //! Sequences: lists whose items are worked out one from another, and only as far as they are wanted.
 
-use super::{CodeCell, Definition, Expr, ExprKind, Logic, Pattern, Program, SearchKind};
+use super::{CodeCell, Definition, Expr, ExprKind, LocalId, Logic, Pattern, Program, SearchKind};
 use crate::data::builtin::Fold;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,24 @@ pub(crate) struct Repeat {
     pub condition: Option<Expr>,
     pub next: Expr,
     pub code: CodeCell,
+    /// Holds copies of parts of `next`, so it is dropped whenever that is changed.
+    pub frontier: Option<Frontier>,
+}
+
+/// How a `repeat` over a layer can take a step at some of the cells alone. See `rewrite/frontier.rs`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Frontier {
+    /// The name of the layer.
+    pub layer: LocalId,
+    /// The name of the cells that are looked at.
+    pub cells: LocalId,
+    /// Those of the cells that the next layer has.
+    pub next: Expr,
+    /// Each path is a series of sets of directions. The step reads the layer only at cells to which some path leads, by at
+    /// most one step from each of its sets, forwards or backwards.
+    pub paths: Vec<Vec<Expr>>,
+    /// Whether a whole step goes over the cells one by one, and not only over the words of planes.
+    pub has_loop: bool,
 }
 
 /// A use of a sequence that does not need all of it at once.

@@ -16,7 +16,7 @@ pub(super) fn assign(program: &mut Program) {
             }
         });
     });
-    let mut marker = Marker { program: &summaries, targets, memos: Vec::new(), sites: 0 };
+    let mut marker = Marker { program: &summaries, targets, memos: Vec::new(), sites: program.sites };
     program.for_each_root(&mut |root| {
         let reads = marker.mark_parts(root);
         marker.keep(root, &reads);

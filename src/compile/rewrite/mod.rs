@@ -4,6 +4,7 @@
 
 mod dead_variables;
 mod fold;
+mod frontier;
 mod goal;
 mod index;
 mod inline;
@@ -11,23 +12,48 @@ mod membership;
 mod memo;
 mod normal;
 mod place_facts;
+mod suffixes;
+mod tables;
+mod threshold;
 mod total;
+mod unroll;
 mod update;
 mod what_if;
 
+use crate::base::plan::{Plan, PlanSet};
 use crate::compile::program::{Definition, Expr, ExprKind, Program};
 use crate::data::builtin::Id;
 
-/// For where only the answers are wanted, and no state is shown.
-pub(crate) fn rewrite_for_answers(written: &Program) -> Program {
-    rewrite(&dead_variables::freeze(written))
+/// For where only the answers are wanted, and no state or evidence is shown. This may use the given plans.
+pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program {
+    let mut program = normalised(&dead_variables::freeze(written));
+    program.tuning.plans = plans;
+    tables::look_up_folds(&mut program);
+    if plans.has(Plan::RunningFold) {
+        suffixes::keep_suffixes(&mut program);
+    }
+    if plans.has(Plan::BottleneckSearch) {
+        threshold::find(&mut program);
+    }
+    memo::assign(&mut program);
+    if plans.has(Plan::Frontier) {
+        frontier::find(&mut program);
+    }
+    program
 }
 
 pub(crate) fn rewrite(written: &Program) -> Program {
+    let mut program = normalised(written);
+    memo::assign(&mut program);
+    program
+}
+
+fn normalised(written: &Program) -> Program {
     let mut program = written.clone();
     let mut inliner = inline::Inliner::new(written);
     program.for_each_root(&mut |root| inliner.expand(root));
     for rules in &mut program.rule_sets {
+        unroll::unroll(rules, written.shape, &mut inliner.locals);
         inline::name_places(rules);
         rules.rules.iter_mut().for_each(|rule| inline::name_times(written, rule));
         rules.for_each_action_mut(&mut update::in_action);
@@ -45,7 +71,6 @@ pub(crate) fn rewrite(written: &Program) -> Program {
     });
     rewrite_all(&mut |expr| membership::push_down(written, expr));
     program.locals = locals;
-    memo::assign(&mut program);
     program
 }
 

@@ -1,5 +1,6 @@
 //! Which expressions may be worked out before it is known that they are needed.
 
+use super::normal::is_never_none;
 use crate::compile::program::{Definition, Expr, ExprKind, Logic, Program};
 use crate::data::builtin::{Arithmetic, Code, Comparison, Fold, Operator};
 use crate::data::value::Type;
@@ -27,11 +28,12 @@ fn is_total_within(program: &Program, expr: &Expr, budget: &mut usize) -> bool {
             Operator::Arithmetic(_) | Operator::Negate => is_small(expr),
             Operator::Geometry(_) => operands.iter().any(|it| it.ty.place_kind().is_some()),
             Operator::Compare(comparison) => {
-                matches!(comparison, Comparison::Equal | Comparison::NotEqual) || operands.iter().all(is_small)
+                matches!(comparison, Comparison::Equal | Comparison::NotEqual)
+                    || operands.iter().all(|operand| is_small(operand) || is_stored_int(program, operand))
             }
             // The cost of a state that is many laps into a `run` may overflow.
             Operator::Index => !matches!(expr.ty, Type::Record(_)),
-            Operator::Range | Operator::Route(_) => false,
+            Operator::Range | Operator::Route(_) | Operator::CountModulo => false,
             Operator::RealArithmetic(_) | Operator::ToCost(_) | Operator::Combine | Operator::Slice => false,
             Operator::Opposite
             | Operator::ToReal
@@ -67,6 +69,7 @@ fn is_total_within(program: &Program, expr: &Expr, budget: &mut usize) -> bool {
             Code::Fold(fold) => matches!(fold, Fold::Count | Fold::First),
             Code::Function(_) => matches!(expr.ty, Type::Cell | Type::Edge | Type::Layer(..)),
         },
+        ExprKind::Logic(Logic::Not | Logic::And | Logic::Or, operands) => operands.iter().all(is_never_none),
         ExprKind::Logic(logic, _) => *logic == Logic::Otherwise,
         ExprKind::Call(..) | ExprKind::Comprehension(_) | ExprKind::With(_) | ExprKind::Search(_) => false,
         ExprKind::Recur(..) | ExprKind::Repeat(_) | ExprKind::Demand(_) | ExprKind::OnBoard(_) => false,
@@ -89,4 +92,14 @@ fn is_small(expr: &Expr) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether an int is read from a layer or from the input. It may be `none`, but not the one that has no order.
+fn is_stored_int(program: &Program, expr: &Expr) -> bool {
+    let is_stored = match &expr.kind {
+        ExprKind::Operator(operator, _) => matches!(operator, Operator::ValueAt | Operator::Coordinate(_)),
+        ExprKind::Global(id) => matches!(program[*id].definition, Definition::Field) && !program.is_varied(*id),
+        _ => false,
+    };
+    is_stored && expr.ty == Type::Int
 }

@@ -93,6 +93,10 @@ impl Monitor for Confined<'_> {
         self.monitor.restart_case()
     }
 
+    fn sample(&self, place: Span) {
+        self.monitor.sample(place);
+    }
+
     fn search_begins(&self) {
         self.monitor.search_begins();
     }

@@ -117,6 +117,23 @@ pub(super) fn around(context: &mut Context, arguments: &[Value]) -> Result<Value
     Ok(Layer::of_cells(Places::from_unsorted(reached)).into())
 }
 
+/// A direction, or some of them, with their opposites and `stay`.
+pub(crate) fn both_ways(steps: &Value) -> Vec<Direction> {
+    let forwards = steps.direction().into_iter().chain(steps.items().filter_map(|item| item.direction()));
+    let mut all: Vec<Direction> = forwards.flat_map(|step| [step, step.opposite()]).chain([Direction::STAY]).collect();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+/// Some cells, and those that are one of the given steps from them, forwards or backwards.
+pub(super) fn widened(context: &mut Context, arguments: &[Value]) -> Result<Value> {
+    around(
+        context,
+        &[arguments[0].clone(), Value::list(both_ways(&arguments[1]).into_iter().map(Value::from).collect())],
+    )
+}
+
 pub(super) fn ray(context: &mut Context, arguments: &[Value]) -> Result<Value> {
     let Some((start, direction)) = arguments[0].cell().zip(arguments[1].direction()) else { return Ok(Value::None) };
     let (grid, stride) = (context.grid, context.grid.board.stride(direction));

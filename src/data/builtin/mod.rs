@@ -8,13 +8,16 @@ mod geometry;
 mod in_place;
 mod numbers;
 mod operator;
+mod running;
 mod table;
 
 pub(crate) use arithmetic::{Arithmetic, overflow};
 pub(crate) use collections::{slice, with_item};
 pub(crate) use fold::{Fold, Total, lcm};
+pub(crate) use geometry::both_ways;
 pub(crate) use in_place::{add_item_in_place, take_in_place};
 pub(crate) use operator::{Comparison, Coordinate, Operator, SetOperation};
+pub(crate) use running::RayFold;
 pub(crate) use table::{BUILTINS, Id};
 
 use crate::base::meter::Meter;
@@ -104,7 +107,7 @@ impl Builtin {
     }
 
     pub fn of(id: Id) -> &'static Self {
-        &BUILTINS[id as usize]
+        BUILTINS.get(id as usize).unwrap_or_else(|| &table::UNNAMED[id as usize - BUILTINS.len()])
     }
 
     pub fn fold(&self) -> Option<Fold> {
@@ -144,7 +147,13 @@ impl PartialEq for Builtin {
 mod tests {
     #[test]
     fn each_id_is_its_place_in_the_table() {
-        assert!(super::BUILTINS.iter().enumerate().all(|(index, builtin)| builtin.id as usize == index));
+        assert!(
+            super::BUILTINS
+                .iter()
+                .chain(super::table::UNNAMED)
+                .enumerate()
+                .all(|(index, builtin)| builtin.id as usize == index)
+        );
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::numbers::fixed;
 use super::{Arithmetic, Context, overflow};
 use crate::base::stop::Result;
 use crate::base::width::clamped;
-use crate::data::value::{CostUnit, Layer, List, PlaceKind, Places, RouteField, Value};
+use crate::data::value::{CostUnit, Layer, List, PlaceKind, Places, RouteCount, RouteField, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operator {
@@ -56,6 +56,8 @@ pub(crate) enum Operator {
     /// `edge.cells`.
     Sides,
     Route(RouteField),
+    /// `routes.count % modulus`, which does not overflow however many the routes are.
+    CountModulo,
     MakeList,
     MakeSet,
     MakeTuple,
@@ -144,7 +146,10 @@ impl Operator {
             (Self::Sides, &Value::Edge(edge)) => Value::tuple(board.sides(edge).map(Value::from).into()),
             (Self::Route(field), Value::Routes(routes)) => match field {
                 RouteField::Cost => routes.cost.clone(),
-                RouteField::Count => routes.count.clone()?.into(),
+                RouteField::Count => match routes.count.as_ref().map_err(Clone::clone)? {
+                    RouteCount::Int(count) => Value::Int(*count),
+                    RouteCount::Huge(_) => return Err(overflow("the number of routes".into())),
+                },
                 RouteField::Cells => routes.cells.clone()?.into(),
                 RouteField::Path => routes.path.clone()?,
                 RouteField::Moves => routes.moves.clone(),
@@ -172,6 +177,11 @@ impl Operator {
         context.meter.spend(if matches!(self, Self::Index | Self::LookUp) { 1 } else { a.bulk() })?;
         Ok(match (self, a, b) {
             (Self::Arithmetic(operation) | Self::RealArithmetic(operation), ..) => operation.on_numbers(a, b)?,
+            (Self::CountModulo, Value::Routes(routes), _) => {
+                let count = routes.count.as_ref().map_err(Clone::clone)?.congruent(b.int().unwrap_or(1));
+                Arithmetic::Remainder.on_numbers(&Value::Int(count), b)?
+            }
+            (Self::CountModulo, ..) => Arithmetic::Remainder.on_numbers(&Value::None, b)?,
             (Self::Combine, ..) => combine(context, a, b)?,
             (Self::LookUp, ..) => a.look_up(b),
             (Self::Slice, _, Value::List(range)) if let Some(ends) = range.bounds() => slice(context, a, ends)?,

@@ -4,7 +4,7 @@ use super::Param::{
     Bools, Cells, Countable, Directions, Int, Ints, Items, MoreInts, MoreNumbers, Number, Numbers, Ordered, Text,
     Valued,
 };
-use super::{Builtin, Code, Context, Fold, Needs, Param, collections, drawing, geometry, numbers};
+use super::{Builtin, Code, Context, Fold, Needs, Param, collections, drawing, geometry, numbers, running};
 use crate::base::stop::Result;
 use crate::data::board::Direction;
 use crate::data::value::{Carries, Layer, PlaceKind, Places, Type, Value};
@@ -14,7 +14,7 @@ type Forms = &'static [&'static [Param]];
 /// With how it is written, starting with its name, and what it does.
 type Entry = (Id, &'static str, &'static str);
 
-/// In the order of [`BUILTINS`].
+/// In the order of [`BUILTINS`] and then [`UNNAMED`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub(crate) enum Id {
@@ -23,6 +23,7 @@ pub(crate) enum Id {
     Orthogonal, Diagonal, King, Knight, Around, Ray, Boundary, Bounds, Manhattan, Draw, Count, Sum, Product,
     Min, Max, Any, All, First, Last, Only, Sort, Reverse, Take, Values, Zip, Transpose, Tally,
     Combinations, Abs, Sign, Pow, Sqrt, Int, Gcd, Lcm, Join, Split, Initial, Upper, Lower,
+    RayTables, RayTable, MemberTable, ValueTable, TotalInBox, AreaOfBox, DistanceTransform, Widened,
 }
 
 const fn entry((id, signature, doc): Entry, forms: Forms, result: Typing, code: Code) -> Builtin {
@@ -375,4 +376,20 @@ pub(crate) static BUILTINS: &[Builtin] = &[
     function((Id::Lower, "lower(text): text", "the text in small letters"), &[&[Text]], TEXT, |context, arguments| {
         collections::recase(context, &arguments[0], str::to_lowercase)
     }),
+];
+
+const fn unnamed(id: Id, code: fn(&mut Context, &[Value]) -> Result<Value>) -> Builtin {
+    function((id, "table()", ""), &[], |_| Type::Unknown, code).needing(Needs::Grid)
+}
+
+/// The functions that only rewriting calls. A puzzle file cannot name them.
+pub(super) static UNNAMED: &[Builtin] = &[
+    unnamed(Id::RayTables, running::ray_tables),
+    unnamed(Id::RayTable, running::ray_table),
+    unnamed(Id::MemberTable, running::member_table),
+    unnamed(Id::ValueTable, running::value_table),
+    unnamed(Id::TotalInBox, running::total_in_box),
+    unnamed(Id::AreaOfBox, running::area_of_box),
+    unnamed(Id::DistanceTransform, running::distance_transform),
+    unnamed(Id::Widened, geometry::widened),
 ];

@@ -194,6 +194,7 @@ impl Layer {
         match self.places() {
             Places::Plane { bits, count } => bits.words().len() + if self.values().is_some() { *count } else { 0 },
             Places::Symbols(set) => set.symbols.frame() / 64,
+            Places::Ranked(beginning) => beginning.frame() / 64,
             Places::Traced(..) => 1,
             listed => listed.len(),
         }
@@ -390,6 +391,16 @@ impl Layer {
         }
         Arc::make_mut(&mut self.0).overhangs = adds && (self.overhangs() || other.overhangs());
         true
+    }
+
+    /// The number of places that both layers have.
+    pub fn count_common(&self, other: &Self) -> usize {
+        let by_ranks = |ranked: &Self, other: &Self| match ranked.places() {
+            Places::Ranked(beginning) if !other.places().is_listed() => beginning.count_in(other),
+            _ => None,
+        };
+        let known = by_ranks(self, other).or_else(|| by_ranks(other, self));
+        known.unwrap_or_else(|| self.places().count_common(other.places()))
     }
 
     pub fn intersection(&self, other: &Self) -> Self {

@@ -11,7 +11,9 @@ mod layer;
 mod list;
 mod places;
 mod print;
+mod ranking;
 mod read_log;
+mod routes;
 mod text;
 mod translate;
 mod tuple;
@@ -35,7 +37,9 @@ pub(crate) use layer::{Layer, LayerValues};
 pub(crate) use list::{IntRecords, List, Sequence};
 pub(crate) use places::{Places, Positions};
 pub(crate) use print::OnWrite;
+pub(crate) use ranking::{Beginning, Ranking};
 pub(crate) use read_log::ReadLog;
+pub(crate) use routes::{RouteCount, Routes};
 pub(crate) use tuple::Tuple;
 pub(crate) use types::{Carries, PlaceKind, RouteField, SearchId, Type};
 
@@ -76,33 +80,6 @@ pub(crate) enum Value {
     /// Records too: the checker turns a field's name into its position.
     Tuple(Tuple),
     Routes(Arc<Routes>),
-}
-
-/// The result of `routes`. A field that the program never reads may be left as it is for no route, and an
-/// error in a field counts only if that field is read.
-#[derive(Debug)]
-pub(crate) struct Routes {
-    pub cost: Value,
-    pub count: Result<i64>,
-    pub cells: Result<Layer>,
-    pub path: Result<Value>,
-    pub moves: Value,
-    /// A record of the path and the moves.
-    pub first: Result<Value>,
-}
-
-impl Routes {
-    pub fn none() -> Self {
-        let cells = Ok(Layer::empty(PlaceKind::Cell));
-        Self {
-            cost: Value::None,
-            count: Ok(0),
-            cells,
-            path: Ok(Value::None),
-            moves: Value::None,
-            first: Ok(Value::None),
-        }
-    }
 }
 
 impl Value {

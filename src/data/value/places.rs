@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::{Labelling, ReadLog, RegionUnion};
+use super::{Beginning, Labelling, ReadLog, RegionUnion};
 use crate::data::board::{Bits, Cell, Members, SymbolIds, Symbols};
 
 /// A cell with its eight neighbours needs no memory of its own.
@@ -28,6 +28,8 @@ pub(crate) enum Places {
     Region(Arc<Labelling>, u32),
     /// Several regions of a labelling.
     Regions(Arc<RegionUnion>),
+    /// The first cells of a ranking.
+    Ranked(Arc<Beginning>),
     /// Other places, of which it is recorded what is asked.
     Traced(Arc<Places>, Arc<ReadLog>),
 }
@@ -113,6 +115,7 @@ impl Places {
             Self::Symbols(set) => set.plane().1,
             Self::Region(labelling, region) => labelling.size(*region),
             Self::Regions(union) => union.len(),
+            Self::Ranked(beginning) => beginning.len(),
             Self::Traced(places, log) => log.read_all(places).len(),
         }
     }
@@ -134,6 +137,7 @@ impl Places {
             Self::Plane { .. } | Self::Symbols(_) => self.contains(place),
             Self::Region(labelling, region) => labelling.region_of(Cell(place)) == Some(*region),
             Self::Regions(union) => union.contains(place),
+            Self::Ranked(beginning) => beginning.contains(place),
             Self::Traced(places, log) => log.read(places, place),
         }
     }
@@ -154,6 +158,7 @@ impl Places {
             Self::Region(labelling, region) if let Some(bits) = labelling.plane(*region) => Positions::Plane(bits),
             Self::Region(labelling, region) => Positions::Listed(labelling.cells(*region)),
             Self::Regions(union) => Positions::Listed(union.cells()),
+            Self::Ranked(beginning) => Positions::Plane(beginning.plane()),
             Self::Traced(places, log) => log.read_all(places).positions(),
         }
     }
@@ -195,7 +200,7 @@ impl Places {
             }
             Self::Regions(_) | Self::Traced(..) => return false,
             Self::Region(..) if self.is_listed() => return false,
-            Self::Plane { .. } | Self::Symbols(_) | Self::Region(..) => {
+            Self::Plane { .. } | Self::Symbols(_) | Self::Region(..) | Self::Ranked(_) => {
                 let bits = self.bits();
                 words.iter_mut().zip((first..).step_by(64)).for_each(|(word, at)| *word = bits.word_from(at));
             }
@@ -241,6 +246,7 @@ impl Places {
         match self {
             Self::Plane { bits, .. } => Cow::Borrowed(bits),
             Self::Symbols(set) => Cow::Borrowed(&set.plane().0),
+            Self::Ranked(beginning) => Cow::Borrowed(beginning.plane()),
             Self::Region(labelling, region) if let Some(bits) = labelling.plane(*region) => Cow::Borrowed(bits),
             Self::Listed(_) | Self::Region(..) | Self::Regions(_) => {
                 let mut bits = Bits::with_room(self.last().map_or(0, |last| last as usize + 1));
@@ -256,7 +262,7 @@ impl Places {
         match self {
             Self::Listed(_) | Self::Regions(_) => true,
             Self::Region(labelling, region) => !labelling.is_large(*region),
-            Self::Plane { .. } | Self::Symbols(_) | Self::Traced(..) => false,
+            Self::Plane { .. } | Self::Symbols(_) | Self::Ranked(_) | Self::Traced(..) => false,
         }
     }
 

@@ -1,11 +1,13 @@
 //! Bisection in place of a scan, for a `for` over ascending ints whose `if` runs a search and is proved monotone.
 
 use super::{Evaluator, Scope};
+use crate::base::diagnostic::Span;
 use crate::base::stop::Result;
 use crate::compile::program::{Expr, Pattern, SlotId};
 use crate::data::value::{List, SearchId, Value};
 
 /// The proof that a test changes its truth at most once as an int grows.
+#[derive(Clone)]
 pub(crate) struct Monotone {
     /// Whether it goes from false to true.
     pub is_rising: bool,
@@ -21,6 +23,9 @@ pub(crate) struct WatchedBound {
     pub is_upper: bool,
 }
 
+/// The address and the place of a test, the serial number of its environment and whether it may watch bounds, with what was proved.
+pub(super) type KeptProof = ((usize, Span, usize, bool), Option<Monotone>);
+
 impl Evaluator<'_> {
     /// The members that pass a test, or just the first of them. `None` if they must be tried in turn.
     pub(super) fn bisect(
@@ -35,7 +40,13 @@ impl Evaluator<'_> {
         let (&Pattern::Name(name), Some(members)) = (names, may_apply.then(|| ascending(members)).flatten()) else {
             return Ok(None);
         };
-        let Some(proof) = self.searcher.monotone(self, name, test, wants_first, scope)? else { return Ok(None) };
+        let key = (std::ptr::from_ref(test).addr(), test.span, scope.env.serial(), wants_first);
+        let proof = match &self.last_proof {
+            Some((known, proof)) if *known == key => proof.clone(),
+            _ => self.searcher.monotone(self, name, test, wants_first, scope)?,
+        };
+        self.last_proof = Some((key, proof.clone()));
+        let Some(proof) = proof else { return Ok(None) };
         let (is_rising, is_watched) = (proof.is_rising, !proof.watched_bounds.is_empty());
         // Searches inside an outer bisection have bounds to watch too, and helpers would watch none.
         let (outer, pool) = (self.watched_bounds.clone(), self.pool);
@@ -72,9 +83,17 @@ impl Evaluator<'_> {
     ) -> Result<u64> {
         const GALLOP: u64 = 8;
         let (mut low, mut high) = (0, members.len());
+        let mut guesses = Vec::new();
+        self.likely_switch = None;
         while low < high && self.watched_bounds.is_some() {
-            let index =
+            // A guess only decides which members are tried, so a wrong one costs three trials and no more.
+            if let (Some(value), Some((first, _)), []) = (self.likely_switch, members.bounds(), &guesses[..]) {
+                let index = if value > first { value.abs_diff(first) } else { 0 }.min(high - 1);
+                guesses = vec![index, index.saturating_sub(1), index + 1];
+            }
+            let usual =
                 if high == members.len() { low.saturating_mul(GALLOP).min(high - 1) } else { low.midpoint(high) };
+            let index = guesses.iter().copied().find(|index| (low..high).contains(index)).unwrap_or(usual);
             self.bind(names, members.get(index));
             if self.condition(test, scope)? == truth {
                 high = index;

@@ -1,12 +1,12 @@
 //! The values of globals, as the input gives them and as `with` changes them.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::thread::ThreadId;
 
 use hashbrown::HashMap;
 
-use super::{FirstRun, Known, Shortcut, updated};
+use super::{FirstRun, Known, Levels, Shortcut, updated};
 use crate::base::pool::locked;
 use crate::compile::program::{Definition, Expr, GlobalId, Program, Update};
 use crate::data::board::Bits;
@@ -19,6 +19,11 @@ pub(super) struct Site {
     /// How many times it has been worked out in full.
     pub runs: AtomicUsize,
     pub first_run: OnceLock<FirstRun>,
+    /// For a search with a threshold: the work that its runs have taken, and what answers it for any value of that.
+    pub work: AtomicU64,
+    pub levels: OnceLock<Option<Levels>>,
+    /// The values of the formulas around a `reachable`, by the formula's number and the component of the start.
+    pub per_component: Mutex<HashMap<(usize, u32), Value>>,
     /// The values of the local names that each thread last gave the search, and its result.
     pub last_search: Mutex<HashMap<ThreadId, (Vec<Value>, Value)>>,
 }

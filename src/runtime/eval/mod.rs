@@ -11,6 +11,7 @@ mod other_board;
 mod recursion;
 mod search;
 mod sequence;
+mod threshold;
 mod what_if;
 
 use smallvec::SmallVec;
@@ -20,6 +21,7 @@ pub(crate) use compiled::{CompiledRules, MoveCode};
 pub(crate) use env::Env;
 pub(crate) use search::{Request, Searched, Searcher};
 pub(crate) use sequence::RUN;
+pub(crate) use threshold::Levels;
 pub(crate) use what_if::{FirstRun, Known, Shortcut, updated};
 
 use crate::base::diagnostic::{Code, Diagnostic, Span};
@@ -39,6 +41,10 @@ pub(crate) struct Evaluator<'a> {
     pub pool: Option<&'a Pool>,
     /// During a bisection: the bounds that its searches must be seen not to reach. `None` once one of them may have.
     pub watched_bounds: Option<Vec<WatchedBound>>,
+    /// The value of its threshold at which the latest search gets its route, if that is known. A bisection tries it next.
+    likely_switch: Option<i64>,
+    /// The latest proof for a bisection, which an inner loop would otherwise make again in each round of the outer one.
+    last_proof: Option<bisection::KeptProof>,
     /// See [`Searcher::is_literal`].
     is_literal: bool,
     compiled: compiled::Resources,
@@ -126,6 +132,8 @@ impl<'a> Evaluator<'a> {
             searcher,
             pool: None,
             watched_bounds: Some(Vec::new()),
+            likely_switch: None,
+            last_proof: None,
             is_literal: searcher.is_literal(),
             compiled: Default::default(),
             locals,
@@ -265,8 +273,9 @@ impl<'a> Evaluator<'a> {
 
     /// Does the outermost operation of an expression, as the language defines it.
     fn walk(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
+        let outer_place = self.context.meter.place.replace(expr.span);
         let result = match &expr.kind {
-            ExprKind::Const(_) | ExprKind::Local(_) => return self.eval(expr, scope),
+            ExprKind::Const(_) | ExprKind::Local(_) => self.eval(expr, scope),
             ExprKind::Global(id) => self.global(*id, scope).map(|value| value.get(&self.locals).clone()),
             ExprKind::State(slot, global) => match (global.and_then(|id| scope.overlaid(id)), scope.situation) {
                 (Some(value), _) => Ok(value.clone()),
@@ -288,6 +297,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Search(search) if search.kind == SearchKind::Run => self.whole_sequence(expr, scope),
             ExprKind::Search(search) => self.search(search, expr.span, scope),
         };
+        self.context.meter.place = outer_place;
         result.map_err(|error| scope.place_error(error, expr.span))
     }
 
@@ -333,7 +343,7 @@ impl<'a> Evaluator<'a> {
                 let branch = if self.condition(&operands[0], scope)? { 1 } else { 2 };
                 self.eval(&operands[branch], scope)?
             }
-            Logic::Otherwise => match self.eval(&operands[0], scope)? {
+            Logic::Otherwise | Logic::Tabulated(_) => match self.eval(&operands[0], scope)? {
                 value if value.is_none() => self.eval(&operands[1], scope)?,
                 value => value,
             },

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::env::Prefix;
-use super::{Env, Evaluator, FirstRun, Known, Monotone, Scope, Shortcut};
+use super::{Env, Evaluator, FirstRun, Known, Levels, Monotone, Scope, Shortcut};
 use crate::base::diagnostic::Span;
 use crate::base::meter::Effort;
 use crate::base::pool::locked;
@@ -27,6 +27,11 @@ pub(crate) trait Searcher: Sync {
 
     /// For a search that has been run from several starts: a shortcut whose trials are starts.
     fn shortcut_from_starts(&self, _: &mut Evaluator, _: Request) -> Result<Option<Box<dyn Shortcut>>> {
+        Ok(None)
+    }
+
+    /// For a search that has been run for several values of its threshold: what answers it for any value.
+    fn levels(&self, _: &mut Evaluator, _: Request) -> Result<Option<Levels>> {
         Ok(None)
     }
 
@@ -69,6 +74,37 @@ pub(crate) struct Request<'r> {
 impl Evaluator<'_> {
     #[inline(never)]
     pub(super) fn search(&mut self, search: &Search, span: Span, scope: &Scope) -> Result<Value> {
+        match &search.threshold {
+            Some(threshold) if !scope.is_in_rules() => self.search_with_threshold(search, threshold, span, scope),
+            _ => self.search_at_site(search, span, scope),
+        }
+    }
+
+    /// Works out a formula whose local names all stand in the start of one `reachable`, which is a single cell. Starts in
+    /// one component reach the same cells, so they share the value. `number` tells the formula from others around that site.
+    pub(super) fn per_component(
+        &mut self,
+        formula: &Expr,
+        [site, number]: [usize; 2],
+        start: &Value,
+        scope: &Scope,
+    ) -> Result<Value> {
+        let site = scope.env.site(self.program, site);
+        let shortcut = site.shortcut.get().and_then(Option::as_ref).filter(|_| scope.overlay.is_empty());
+        let Some(component) = shortcut.zip(start.cell()).and_then(|(shortcut, start)| shortcut.component_of(start))
+        else {
+            return self.compute(formula, scope);
+        };
+        if let Some(known) = locked(&site.per_component).get(&(number, component)) {
+            return Ok(known.clone());
+        }
+        let value = self.compute(formula, scope)?;
+        locked(&site.per_component).insert((number, component), value.clone());
+        Ok(value)
+    }
+
+    /// Answers a search from what its earlier runs in this environment have left at its site, or else runs it.
+    pub(super) fn search_at_site(&mut self, search: &Search, span: Span, scope: &Scope) -> Result<Value> {
         let Some((site, names)) = search.site.as_ref().filter(|_| scope.overlay.is_empty()) else {
             return self.run_search(search, span, scope);
         };

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Evaluator, Scope};
 use crate::base::stop::Result;
 use crate::compile::program::{Expr, GlobalId, Update, With};
-use crate::data::board::{Bits, Board};
+use crate::data::board::{Bits, Board, Cell};
 use crate::data::builtin::SetOperation;
 use crate::data::value::{Layer, Value};
 
@@ -46,6 +46,12 @@ pub(crate) trait Shortcut: Send + Sync {
         places: &[u32],
         known: &mut Known,
     ) -> Result<Option<Value>>;
+
+    /// For trials that are starts: a number that two starts share only if they have the same result. `None` for a start
+    /// that is better worked out by itself.
+    fn component_of(&self, _start: Cell) -> Option<u32> {
+        None
+    }
 
     /// Some of the places, whose trials between them have every result that the trial of any one has.
     fn representatives(&self, _board: &Board, _places: &Layer) -> Option<Layer> {

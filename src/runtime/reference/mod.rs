@@ -25,7 +25,7 @@ impl Searcher for Reference {
         Problem::new(evaluator, request)?.solve(evaluator, |evaluator, problem| {
             let mut search = Literal { evaluator, problem, states: 0 };
             let value = search.answer()?;
-            Ok(Searched { value, plan: "reference", effort: Effort { states: search.states } })
+            Ok(Searched { value, plan: "reference", effort: Effort::of(search.states) })
         })
     }
 

@@ -8,9 +8,8 @@ use super::{AtGoal, Literal};
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
 use crate::compile::program::ActionKind;
-use crate::data::builtin::overflow;
 use crate::data::value::CostUnit;
-use crate::data::value::{Layer, Places, Routes, Value};
+use crate::data::value::{Layer, Places, RouteCount, Routes, Value};
 use crate::runtime::step::{Move, Problem, State, first_route};
 
 /// A state at a total cost, and the moves that lead there, each with the moment that it is made from.
@@ -106,16 +105,14 @@ fn count(
     used: &[usize],
     starts: usize,
     cheapest: RangeInclusive<i64>,
-) -> Result<i64> {
-    let add = |a: i64, b: i64| a.checked_add(b).ok_or_else(|| overflow("the number of routes".into()));
-    let (mut ways, mut routes) = (vec![0; moments.len()], 0);
+) -> Result<RouteCount> {
+    let mut links = Vec::new();
     for &index in used {
-        ways[index] = i64::from(index < starts);
         for (from, made) in &moments[index].arrivals {
             problem.check_countable(&made.timing, moments[*from].total, &cheapest)?;
-            ways[index] = add(ways[index], ways[*from])?;
+            links.push((*from as u32, index as u32));
         }
-        routes = add(routes, if moments[index].is_goal { ways[index] } else { 0 })?;
     }
-    Ok(routes)
+    let goals = used.iter().filter(|&&index| moments[index].is_goal).map(|&index| index as u32);
+    Ok(RouteCount::of((0..moments.len()).map(|index| index < starts).collect(), links, goals.collect()))
 }

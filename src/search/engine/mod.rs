@@ -5,11 +5,13 @@
 
 mod frontier;
 mod radix_heap;
+mod tarjan;
 mod tolls;
 mod traced;
 mod visited;
 
 pub(crate) use frontier::{BfsQueue, BucketQueue, FreeFirst};
+pub(crate) use tarjan::strong_components;
 pub(crate) use tolls::Tolls;
 pub(crate) use traced::Traced;
 pub(crate) use visited::{

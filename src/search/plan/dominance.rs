@@ -9,7 +9,7 @@
 //! more, one int is taken to be better the higher it is, or the lower, and each valuation is checked against the next.
 
 use super::table_search::Table;
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::interner::Interner;
 use crate::base::stop::Result;
 use crate::base::stop::Stop;
@@ -24,23 +24,25 @@ use crate::search::table::{Transition, Way, refusal, require};
 pub(super) const FEW_VALUATIONS: usize = 64;
 const MAX_RANK_BYTES: usize = 1 << 28;
 
-pub(super) fn search(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let table = Table::new(planner, evaluator, problem)?;
+pub(super) fn search(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    let problem = facts.problem;
+    let table = facts.automaton(evaluator)?;
     if table.valuations() > FEW_VALUATIONS {
-        return table.search(evaluator, Ladders::fewest(&table, problem)?, true);
+        return table.search(evaluator, Ladders::fewest(table, problem)?, true);
     }
-    let covers = all_covers(&table);
+    let covers = all_covers(table);
     covers.iter().find(|covered| covered.count_ones() > 1).ok_or_else(|| none_better(problem))?;
-    search_covering(&table, evaluator, &covers)
+    search_covering(table, evaluator, &covers)
 }
 
 /// Applies wherever the table search does, since nothing need be covered.
-pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Sketch> {
-    let table = Table::new(planner, evaluator, problem)?;
+pub(super) fn trail(facts: &Facts, evaluator: &mut Evaluator) -> Result<Sketch> {
+    let problem = facts.problem;
+    let table = facts.automaton(evaluator)?;
     match table.valuations() {
-        ..=16 => table.trail(evaluator, Covered::<u16>::new(&all_covers(&table), problem.board.frame())),
-        17..=FEW_VALUATIONS => table.trail(evaluator, Covered::<u64>::new(&all_covers(&table), problem.board.frame())),
-        _ => table.trail(evaluator, Ladders::fewest(&table, problem)?),
+        ..=16 => table.trail(evaluator, Covered::<u16>::new(&all_covers(table), problem.board.frame())),
+        17..=FEW_VALUATIONS => table.trail(evaluator, Covered::<u64>::new(&all_covers(table), problem.board.frame())),
+        _ => table.trail(evaluator, Ladders::fewest(table, problem)?),
     }
 }
 

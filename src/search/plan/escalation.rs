@@ -1,78 +1,102 @@
 //! The general search, with a look from time to time for what would shorten it. So a small search pays for no analysis.
+//!
+//! Its parts combine: resource dominance prunes from the start, symmetry reduction is added to that once it is seen to merge
+//! states, and informed search takes over from both.
 
-use super::Sketch;
 use super::general::{self, Options, Review};
-use super::informed::{self, INFORMED_SEARCH, Solution, Task};
+use super::informed::{self, Solution, Task};
+use super::resource::relaxed;
 use super::space::StateSpace;
-use super::symmetry::{self, SYMMETRY, Symmetry};
-use super::{Answer, GENERAL_SEARCH, Planner, needs, question};
-use crate::base::stop::Interrupt;
-use crate::base::stop::Result;
-use crate::base::stop::Stop;
+use super::symmetry::{self, Symmetry};
+use super::{Answer, Facts, GENERAL_SEARCH, Planner, Sketch, needs, question};
+use crate::base::meter::Effort;
+use crate::base::plan::Plan;
+use crate::base::stop::{Interrupt, Result, Stop};
 use crate::compile::program::SearchKind;
 use crate::data::value::CostUnit;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
 use crate::search::table::hypothetical;
+use crate::search::trend::Resource;
 
 const GROWTH: u64 = 4;
 
+/// Gives the name of the last plan to be added, with the answer.
 pub(super) fn answer(
-    planner: &Planner,
+    facts: &Facts,
     evaluator: &mut Evaluator,
-    problem: &Problem,
+    resources: &[Resource],
 ) -> Result<(&'static str, Answer)> {
-    let blind = |evaluator: &mut Evaluator, options: Options| general::answer(evaluator, problem, options);
     let informed = |solution: Solution| (solution.cost.into(), solution.effort);
-    search(planner, evaluator, problem, question(problem.search), blind, informed)
+    search(facts, evaluator, resources, question(facts.problem.search), general::answer, informed)
 }
 
 /// A cheapest route to the goal.
-pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<(&'static str, Sketch)> {
-    let blind = |evaluator: &mut Evaluator, options: Options| general::trail(evaluator, problem, None, options);
-    search(planner, evaluator, problem, SearchKind::Shortest, blind, |solution| (solution.trail, solution.effort))
+pub(super) fn trail(
+    facts: &Facts,
+    evaluator: &mut Evaluator,
+    resources: &[Resource],
+) -> Result<(&'static str, Sketch)> {
+    let blind = |evaluator: &mut Evaluator, problem: &Problem, options: Options| {
+        general::trail(evaluator, problem, None, options)
+    };
+    search(facts, evaluator, resources, SearchKind::Shortest, blind, |solution| (solution.trail, solution.effort))
 }
 
 fn search<T>(
-    planner: &Planner,
+    facts: &Facts,
     evaluator: &mut Evaluator,
-    problem: &Problem,
+    resources: &[Resource],
     kind: SearchKind,
-    blind: impl Fn(&mut Evaluator, Options) -> Result<T>,
-    informed: impl Fn(Solution) -> T,
-) -> Result<(&'static str, T)> {
-    let may_escalate = planner.uses_plans
-        && matches!(kind, SearchKind::Shortest | SearchKind::Reachable | SearchKind::Distances)
+    blind: impl Fn(&mut Evaluator, &Problem, Options) -> Result<(T, Effort)>,
+    informed: impl Fn(Solution) -> (T, Effort),
+) -> Result<(&'static str, (T, Effort))> {
+    let (planner, problem) = (facts.planner, facts.problem);
+    let (relaxed, rankings) = relaxed(problem, resources)?;
+    let may_escalate = matches!(kind, SearchKind::Shortest | SearchKind::Reachable | SearchKind::Distances)
         && problem.rules.layers().next().is_some()
         && needs::can_be_analysed(problem).is_ok()
         && needs::no_times(planner.program, problem.rules, problem.search).is_ok();
-    let due = |applies: bool, states: u64| if may_escalate && applies { states } else { u64::MAX };
+    let due = |plan: Plan, applies: bool, states: u64| {
+        if may_escalate && applies && planner.plans.has(plan) { states } else { u64::MAX }
+    };
     let mut watch = Watch {
         planner,
-        plan: GENERAL_SEARCH,
-        symmetry_due: due(true, problem.tuning.states_to_symmetry),
+        problem,
+        plan: (!resources.is_empty()).then_some(Plan::ResourceDominance),
+        symmetry_due: due(Plan::Symmetry, true, problem.tuning.states_to_symmetry),
         informed_due: due(
+            Plan::InformedSearch,
             kind == SearchKind::Shortest && problem.rules.unit == CostUnit::Int,
             problem.tuning.states_to_informed,
         ),
+        has_looked: false,
         symmetry: None,
         upgrade: None,
     };
     let mut merged = None;
     loop {
-        watch.resume(problem);
-        let result = blind(evaluator, Options { resource: None, symmetry: merged.as_ref(), review: Some(&mut watch) });
+        // The planner has announced resource dominance itself.
+        if resources.is_empty() || watch.has_looked {
+            watch.resume();
+        }
+        let options = Options { resources: &rankings, symmetry: merged.as_ref(), review: Some(&mut watch) };
+        let result = blind(evaluator, &relaxed, options);
         match watch.upgrade.take() {
-            None => return result.map(|found| (watch.plan, found)),
-            Some(Upgrade::Merge(symmetry)) => (watch.plan, merged) = (SYMMETRY, Some(symmetry)),
+            None => return result.map(|found| named(watch.plan, found)),
+            Some(Upgrade::Merge(symmetry)) => (watch.plan, merged) = (Some(Plan::Symmetry), Some(symmetry)),
             Some(Upgrade::Inform(task, states)) => {
                 let solve = || hypothetical(informed::solve(evaluator, problem, &task, states));
-                if let Some(solution) = planner.attempt(problem.span, INFORMED_SEARCH, solve)? {
-                    return Ok((INFORMED_SEARCH, informed(solution)));
+                if let Some(solution) = planner.attempt(problem.span, Plan::InformedSearch, solve)? {
+                    return Ok(named(Some(Plan::InformedSearch), informed(solution)));
                 }
             }
         }
     }
+}
+
+fn named<T>(plan: Option<Plan>, (found, effort): (T, Effort)) -> (&'static str, (T, Effort)) {
+    (plan.map_or(GENERAL_SEARCH, Plan::name), (found, Effort { refined_by: plan, ..effort }))
 }
 
 enum Upgrade {
@@ -83,7 +107,11 @@ enum Upgrade {
 
 struct Watch<'w, 'p> {
     planner: &'w Planner<'p>,
-    plan: &'static str,
+    /// As it is written, with the whole range of each resource.
+    problem: &'w Problem<'w>,
+    /// The last to be added.
+    plan: Option<Plan>,
+    has_looked: bool,
     symmetry_due: u64,
     informed_due: u64,
     /// Proved, but not yet seen to merge any states.
@@ -92,35 +120,36 @@ struct Watch<'w, 'p> {
 }
 
 impl Watch<'_, '_> {
-    fn resume(&self, problem: &Problem) {
-        self.planner.observer.inspect(|observer| observer.tries(problem.span, self.plan));
+    fn resume(&self) {
+        let plan = self.plan.map_or(GENERAL_SEARCH, Plan::name);
+        self.planner.observer.inspect(|observer| observer.tries(self.problem.span, plan));
     }
 
-    fn note_refusal(&self, problem: &Problem, plan: &'static str, reason: Stop) -> Result<()> {
-        self.planner.attempt(problem.span, plan, || hypothetical(Err::<(), _>(reason)))?;
-        self.resume(problem);
+    fn note_refusal(&self, plan: Plan, reason: Stop) -> Result<()> {
+        self.planner.attempt(self.problem.span, plan, || hypothetical(Err::<(), _>(reason)))?;
+        self.resume();
         Ok(())
     }
 
     fn try_symmetry(&mut self, space: &mut StateSpace) -> Result<()> {
         let due = std::mem::replace(&mut self.symmetry_due, u64::MAX);
-        match self.symmetry.take().map_or_else(|| symmetry::prove(space.evaluator, space.problem), Ok) {
+        match self.symmetry.take().map_or_else(|| symmetry::prove(space.evaluator, self.problem), Ok) {
             Ok(symmetry) if space.would_merge(symmetry.slot, &symmetry.classes) => {
                 self.upgrade = Some(Upgrade::Merge(symmetry))
             }
             Ok(symmetry) => (self.symmetry, self.symmetry_due) = (Some(symmetry), due.saturating_mul(GROWTH)),
-            Err(reason) => self.note_refusal(space.problem, SYMMETRY, reason)?,
+            Err(reason) => self.note_refusal(Plan::Symmetry, reason)?,
         }
         Ok(())
     }
 
     fn try_informed(&mut self, space: &mut StateSpace) -> Result<()> {
-        let (due, problem) = (std::mem::replace(&mut self.informed_due, u64::MAX), space.problem);
+        let (due, problem) = (std::mem::replace(&mut self.informed_due, u64::MAX), self.problem);
         let budget = due.saturating_mul(problem.tuning.grounding_work_per_state);
         match space.evaluator.within_budget(budget, |evaluator| Task::ground(evaluator, problem)) {
             Ok(Some(task)) => self.upgrade = Some(Upgrade::Inform(Box::new(task), due)),
             Ok(None) => self.informed_due = due.saturating_mul(GROWTH),
-            Err(reason) => self.note_refusal(problem, INFORMED_SEARCH, reason)?,
+            Err(reason) => self.note_refusal(Plan::InformedSearch, reason)?,
         }
         Ok(())
     }
@@ -132,6 +161,7 @@ impl Review for Watch<'_, '_> {
     }
 
     fn review(&mut self, space: &mut StateSpace) -> Result<()> {
+        self.has_looked = true;
         if self.symmetry_due <= self.informed_due { self.try_symmetry(space) } else { self.try_informed(space) }?;
         if self.upgrade.is_some() { Err(Interrupt::Superseded.into()) } else { Ok(()) }
     }

@@ -12,17 +12,17 @@ use smallvec::SmallVec;
 
 use super::monotonicity::{Gate, Monotonicity};
 use super::word_flood::{Shifts, WordFlood};
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::meter::{Effort, Meter};
 use crate::base::stop::Result;
 use crate::data::board::{Bits, Cell};
 use crate::data::value::Layer;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::Problem;
 use crate::search::table::{Classes, Mask, Reversible, StepTable};
 
-pub(super) fn reachable(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let table = &planner.table(evaluator, problem)?;
+pub(super) fn reachable(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    let problem = facts.problem;
+    let table = facts.step_table(evaluator)?;
     let reversible = Reversible::prove(evaluator, table)?;
     let (gates, initial) = gates(evaluator, table, reversible.setting)?;
     let (board, classes, meter) = (problem.board, &table.terrain.classes, &mut evaluator.context.meter);
@@ -51,7 +51,7 @@ pub(super) fn reachable(planner: &Planner, evaluator: &mut Evaluator, problem: &
     flood.words.move_into(&mut covered);
     covered.add_all(&problem.start.bits());
     let cells = Layer::of_cells(covered);
-    let effort = Effort { states: cells.len() as u64 };
+    let effort = Effort::of(cells.len() as u64);
     Ok((cells.into(), effort))
 }
 

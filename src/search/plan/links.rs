@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::table_search::automaton;
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::meter::{Effort, Meter};
 use crate::base::pool::locked;
 use crate::base::stop::Result;
@@ -19,26 +19,28 @@ use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
 use crate::search::table::{Reversible, StepTable, Transition};
 
-pub(super) fn regions(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let proof = planner.table(evaluator, problem).and_then(|table| Proof::of(evaluator, &table));
+pub(super) fn regions(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    let problem = facts.problem;
+    let proof = facts.step_table(evaluator).and_then(|table| Proof::of(evaluator, table));
     match proof {
         Ok(proof) => {
             let answer = proof.regions(evaluator, problem);
             if problem.fixed_scope().overlay.is_empty() {
-                *locked(&planner.link_proofs[problem.search.rules.index()]) =
+                *locked(&facts.planner.link_proofs[problem.search.rules.index()]) =
                     Some((problem.env.serial(), Arc::new(proof)));
             }
             answer
         }
         Err(reason) if reason.refusal().is_none() => Err(reason),
-        Err(reason) => regions_by_pairs(planner, evaluator, problem)?.ok_or(reason),
+        Err(reason) => regions_by_pairs(facts, evaluator)?.ok_or(reason),
     }
 }
 
 /// The regions of another area, if the latest proof for these rules was made in the same environment. A loop may ask for
 /// those of many small areas, and proving it again would then take far longer than finding them.
-pub(super) fn regions_again(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
-    let known = locked(&planner.link_proofs[problem.search.rules.index()]).clone();
+pub(super) fn regions_again(facts: &Facts, evaluator: &mut Evaluator) -> Result<Option<Answer>> {
+    let problem = facts.problem;
+    let known = locked(&facts.planner.link_proofs[problem.search.rules.index()]).clone();
     let holds = |(env, _): &(usize, _)| *env == problem.env.serial() && problem.fixed_scope().overlay.is_empty();
     known.filter(holds).map(|(_, proof)| proof.regions(evaluator, problem)).transpose()
 }
@@ -64,8 +66,9 @@ impl Proof {
 
 /// For rules that compare the two cells of a step, such as their letters. `None` unless each step between two classes
 /// of cell is allowed exactly if the step back is.
-fn regions_by_pairs(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
-    let (terrain, automaton) = match automaton(planner, evaluator, problem) {
+fn regions_by_pairs(facts: &Facts, evaluator: &mut Evaluator) -> Result<Option<Answer>> {
+    let problem = facts.problem;
+    let (terrain, automaton) = match automaton(facts.planner, evaluator, problem) {
         Err(reason) if reason.refusal().is_some() => return Ok(None),
         found => found?,
     };
@@ -117,7 +120,7 @@ fn singletons(board: &Board, area: &Layer) -> Vec<u32> {
 }
 
 fn listed(labelling: Labelling, area: &Layer) -> Answer {
-    let effort = Effort { states: area.len() as u64 };
+    let effort = Effort::of(area.len() as u64);
     (Arc::new(labelling).into_list(area.clone()), effort)
 }
 

@@ -1,18 +1,19 @@
-//! Picks how to answer each search. The general search answers everything; another plan replaces it only where
-//! its conditions are proved from what each step does.
+//! Picks how to answer each search, by the policy in `policy.rs`. The general search answers everything; another plan
+//! replaces it only where its conditions are proved from what each step does.
 
-mod backward;
-mod components;
 mod dominance;
 mod escalation;
+mod facts;
 mod flood;
 mod general;
 mod informed;
 mod landmarks;
 mod layer_flood;
 mod links;
+mod loops;
 mod monotonicity;
 mod needs;
+mod policy;
 mod prices;
 mod resource;
 mod routing;
@@ -23,7 +24,6 @@ mod steiner_tree;
 mod symmetry;
 mod table_search;
 mod tour;
-mod what_if;
 mod word_flood;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -31,142 +31,31 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::base::diagnostic::Span;
 use crate::base::meter::Effort;
+use crate::base::plan::{Plan, PlanSet};
 use crate::base::pool::locked;
 use crate::base::stop::Refusal;
 use crate::base::stop::Result;
 use crate::base::stop::Stop;
-use crate::compile::program::SearchKind::{self, Distances, Reachable, Regions, Shortest};
+use crate::compile::program::SearchKind::{self, Regions, Shortest};
 use crate::compile::program::{Expr, LocalId, Program, RouteDemand, RulesId, Search, With};
 use crate::data::value::{Routes, Value};
-use crate::runtime::eval::{Evaluator, FirstRun, Monotone, Request, Scope, Searched, Searcher, Shortcut};
+use crate::runtime::eval::{Evaluator, FirstRun, Levels, Monotone, Request, Scope, Searched, Searcher, Shortcut};
 use crate::runtime::step::{Problem, Trail};
 use crate::search::table::hypothetical;
 use crate::search::table::{ProbeCache, ReadSet, StepTable};
 use crate::search::trend;
 
-use backward::BACKWARD_SEARCH;
-use components::COMPONENTS;
-use resource::RESOURCE_DOMINANCE;
+use facts::Facts;
+pub(crate) use loops::what_if::span_of;
+use loops::{bottleneck, what_if};
+pub(crate) use policy::{Candidate, candidates_for};
 pub(crate) use sizes::Factor;
-pub(crate) use what_if::{BY_DIFFERENCES, UNREAD_PLACES, span_of};
 
 type Answer = (Value, Effort);
 /// The way to the goal if there is one, and what finding that out took.
 type Sketch = (Option<Trail>, Effort);
 
-pub(crate) struct Plan {
-    pub name: &'static str,
-    answers: &'static [SearchKind],
-    needs: &'static [needs::Need],
-    /// Whether it runs the rules in states that the literal search may never come to, so that a fault is only a refusal.
-    makes_up_states: bool,
-    /// A refusal passes the search on to the next plan, and any other error ends it.
-    run: Method<Answer>,
-    /// For `shortest`: the way to the goal, if there is one.
-    trail: Option<Method<Sketch>>,
-}
-
 type KeptProof = (usize, Arc<links::Proof>);
-
-type Method<T> = fn(&Planner, &mut Evaluator, &Problem) -> Result<T>;
-
-/// The fastest first.
-#[rustfmt::skip]
-const PLANS: &[Plan] = &[
-    Plan {
-        name: LINKED_REGIONS, answers: &[Regions], run: links::regions, trail: None,
-        needs: &[needs::fixed_moves],
-        makes_up_states: false,
-    },
-    Plan {
-        name: "growing flood", answers: &[Reachable], run: flood::reachable, trail: None,
-        needs: &[needs::one_walker, needs::fixed_moves],
-        makes_up_states: false,
-    },
-    Plan {
-        name: "growing flood over a layer", answers: &[Reachable], run: layer_flood::reachable, trail: None,
-        needs: &[needs::one_walker, needs::only_layers, needs::no_times, needs::lone_walkers, needs::fixed_moves],
-        makes_up_states: true,
-    },
-    Plan {
-        name: "meeting tree", answers: &[Shortest], run: steiner_tree::shortest, trail: Some(steiner_tree::trail),
-        needs: &[
-            needs::a_walker, needs::state_or_team, needs::only_a_goal, needs::fixed_moves,
-            needs::int_costs,
-        ],
-        makes_up_states: false,
-    },
-    Plan {
-        name: "dominance", answers: &[Shortest, Distances, Reachable], run: dominance::search,
-        trail: Some(dominance::trail),
-        needs: &[
-            needs::one_walker, needs::some_state, needs::only_variables, needs::placeless_until,
-            needs::int_costs,
-        ],
-        makes_up_states: false,
-    },
-    Plan {
-        name: "table search", answers: &[Shortest, Distances, Reachable], run: table_search::search,
-        trail: Some(dominance::trail),
-        needs: &[
-            needs::one_walker, needs::only_variables, needs::placeless_until,
-            needs::int_costs,
-        ],
-        makes_up_states: false,
-    },
-    Plan {
-        name: "simple paths", answers: &[Shortest, Distances, Reachable], run: simple_paths::search,
-        trail: Some(simple_paths::trail),
-        needs: &[
-            needs::one_walker, needs::some_layer, needs::placeless_until, needs::until_without_layers,
-            needs::int_costs,
-        ],
-        makes_up_states: false,
-    },
-    Plan {
-        name: "tour", answers: &[Shortest], run: tour::shortest, trail: None,
-        needs: &[
-            needs::one_walker, needs::some_state, needs::placeless_until, needs::an_until, needs::no_times,
-            needs::fixed_moves, needs::int_costs,
-        ],
-        makes_up_states: true,
-    },
-    Plan {
-        name: "landmarks", answers: &[Shortest], run: landmarks::shortest, trail: Some(landmarks::trail),
-        needs: &[
-            needs::a_walker, needs::some_state, needs::placeless_until, needs::no_times, needs::lone_walkers,
-            needs::fixed_moves, needs::int_costs,
-        ],
-        makes_up_states: true,
-    },
-    Plan {
-        name: RESOURCE_DOMINANCE, answers: &[Shortest, Distances, Reachable], run: resource::search,
-        trail: Some(resource::trail), needs: &[needs::an_int],
-        makes_up_states: true,
-    },
-];
-
-impl Plan {
-    /// Runs one of this plan's methods, if the rules allow it.
-    fn apply<T>(
-        &self,
-        method: Method<T>,
-        planner: &Planner,
-        evaluator: &mut Evaluator,
-        problem: &Problem,
-    ) -> Result<T> {
-        needs::can_be_analysed(problem)?;
-        self.may_answer(planner.program, problem.search)?;
-        let result = method(planner, evaluator, problem);
-        if self.makes_up_states { hypothetical(result) } else { result }
-    }
-
-    /// Whether the rules allow it, on some board.
-    pub fn may_answer(&self, program: &Program, search: &Search) -> Result<()> {
-        needs::classical_rules(&program[search.rules])?;
-        self.needs.iter().try_for_each(|need| need(program, &program[search.rules], search))
-    }
-}
 
 /// In units of the meter: about a millisecond.
 const DEAR_PLANNING: usize = 1 << 14;
@@ -174,14 +63,13 @@ const DEAR_PLANNING: usize = 1 << 14;
 /// In the same units.
 const WORK_PER_PROBE: usize = 16;
 
-const LINKED_REGIONS: &str = "linked regions";
-pub(crate) const BISECTION: &str = "bisection";
-pub(crate) const GENERAL_SEARCH: &str = "general search";
+/// A plan sorts the cells of the whole board into classes, at about this many cells for each unit of the meter.
+const CELLS_PER_UNIT: usize = 4;
 
-/// The plans that are tried on a search, in order.
-pub(crate) fn plans_for(search: &Search) -> impl Iterator<Item = &'static Plan> {
-    PLANS.iter().filter(|plan| plan.answers.contains(&question(search)))
-}
+/// That takes longer than the general search for a search that visits less than one state for this many cells.
+const CELLS_PER_STATE: usize = 256;
+
+pub(crate) const GENERAL_SEARCH: &str = "general search";
 
 /// Is told what the planner does, as it does it.
 pub(crate) trait Observer: Sync {
@@ -200,14 +88,14 @@ pub(crate) trait Observer: Sync {
 /// Keeps what it learns about each rule set from one search to the next.
 pub(crate) struct Planner<'p> {
     program: &'p Program,
-    /// Without this, every search is the general one.
-    uses_plans: bool,
+    /// The plans that may be used. Without any, every search is the general one.
+    plans: PlanSet,
     pub observer: Option<&'p dyn Observer>,
     /// By rule set.
     read_sets: Vec<OnceLock<ReadSet<'p>>>,
     /// By rule set: one for each thread that has used it at the same time.
     known: Vec<Mutex<Vec<ProbeCache>>>,
-    /// By rule set: the work, in units of the meter, that probing its steps took the last time.
+    /// By rule set: the work, in units of the meter, that planning took the last time.
     planning_costs: Vec<AtomicUsize>,
     /// The latest proof for the regions of each rule set, with the serial number of the environment that it holds in.
     link_proofs: Vec<Mutex<Option<KeptProof>>>,
@@ -215,10 +103,15 @@ pub(crate) struct Planner<'p> {
 
 impl<'p> Planner<'p> {
     /// The program must have been rewritten.
-    pub fn new(program: &'p Program, uses_plans: bool) -> Self {
+    pub fn new(program: &'p Program) -> Self {
         let (read_sets, known, planning_costs, link_proofs) =
             program.rule_sets.iter().map(|_| Default::default()).collect();
-        Self { program, uses_plans, observer: None, read_sets, known, planning_costs, link_proofs }
+        Self { program, plans: program.tuning.plans, observer: None, read_sets, known, planning_costs, link_proofs }
+    }
+
+    /// A planner that always takes the general search.
+    fn without_plans(program: &'p Program) -> Self {
+        Self { plans: PlanSet::NONE, ..Self::new(program) }
     }
 
     fn read_set(&self, rules: RulesId) -> &ReadSet<'p> {
@@ -236,10 +129,14 @@ impl<'p> Planner<'p> {
         let mut known = locked(shelf).pop().unwrap_or_default();
         let before = known.probes();
         let result = known.extend(evaluator, problem, read_set, |evaluator, known| work(evaluator, read_set, known));
-        self.planning_costs[problem.search.rules.index()]
-            .fetch_add(known.probes().abs_diff(before) * WORK_PER_PROBE, Ordering::Relaxed);
+        self.note_planning(problem, known.probes().abs_diff(before) * WORK_PER_PROBE);
         locked(shelf).push(known);
         result
+    }
+
+    /// Counts work that the general search would have saved.
+    fn note_planning(&self, problem: &Problem, work: usize) {
+        self.planning_costs[problem.search.rules.index()].fetch_add(work, Ordering::Relaxed);
     }
 
     fn table(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<StepTable> {
@@ -248,9 +145,12 @@ impl<'p> Planner<'p> {
         })
     }
 
-    /// `None` if the plan does not apply.
-    fn attempt<T>(&self, at: Span, plan: &'static str, run: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-        self.observer.inspect(|observer| observer.tries(at, plan));
+    /// Runs a plan. Gives `None` if it is switched off or does not apply.
+    fn attempt<T>(&self, at: Span, plan: Plan, run: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        if !self.plans.has(plan) {
+            return Ok(None);
+        }
+        self.observer.inspect(|observer| observer.tries(at, plan.name()));
         let result = run();
         let Some(refusal) = result.as_ref().err().and_then(Stop::refusal) else { return result.map(Some) };
         self.observer.inspect(|observer| observer.refuses(at, refusal));
@@ -281,7 +181,7 @@ impl<'p> Planner<'p> {
         let can_watch = bounds.all(|other| (other.slot, other.is_upper) == (bound.slot, bound.is_upper))
             && question(problem.search) != SearchKind::Routes;
         let answer = match can_watch {
-            true => self.attempt(problem.span, RESOURCE_DOMINANCE, || {
+            true => self.attempt(problem.span, Plan::ResourceDominance, || {
                 hypothetical(resource::search_watching(bound, evaluator, problem))
             })?,
             false => None,
@@ -297,30 +197,31 @@ impl<'p> Planner<'p> {
         &self,
         evaluator: &mut Evaluator,
         at: Span,
-        plan: &'static str,
+        plan: Plan,
         run: impl FnOnce(&mut Evaluator) -> Result<T>,
     ) -> Result<Option<T>> {
-        if !self.uses_plans || evaluator.context.grid.board.shape.is_endless {
+        if !self.plans.has(plan) || evaluator.context.grid.board.shape.is_endless {
             return Ok(None);
         }
         let monitor = evaluator.context.meter.monitor;
         monitor.search_begins();
         let found = self.attempt(at, plan, || hypothetical(run(evaluator)));
-        monitor.search_ends(at, matches!(found, Ok(Some(_))).then_some((plan, Effort::default())));
+        monitor.search_ends(at, matches!(found, Ok(Some(_))).then_some((plan.name(), Effort::default())));
         found
     }
 
     pub fn answer(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<(&'static str, Answer)> {
         self.observer
             .inspect(|observer| observer.begins(problem.span, &mut || sizes::factors(self, evaluator, problem)));
+        let facts = &Facts::new(self, problem);
         if problem.search.kind == Regions
             && self.observer.is_none()
-            && let Some(answer) = links::regions_again(self, evaluator, problem)?
+            && let Some(answer) = links::regions_again(facts, evaluator)?
         {
-            return Ok((LINKED_REGIONS, answer));
+            return Ok((Plan::LinkedRegions.name(), answer));
         }
         if let Some(answer) = self.answer_watched(evaluator, problem)? {
-            return Ok((RESOURCE_DOMINANCE, answer));
+            return Ok((Plan::ResourceDominance.name(), answer));
         }
         if problem.search.wants_only_one_route() {
             return self.answer_with_one_route(evaluator, problem);
@@ -328,13 +229,18 @@ impl<'p> Planner<'p> {
         if let Some(answer) = self.answer_unplanned(evaluator, problem)? {
             return Ok((GENERAL_SEARCH, answer));
         }
-        for plan in plans_for(problem.search).filter(|_| self.uses_plans) {
-            let run = || plan.apply(plan.run, self, evaluator, problem);
-            if let Some(answer) = self.attempt(problem.span, plan.name, run)? {
-                return Ok((plan.name, answer));
+        for candidate in candidates_for(problem.search) {
+            let run = || candidate.apply(candidate.run, facts, evaluator);
+            if let Some(answer) = self.attempt(problem.span, candidate.plan, run)? {
+                if answer.1.states < (problem.board.frame() / CELLS_PER_STATE) as u64 {
+                    self.note_planning(problem, problem.board.frame() / CELLS_PER_UNIT);
+                }
+                return Ok((answer.1.refined_by.unwrap_or(candidate.plan).name(), answer));
             }
         }
-        escalation::answer(self, evaluator, problem)
+        // Each plan that was refused may have gone over the board first.
+        self.note_planning(problem, problem.board.frame());
+        escalation::answer(facts, evaluator, &[])
     }
 }
 
@@ -354,7 +260,7 @@ impl Searcher for Planner<'_> {
     }
 
     fn shortcut(&self, evaluator: &mut Evaluator, with: &With, scope: &Scope) -> Result<Option<Box<dyn Shortcut>>> {
-        if self.uses_plans && !self.program.shape.is_endless {
+        if self.plans.has(Plan::Differences) && !self.program.shape.is_endless {
             what_if::shortcut(self, evaluator, with, scope)
         } else {
             Ok(None)
@@ -364,10 +270,19 @@ impl Searcher for Planner<'_> {
     fn shortcut_from_starts(&self, evaluator: &mut Evaluator, request: Request) -> Result<Option<Box<dyn Shortcut>>> {
         let problem = Problem::new(evaluator, request)?;
         self.observer.inspect(|observer| observer.begins(problem.span, &mut Vec::new));
-        match problem.search.kind {
-            Shortest => self.prepare(evaluator, problem.span, BACKWARD_SEARCH, |it| backward::shortcut(it, &problem)),
-            _ => self.prepare(evaluator, problem.span, COMPONENTS, |it| components::shortcut(self, it, &problem)),
+        let facts = &Facts::new(self, &problem);
+        for &(plan, _, prepare) in policy::FOR_MANY_STARTS.iter().filter(|(_, kind, _)| *kind == problem.search.kind) {
+            let shortcut = self.prepare(evaluator, problem.span, plan, |evaluator| prepare(facts, evaluator))?;
+            if shortcut.is_some() {
+                return Ok(shortcut);
+            }
         }
+        Ok(None)
+    }
+
+    fn levels(&self, evaluator: &mut Evaluator, request: Request) -> Result<Option<Levels>> {
+        self.observer.inspect(|observer| observer.begins(request.span, &mut Vec::new));
+        self.prepare(evaluator, request.span, Plan::BottleneckSearch, |it| bottleneck::levels(it, request))
     }
 
     fn first_run(
@@ -380,7 +295,7 @@ impl Searcher for Planner<'_> {
         if !self.program.reads(&with.body).searches {
             return Ok(None);
         }
-        self.prepare(evaluator, span_of(with), UNREAD_PLACES, |evaluator| {
+        self.prepare(evaluator, span_of(with), Plan::UnreadPlaces, |evaluator| {
             what_if::first_run(evaluator, with, scope, budget)
         })
     }
@@ -394,7 +309,7 @@ impl Searcher for Planner<'_> {
         scope: &Scope,
     ) -> Result<Option<Monotone>> {
         self.observer.inspect(|observer| observer.begins(test.span, &mut Vec::new));
-        self.prepare(evaluator, test.span, BISECTION, |_| {
+        self.prepare(evaluator, test.span, Plan::Bisection, |_| {
             trend::monotone(self.program, scope.env, name, test, may_watch)
         })
     }

@@ -1,13 +1,14 @@
-//! Resource dominance: of the states that differ only in one int, a walker that comes no sooner and with a worse value
-//! has nothing to add.
+//! Resource dominance: of the states that differ only in some ints, a walker that comes no sooner and with no better value
+//! in any of them has nothing to add.
 //!
 //! `trend/` proves from the rules that a better value allows every step at no more cost, and stays better; or that the int
 //! only mirrors the total cost. That holds for a range of any size, and with any moves and layers. What it cannot see is
 //! the good end of the range, which blocks a step for having too much. So the search runs with that end taken away, and is
 //! refused if a state passes it. The states that are left out are worse than some that are not, so they cannot pass it either.
+//! Each int is proved by itself, whatever the others hold, and so a state can be bettered in one int after another.
 
 use super::general::{self, Options};
-use super::{Answer, Planner};
+use super::{Answer, Facts, escalation};
 use crate::base::diagnostic::Span;
 use crate::base::stop::Result;
 use crate::compile::program::SlotId;
@@ -16,8 +17,6 @@ use crate::runtime::step::Problem;
 use crate::search::plan::Sketch;
 use crate::search::table::{refusal, require};
 use crate::search::trend::{self, Resource};
-
-pub(super) const RESOURCE_DOMINANCE: &str = "resource dominance";
 
 /// How good each code of a resource's field is.
 #[derive(Clone, Copy)]
@@ -40,60 +39,65 @@ impl Ranking {
     }
 }
 
-pub(super) fn search(_: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    search_with(widest(evaluator, problem)?, evaluator, problem)
+pub(super) fn search(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    escalation::answer(facts, evaluator, &resources(evaluator, facts.problem)?).map(|(_, answer)| answer)
 }
 
 /// A search that ends well has not come to the bound.
 pub(super) fn search_watching(bound: WatchedBound, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
     let resource = trend::resource(evaluator.program, problem.env, problem.search, bound.slot, bound.is_upper, false)?;
-    search_with(resource, evaluator, problem)
+    let (problem, resources) = relaxed(problem, &[resource])?;
+    general::answer(evaluator, &problem, Options { resources: &resources, ..Options::default() })
 }
 
-fn search_with(resource: Resource, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let (problem, ranking) = relaxed(problem, resource)?;
-    general::answer(evaluator, &problem, Options { resource: Some(ranking), ..Options::default() })
+pub(super) fn trail(facts: &Facts, evaluator: &mut Evaluator) -> Result<Sketch> {
+    escalation::trail(facts, evaluator, &resources(evaluator, facts.problem)?).map(|(_, sketch)| sketch)
 }
 
-pub(super) fn trail(_: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Sketch> {
-    let (problem, ranking) = relaxed(problem, widest(evaluator, problem)?)?;
-    general::trail(evaluator, &problem, None, Options { resource: Some(ranking), ..Options::default() })
-}
-
-/// Of the ints that are proved resources, the one with the most values.
-fn widest(evaluator: &Evaluator, problem: &Problem) -> Result<Resource> {
+/// The ints that are proved resources, starting with the one that has the most values. Only that one may mirror the cost,
+/// or be made better by a step: each further int that may pass the end of its range would risk the whole plan.
+fn resources(evaluator: &Evaluator, problem: &Problem) -> Result<Vec<Resource>> {
     let mut ints: Vec<(u64, SlotId)> = (0..)
         .zip(&problem.ranges)
         .filter_map(|(slot, range)| range.map(|(a, b)| (b.abs_diff(a), SlotId(slot))))
         .collect();
     ints.retain(|&(width, _)| width >= 2);
     ints.sort_by_key(|&(width, _)| std::cmp::Reverse(width));
-    let mut first_reason = None;
+    let (mut resources, mut first_reason) = (Vec::<Resource>::new(), None);
     for (_, slot) in ints {
+        let is_first = resources.is_empty();
         let prove = |is_more_better| {
-            trend::resource(evaluator.program, problem.env, problem.search, slot, is_more_better, true)
+            trend::resource(evaluator.program, problem.env, problem.search, slot, is_more_better, is_first)
         };
         // Where both orders hold, the one in which steps only make it worse never meets the end of the range.
-        match (prove(true), prove(false)) {
-            (Ok(more), Ok(less)) => return Ok(if more.may_improve { less } else { more }),
-            (Ok(resource), _) | (_, Ok(resource)) => return Ok(resource),
-            (Err(reason), _) => _ = first_reason.get_or_insert(reason),
+        let proved = match (prove(true), prove(false)) {
+            (Ok(more), Ok(less)) => Ok(if more.may_improve { less } else { more }),
+            (more, less) => more.or_else(|reason| less.map_err(|_| reason)),
+        };
+        match proved {
+            Ok(resource) => resources.extend((is_first || !resource.may_improve).then_some(resource)),
+            Err(reason) => _ = first_reason.get_or_insert(reason),
         }
     }
-    Err(first_reason.unwrap_or_else(|| refusal("no int takes more than two values", None)))
+    match resources.is_empty() {
+        true => Err(first_reason.unwrap_or_else(|| refusal("no int takes more than two values", None))),
+        false => Ok(resources),
+    }
 }
 
-/// The problem without the good end of the resource's range.
-fn relaxed<'p>(problem: &Problem<'p>, resource: Resource) -> Result<(Problem<'p>, Ranking)> {
-    let Resource { slot, is_more_better, may_improve } = resource;
-    let (least, most) = problem.ranges[slot.index()].ok_or_else(|| refusal("the variable is no int", None))?;
-    let wider = match (may_improve, is_more_better) {
-        (false, _) => (least, most),
-        (true, true) => (least, i64::MAX),
-        (true, false) => (i64::MIN, most),
-    };
-    let mut relaxed = problem.clone();
-    relaxed.ranges[slot.index()] = Some(wider);
-    let ends = [least, most].map(|end| end.abs_diff(wider.0));
-    Ok((relaxed, Ranking { slot, is_more_better, ends, variable: problem.rules.slot(slot).span }))
+/// The problem without the good ends of the resources' ranges.
+pub(super) fn relaxed<'p>(problem: &Problem<'p>, resources: &[Resource]) -> Result<(Problem<'p>, Vec<Ranking>)> {
+    let (mut relaxed, mut rankings) = (problem.clone(), Vec::new());
+    for &Resource { slot, is_more_better, may_improve } in resources {
+        let (least, most) = problem.ranges[slot.index()].ok_or_else(|| refusal("the variable is no int", None))?;
+        let wider = match (may_improve, is_more_better) {
+            (false, _) => (least, most),
+            (true, true) => (least, i64::MAX),
+            (true, false) => (i64::MIN, most),
+        };
+        relaxed.ranges[slot.index()] = Some(wider);
+        let ends = [least, most].map(|end| end.abs_diff(wider.0));
+        rankings.push(Ranking { slot, is_more_better, ends, variable: problem.rules.slot(slot).span });
+    }
+    Ok((relaxed, rankings))
 }

@@ -1,7 +1,7 @@
 //! Routes are found by searches of their own, so that an answer alone keeps nothing for them.
 
 use super::Sketch;
-use super::{Answer, GENERAL_SEARCH, PLANS, Planner, escalation, general, needs};
+use super::{Answer, Facts, GENERAL_SEARCH, Planner, escalation, general, needs, policy};
 use crate::base::stop::Result;
 use crate::compile::program::Search;
 use crate::compile::program::SearchKind::{self, Shortest};
@@ -56,18 +56,17 @@ impl Planner<'_> {
         let search = problem.search;
         let is_any_cheapest = search.kind == Shortest
             || search.kind == SearchKind::Routes && !(search.demand.one_route && search.demand.all_routes);
-        for plan in PLANS
-            .iter()
-            .filter(|_| self.uses_plans && is_any_cheapest && origin.is_none() && !problem.board.shape.is_endless)
-        {
-            let Some(find) = plan.trail else { continue };
-            let run = || plan.apply(find, self, evaluator, problem);
-            if let Some(trail) = self.attempt(problem.span, plan.name, run)? {
-                return Ok((plan.name, trail));
+        let may_plan = is_any_cheapest && origin.is_none() && !problem.board.shape.is_endless;
+        let facts = &Facts::new(self, problem);
+        for candidate in policy::FOR_ONE_SEARCH.iter().filter(|_| may_plan) {
+            let Some(find) = candidate.trail else { continue };
+            let run = || candidate.apply(find, facts, evaluator);
+            if let Some(trail) = self.attempt(problem.span, candidate.plan, run)? {
+                return Ok((trail.1.refined_by.unwrap_or(candidate.plan).name(), trail));
             }
         }
         if is_any_cheapest && origin.is_none() {
-            return escalation::trail(self, evaluator, problem);
+            return escalation::trail(facts, evaluator, &[]);
         }
         self.observer.inspect(|observer| observer.tries(problem.span, GENERAL_SEARCH));
         Ok((GENERAL_SEARCH, general::trail(evaluator, problem, origin, Default::default())?))

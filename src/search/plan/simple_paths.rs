@@ -10,7 +10,7 @@
 
 use super::dominance::{Covered, FEW_VALUATIONS, Ladders, all_covers, search_covering};
 use super::table_search::Table;
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::stop::Result;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
@@ -24,18 +24,20 @@ enum Order {
     Ladders(Ladders),
 }
 
-pub(super) fn search(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let table = Table::new(planner, evaluator, problem)?;
-    match prove(&table, problem)? {
-        Order::Covers(covers) => search_covering(&table, evaluator, &covers),
+pub(super) fn search(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    let problem = facts.problem;
+    let table = facts.automaton(evaluator)?;
+    match prove(table, problem)? {
+        Order::Covers(covers) => search_covering(table, evaluator, &covers),
         Order::Ladders(ladders) => table.search(evaluator, ladders, true),
     }
 }
 
 /// A return to a cell is covered by the first visit, so the route is a simple path.
-pub(super) fn trail(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Sketch> {
-    let table = Table::new(planner, evaluator, problem)?;
-    match prove(&table, problem)? {
+pub(super) fn trail(facts: &Facts, evaluator: &mut Evaluator) -> Result<Sketch> {
+    let problem = facts.problem;
+    let table = facts.automaton(evaluator)?;
+    match prove(table, problem)? {
         Order::Covers(covers) => table.trail(evaluator, Covered::<u64>::new(&covers, problem.board.frame())),
         Order::Ladders(ladders) => table.trail(evaluator, ladders),
     }

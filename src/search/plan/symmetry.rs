@@ -15,7 +15,6 @@ use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
 use crate::search::table::{refusal, refuse, require, speculate};
 
-pub(super) const SYMMETRY: &str = "symmetry reduction";
 const TELLS_APART: &str = "a rule or the goal tells the pieces apart by their values";
 const MAX_LABELS: usize = 63;
 const MAX_VISITS: usize = 1 << 12;

@@ -11,7 +11,7 @@ use std::ops::Add;
 
 use super::prices::Prices;
 use super::space::StateSpace;
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::meter::{Effort, Meter};
 use crate::base::stop::Result;
 use crate::compile::program::Walkers;
@@ -27,8 +27,9 @@ const MAX_TARGETS: usize = 18;
 /// A row of the recurrence is a multiple of this long, so that it is worked on in vectors.
 const LANES: usize = 8;
 
-pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let table = &planner.table(evaluator, problem)?;
+pub(super) fn shortest(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    let problem = facts.problem;
+    let table = facts.step_table(evaluator)?;
     let prices = Prices::prove(evaluator, table, true)?;
     let candidates = table.terrain.classes.plane(|class| prices.is_changed[class]);
     require(candidates.count() <= MAX_TARGETS, &format!("over {MAX_TARGETS} cells change the state"), None)?;

@@ -9,7 +9,7 @@ use crate::base::stop::Stop;
 use crate::data::board::{Bits, Board, Cell, Direction, Stride};
 use crate::runtime::eval::Evaluator;
 
-const NO_WAY_BACK: &str = "so a step cannot always be walked back";
+const NO_WAY_BACK: &str = "so it is not certain that each step can be walked back";
 
 pub(crate) struct Reversible {
     /// Without repeats, and without `stay`.
@@ -86,7 +86,7 @@ fn one_way(evaluator: &Evaluator, table: &StepTable, class: usize, settings: [us
     let rule = rows.iter().find_map(|row| row.cause);
     let [(_, sort, edges), (_, other_sort, other_edges)] = settings.map(|setting| table.parts_of(setting));
     let (class, reason) = match (sort == other_sort, edges == other_edges) {
-        (true, true) => (class, "{} is one-way"),
+        (true, true) => (class, "a step into {} depends on its direction"),
         (true, false) => (class, "a step into {} depends on the edge that it crosses"),
         (false, _) => {
             let left = table.terrain.sort_of_here.iter().position(|&it| it == other_sort);

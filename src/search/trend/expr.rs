@@ -27,6 +27,10 @@ impl<'a> Analysis<'a> {
                 self.locals.extend(self.program[*function].params.iter().copied().zip(arguments));
                 self.deeper(|this| this.form(&this.program[*function].body))
             }
+            _ if let Some((names, value, body)) = expr.as_let() => match self.bind(names, value) {
+                Some(()) => self.deeper(|this| this.form(body)),
+                None => self.terms.opaque(Slope::ANY),
+            },
             ExprKind::With(with) => self.what_if(with),
             ExprKind::Search(search) => self.search(search),
             ExprKind::Operator(Operator::Route(RouteField::Cost), routes) => self.form(&routes[0]),
@@ -155,6 +159,7 @@ impl<'a> Analysis<'a> {
                 (Logic::Not, [a]) => sign(a).negated(),
                 (Logic::And | Logic::Or, [a, b]) => sign(a).hull(sign(b)),
                 (Logic::If, [test, a, b]) if sign(test) == Slope::FLAT => self.slope(a).hull(self.slope(b)),
+                (Logic::Tabulated(_), [_, as_written]) => self.slope(as_written),
                 (Logic::Otherwise, [a, b]) => Some(self.slope(a)).filter(|it| it.is_finite())?.hull(self.slope(b)),
                 _ => return None,
             },
@@ -201,12 +206,18 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    /// `None` if a tuple that varies is taken apart.
+    /// `None` if a tuple that varies is taken apart, unless it is written out.
     pub(super) fn bind(&mut self, names: &Pattern, value: &'a Expr) -> Option<()> {
+        if let (Pattern::Tuple(names), Some(parts)) = (names, value.operands_of(Operator::MakeTuple)) {
+            return names.iter().zip(parts).try_for_each(|(names, part)| self.bind(names, part));
+        }
         let form = self.form(value);
         match names {
             Pattern::Name(name) => _ = self.locals.insert(*name, form),
-            Pattern::Tuple(_) => self.is_flat(&form).then_some(())?,
+            Pattern::Tuple(_) => {
+                self.is_flat(&form).then_some(())?;
+                names.locals().iter().for_each(|name| _ = self.locals.remove(name));
+            }
         }
         Some(())
     }

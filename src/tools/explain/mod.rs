@@ -1,5 +1,6 @@
 //! Says how a puzzle is answered: its rules as the planner sees them, and each search's state and plan.
 
+mod loops;
 mod notes;
 mod rules;
 mod spelling;
@@ -7,12 +8,13 @@ mod spelling;
 use std::fmt::Write;
 
 use crate::base::diagnostic::{Sources, Span, grouped, listed};
+use crate::base::plan::Plan;
 use crate::base::stop::Refusal;
 use crate::base::stop::Result;
-use crate::compile::program::{Clause, Expr, ExprKind, Program, Search, SearchKind, Walkers};
+use crate::compile::program::{Clause, Expr, ExprKind, Logic, Program, Search, SearchKind, Walkers, With};
 use crate::compile::rewrite::rewrite_for_answers;
 use crate::runtime::eval::RUN;
-use crate::search::plan::{BISECTION, BY_DIFFERENCES, Factor, GENERAL_SEARCH, Plan, UNREAD_PLACES, plans_for, span_of};
+use crate::search::plan::{Candidate, Factor, GENERAL_SEARCH, candidates_for, span_of};
 use crate::solve::Subject;
 use notes::{Attempt, Note, Notes};
 use spelling::Speller;
@@ -26,7 +28,7 @@ pub(crate) struct Example<'e> {
 
 /// Gives the text, and the fault in the input or in solving it, if there is one.
 pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Example>) -> (String, Result<()>) {
-    let program = rewrite_for_answers(written);
+    let program = rewrite_for_answers(written, written.tuning.plans);
     let (sites, notes) = (sites(&program), Notes::default());
     let taken = example.as_ref().map(|example| notes.take_on(&program, &sites, example.subject));
     let basis = match (&example, &taken) {
@@ -42,18 +44,19 @@ pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Examp
         if sites.iter().any(is_used) {
             page.heading(rules.span, &rules::title(rules));
             page.text += &rules::body(&speller, rules);
+            if (0..rules.lines.len()).any(|line| program.swept_rays(rules, line).is_some()) {
+                let plan = Plan::SweptRays.name();
+                page.line(
+                    1,
+                    &format!("plan:   {plan}: a `move to` passes over the cells that earlier rays have covered"),
+                );
+            }
         }
     }
     for (index, site) in sites.iter().enumerate() {
-        if let ExprKind::Repeat(repeat) = &site.kind {
+        if let Some(plan) = loops::plan_of(&program, site) {
             page.heading(site.span, &page.quote(site.span));
-            page.line(
-                1,
-                match repeat.driver {
-                    Some(_) => "plan:   one step for each item, as far as is asked for",
-                    None => "plan:   steps as far as is asked for; a cycle is found as it goes, and skipped",
-                },
-            );
+            page.line(1, &format!("plan:   {plan}"));
             continue;
         }
         if !matches!(site.kind, ExprKind::Search(_) | ExprKind::With(_)) {
@@ -65,7 +68,7 @@ pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Examp
             (ExprKind::Search(search), note, _) if note.is_some() || twin.is_none() => {
                 page.search(site.span, search, note, matches!(taken, Some(Ok(_))));
             }
-            (ExprKind::With(with), note, _) => page.what_if(span_of(with), note),
+            (ExprKind::With(with), note, _) => page.what_if(with, note),
             (_, _, twin) => {
                 page.heading(site.span, &page.quote(site.span));
                 page.line(
@@ -91,7 +94,7 @@ fn sites(program: &Program) -> Vec<&Expr> {
     let mut sites = Vec::new();
     for root in program.roots() {
         root.for_each_part(&mut |part| match &part.kind {
-            ExprKind::Search(_) | ExprKind::Repeat(_) => sites.push(part),
+            ExprKind::Search(_) | ExprKind::Repeat(_) | ExprKind::Logic(Logic::Tabulated(_), _) => sites.push(part),
             ExprKind::With(with) if with.site.is_some() && program.reads(&with.body).searches => sites.push(part),
             ExprKind::Comprehension(each) => sites.extend(each.clauses.iter().filter_map(|clause| match clause {
                 Clause::If(test) if !matches!(test.kind, ExprKind::Search(_) | ExprKind::With(_)) => {
@@ -143,8 +146,19 @@ impl Page<'_> {
         let later = note.later_plans.iter().map(|plan| format!("; in some later runs, {plan}")).collect::<String>();
         let plan =
             note.attempts.last().filter(|attempt| attempt.refusal.is_none()).map_or("none", |attempt| attempt.plan);
-        self.line(1, &format!("plan:   {plan}{later}"));
+        let to_come = note.to_come.iter().filter(|attempt| attempt.refusal.is_none()).map(|attempt| {
+            format!(
+                "; after {} states, {}",
+                amount((self.program.tuning.states_to_informed as f64).log2()),
+                attempt.plan
+            )
+        });
+        self.line(1, &format!("plan:   {plan}{}{later}", to_come.collect::<String>()));
+        if note.runs > 1 {
+            self.line(1, &format!("runs:   {} so far, since it stands in a loop", grouped(note.runs)));
+        }
         self.refusals(&note.attempts);
+        self.refusals(note.to_come.as_slice());
         if note.is_unfinished {
             let largest =
                 note.factors.iter().max_by(|a, b| a.bits.unwrap_or(f64::MAX).total_cmp(&b.bits.unwrap_or(f64::MAX)));
@@ -164,11 +178,11 @@ impl Page<'_> {
         let parts: Vec<String> =
             walkers.into_iter().chain(rules.slots.iter().map(|slot| format!("`{}`", slot.name))).collect();
         self.line(1, &format!("state:  {}", some_or(parts.join(" × "), "nothing")));
-        let attempt = |plan: &Plan| Attempt {
-            plan: plan.name,
-            refusal: plan.may_answer(self.program, search).err().and_then(|stop| stop.refusal().cloned()),
+        let attempt = |candidate: &Candidate| Attempt {
+            plan: candidate.plan.name(),
+            refusal: candidate.may_answer(self.program, search).err().and_then(|stop| stop.refusal().cloned()),
         };
-        let attempts: Vec<Attempt> = plans_for(search).map(attempt).collect();
+        let attempts: Vec<Attempt> = candidates_for(search).map(attempt).collect();
         let open: Vec<&str> = attempts.iter().filter(|it| it.refusal.is_none()).map(|it| it.plan).collect();
         let why = if has_input { "it was not reached on this input" } else { "give an input to see" };
         let plan = match open.is_empty() {
@@ -182,31 +196,46 @@ impl Page<'_> {
         self.refusals(&attempts);
     }
 
-    fn what_if(&mut self, span: Span, note: Option<Note>) {
-        self.heading(span, &format!("with {}", self.quote(span)));
+    fn what_if(&mut self, with: &With, note: Option<Note>) {
+        let (span, name) = (span_of(with), &self.program[with.target].name);
+        let is_one_of_several =
+            self.sources.text(Span { end: with.value.span.start.max(span.start), ..span }).contains(')');
+        match is_one_of_several {
+            true => self.heading(span, &format!("with `{name}` from {}", self.quote(with.value.span))),
+            false => self.heading(span, &format!("with {}", self.quote(span))),
+        }
         let attempts = note.map(|note| note.attempts).unwrap_or_default();
         let taken = |plan: &str| attempts.iter().filter(|it| it.plan == plan && it.refusal.is_none()).count();
-        let plan = match taken(BY_DIFFERENCES) {
+        let [by_differences, unread_places] = [Plan::Differences, Plan::UnreadPlaces].map(Plan::name);
+        let plan = match taken(by_differences) {
             _ if attempts.is_empty() => {
-                format!("{BY_DIFFERENCES}, if the board and the searches that it changes allow")
+                format!("{by_differences}, if the board and the searches that it changes allow")
             }
-            0 if taken(UNREAD_PLACES) > 0 => {
-                format!("{UNREAD_PLACES}: only a trial that changes what the first run read repeats the searches")
+            0 if taken(unread_places) > 0 => {
+                format!("{unread_places}: only a trial that changes what the first run read repeats the searches")
+            }
+            0 if self.has_threshold(with) => {
+                format!("{}, once the searches have cost as much as that would", Plan::BottleneckSearch.name())
             }
             0 => "each trial repeats the searches that it changes".to_owned(),
-            count if count < attempts.iter().filter(|it| it.plan == BY_DIFFERENCES).count() => {
-                format!("{BY_DIFFERENCES}, for some of the searches that it changes")
+            count if count < attempts.iter().filter(|it| it.plan == by_differences).count() => {
+                format!("{by_differences}, for some of the searches that it changes")
             }
-            _ => format!("{BY_DIFFERENCES}: the trials start from the searches as they are without it"),
+            _ => format!("{by_differences}: the trials start from the searches as they are without it"),
         };
         self.line(1, &format!("plan:   {plan}"));
         self.refusals(&attempts);
     }
 
+    fn has_threshold(&self, with: &With) -> bool {
+        let varies = |part: &Expr| matches!(&part.kind, ExprKind::Search(it) if it.threshold.is_some_and(|it| it.name == with.target));
+        with.body.any(varies)
+    }
+
     fn bisection(&mut self, test: Span, note: &Note) {
         self.heading(test, &format!("if {}", self.quote(test)));
         let plan = match note.attempts.iter().all(|attempt| attempt.refusal.is_none()) {
-            true => format!("{BISECTION}: the test changes its truth only once along the loop"),
+            true => format!("{}: the test changes its truth only once along the loop", Plan::Bisection.name()),
             false => "each member of the loop is tested".to_owned(),
         };
         self.line(1, &format!("plan:   {plan}"));

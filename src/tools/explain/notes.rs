@@ -2,17 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use crate::base::diagnostic::Span;
+use crate::base::plan::Plan;
 use crate::base::pool::locked;
-use crate::base::stop::Refusal;
-use crate::base::stop::Result;
+use crate::base::stop::{Interrupt, Refusal, Result};
+use crate::base::watch::Patience;
 use crate::compile::program::{Expr, ExprKind, Program};
-use crate::search::plan::{Factor, Observer};
+use crate::search::plan::{Factor, GENERAL_SEARCH, Observer};
 use crate::solve::{Stage, Subject};
 
 /// A plan is chosen before it runs, so a search that would never end can be explained all the same.
 const WORK_PER_FORMULA: u64 = 25_000_000;
+
+/// Some work is far dearer than the meter can tell, so the time has a bound too.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// To see whether a long search would become an informed one, it is run again and made to try after this many states.
+const HASTY_STATES: u64 = 1 << 10;
 
 #[derive(Default)]
 pub(super) struct Notes(Mutex<BTreeMap<Span, Note>>);
@@ -26,7 +34,9 @@ pub(super) struct Note {
     pub later_plans: Vec<&'static str>,
     /// Whether its first run was given up for taking too long.
     pub is_unfinished: bool,
-    runs: usize,
+    /// The plan that it would have tried if it had gone on.
+    pub to_come: Option<Attempt>,
+    pub runs: usize,
     /// The plan that a later run has tried last.
     latest: Option<&'static str>,
 }
@@ -39,7 +49,27 @@ pub(super) struct Attempt {
 impl Notes {
     /// Fails if the case cannot be read. The inner error is one in solving it.
     pub fn take_on(&self, program: &Program, sites: &[&Expr], subject: Subject) -> Result<Result<()>> {
-        subject.on_observed_stage(program, Some(self), |stage| Ok(self.work_out(stage, sites)))
+        let work_on = |notes: &Self, program: &Program, time: Duration| {
+            let case = subject.first_window(program)?;
+            let patience = Patience::new(subject.monitor, time);
+            let work = |stage: &mut Stage| Ok(notes.work_out(stage, sites));
+            match (Subject { monitor: &patience, ..subject }).observe(program, case, Some(notes), work) {
+                Err(stop) if stop.is_interrupt(Interrupt::BudgetSpent) => Ok(Ok(())),
+                result => result,
+            }
+        };
+        let result = work_on(self, program, PATIENCE)?;
+        if locked(&self.0).values().any(Note::awaits_informed_search) {
+            let (mut hasty, later) = (program.clone(), Self::default());
+            hasty.tuning.grounding_work_per_state *= hasty.tuning.states_to_informed / HASTY_STATES;
+            hasty.tuning.states_to_informed = HASTY_STATES;
+            // This run only looks ahead, so no fault in it counts.
+            let _ = work_on(&later, &hasty, PATIENCE / 2);
+            for (at, note) in locked(&self.0).iter_mut().filter(|(_, note)| note.awaits_informed_search()) {
+                note.to_come = later.at(*at).and_then(|it| it.attempts.into_iter().find(Attempt::is_informed_search));
+            }
+        }
+        Ok(result)
     }
 
     fn work_out(&self, stage: &mut Stage, sites: &[&Expr]) -> Result<()> {
@@ -63,7 +93,20 @@ impl Notes {
     }
 }
 
+impl Attempt {
+    fn is_informed_search(&self) -> bool {
+        self.plan == Plan::InformedSearch.name()
+    }
+}
+
 impl Note {
+    fn awaits_informed_search(&self) -> bool {
+        let is_blind = |attempt: &Attempt| [GENERAL_SEARCH, Plan::Symmetry.name()].contains(&attempt.plan);
+        self.is_unfinished
+            && self.attempts.last().is_some_and(is_blind)
+            && !self.attempts.iter().any(Attempt::is_informed_search)
+    }
+
     fn end_run(&mut self) {
         let is_known =
             |plan: &&str| self.later_plans.contains(plan) || self.attempts.last().is_some_and(|it| it.plan == *plan);

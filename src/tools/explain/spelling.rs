@@ -145,6 +145,7 @@ impl<'s> Speller<'s> {
 
     fn logic(&self, logic: Logic, operands: &[Expr]) -> (String, Level) {
         match (logic, operands[0].operands_of(Operator::In)) {
+            (Logic::Tabulated(_), _) => self.spell(&operands[1]),
             (Logic::Not, Some(sides)) => self.infix(sides, "not in", Level::Comparison),
             (Logic::Not, None) => (format!("not {}", self.at_least(Level::Not, &operands[0])), Level::Not),
             (Logic::And, _) => self.infix(operands, "and", Level::And),
@@ -206,6 +207,7 @@ impl<'s> Speller<'s> {
             },
             Operator::Coordinate(axis) => format!("{}.{}", first(), ["level", "row", "col"][axis as usize]),
             Operator::Sides => format!("{}.cells", first()),
+            Operator::CountModulo => format!("({}.count % ({}))", first(), self.expr(&operands[1])),
             Operator::Route(field) => {
                 format!("{}.{}", first(), ["cost", "count", "cells", "path", "moves", "first"][field as usize])
             }

@@ -105,7 +105,7 @@ impl Generated {
 impl Generator<'_> {
     pub fn with<T>(puzzle: &Puzzle, monitor: &dyn Monitor, work: impl FnOnce(&Generator) -> Result<T>) -> Result<T> {
         let program = &rewrite(&puzzle.program);
-        let (planner, promises) = (&Planner::new(program, true), promises::parts(program));
+        let (planner, promises) = (&Planner::new(program), promises::parts(program));
         let (route_searches, arrivals) = (deepen::route_searches(program), Arrivals::default());
         let (extents, stock, examples, figures, spent) = Default::default();
         let mut generator = Generator {
@@ -130,7 +130,7 @@ impl Generator<'_> {
 
     /// Does some work with a generator that has learnt nothing so far, so that what it makes depends on no other thread.
     pub fn afresh<T>(&self, monitor: &dyn Monitor, work: impl FnOnce(&Generator) -> T) -> T {
-        let planner = Planner::new(self.program, true);
+        let planner = Planner::new(self.program);
         work(&Generator { arrivals: Arrivals::of(self.program), ..self.fork(self.program, &planner, monitor) })
     }
 
@@ -161,7 +161,7 @@ impl Generator<'_> {
 
     pub fn input(&self, recipe: Recipe) -> Result<Generated> {
         let Aim::Kill(mutant) = recipe.aim else { return self.readable_input(recipe, Objective::of(recipe.aim)) };
-        let planner = Planner::new(&mutant.program, true);
+        let planner = Planner::new(&mutant.program);
         let rival = self.fork(&mutant.program, &planner, self.monitor);
         let measure = |facts: &_| {
             let measures = rival.measure(&mutant.translated(facts));

@@ -163,7 +163,7 @@ impl<'p> Painter<'p> {
     /// Takes the largest grid of the case, or else of what precedes the cases.
     fn new(subject: Subject<'p>) -> Result<Self> {
         let Subject { program, input, monitor, .. } = subject;
-        let planner = Planner::new(program, true);
+        let planner = Planner::new(program);
         let mut reader = Reader::new(program, input, &planner, monitor);
         let mut grids = Vec::new();
         for _ in 1..=subject.case {

@@ -197,6 +197,10 @@ pub(super) enum Kind {
     Turn,
     /// Tests whether two states with this valuation have passed the site `slot` with the key `a` and the cost `b`.
     IfRepeated,
+    /// Sets `to` to the cells on the rays from `a` that no state with this valuation has come to on such a ray, at the
+    /// site `slot`, or to `none` if that is not kept track of. The other operands are the directions, the obstacles and the
+    /// greatest length.
+    Sweep,
     /// Ends a move that lands on `a` at the cost `b`. `when` says that it sets no variable and has no time.
     Emit,
 }
@@ -367,6 +371,9 @@ pub(super) enum Task {
     Compute(Expr),
     /// A name or a memo, which is worked out only the first time.
     Look(Expr),
+    /// A formula that depends on the start `a` only through what the `reachable` at some site gives. With that site, and
+    /// the formula's size, which tells it from the others around the same search.
+    PerComponent(Expr, [usize; 2]),
     /// The members of `a` that pass a test, or `none` if they must be tried in turn.
     Bisect { names: Pattern, test: Expr, wants_first: bool },
     /// The places of `a` whose trials between them have every result.

@@ -120,7 +120,8 @@ impl Evaluator<'_> {
 
     #[inline]
     pub(super) fn return_frame(&mut self, code: &Code, mut frame: Box<Frame>) {
-        code.temporaries.iter().for_each(|reg| set(&mut frame.regs[reg.index()], Value::None));
+        let inputs = code.inputs.iter().map(|(_, reg)| reg);
+        code.temporaries.iter().chain(inputs).for_each(|reg| set(&mut frame.regs[reg.index()], Value::None));
         frame.abandon(code, &mut self.compiled.tables);
         let Frames(frames) = &mut self.compiled.frames;
         if frames.len() == MAX_CODES_KEPT {

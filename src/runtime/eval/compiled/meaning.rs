@@ -17,8 +17,8 @@ pub(super) enum Meaning {
     LayerOfOperands(PlaceKind),
     /// The same for the items of a list.
     LayerOfItems(PlaceKind),
-    /// `count(a & b)`, without making the intersection.
-    CountCommon,
+    /// `count(a & b)` and the like, without making the set.
+    CountOf(SetOperation),
     /// The items of a collection as a list. Plain `none` stays.
     Items,
     /// The number of items of a list, or the greatest int if it has more.
@@ -78,12 +78,17 @@ impl Meaning {
                 let set = Operator::ToSet.unary(context, list)?;
                 Ok(marked(set, kind, !list.is_none() && list.items().any(|item| item.is_none())))
             }
-            (Self::CountCommon, [a, b]) => match (a.unclipped(), b.unclipped()) {
+            (Self::CountOf(operation), [a, b]) => match (a.unclipped(), b.unclipped()) {
                 (Value::Layer(a), Value::Layer(b)) => {
                     context.meter.spend(a.bulk().min(b.bulk()))?;
-                    Ok(Value::Int(a.places().count_common(b.places()) as i64))
+                    let common = a.count_common(b);
+                    Ok(Value::Int(match operation {
+                        SetOperation::Intersection => common,
+                        SetOperation::Difference => a.len() - common,
+                        SetOperation::Union => a.len() + b.len() - common,
+                    } as i64))
                 }
-                _ => Ok(Value::Int(SetOperation::Intersection.apply(a, b).len() as i64)),
+                _ => Ok(Value::Int(operation.apply(a, b).len() as i64)),
             },
             (Self::Items, [collection]) => Ok(match collection.unclipped() {
                 same if same.is_none() || matches!(same, Value::List(_)) => same.clone(),

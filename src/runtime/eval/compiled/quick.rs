@@ -484,6 +484,7 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
             | Kind::Fallback
             | Kind::Blocked
             | Kind::IfRepeated
+            | Kind::Sweep
             | Kind::Apply
             | Kind::Fold
             | Kind::Divert

@@ -32,6 +32,7 @@ impl Run<'_, '_> {
     #[inline]
     pub fn from(&mut self, mut at: usize) -> Result<usize> {
         let tuning = &self.evaluator.program.tuning;
+        let outer_place = self.evaluator.context.meter.place;
         let light = tuning.members_for_columns;
         let members_to_pause = [light, if self.evaluator.pool.is_some() { light.min(3) } else { light }];
         loop {
@@ -53,8 +54,10 @@ impl Run<'_, '_> {
                 },
             );
             if self.ops[at].kind == Kind::End {
+                self.evaluator.context.meter.place = outer_place;
                 return Ok(at);
             }
+            self.evaluator.context.meter.place = Some(self.code.details[at].span);
             at = match self.slow(at) {
                 Ok(next) => next,
                 Err(error) => self.recover(at, error)?,

@@ -31,6 +31,7 @@ impl Run<'_, '_> {
         match &service.task {
             Task::Compute(expr) => evaluator.walk(expr, scope),
             Task::Look(expr) => evaluator.eval(expr, scope),
+            Task::PerComponent(formula, site) => evaluator.per_component(formula, *site, operand, scope),
             Task::Bisect { names, test, wants_first } => {
                 evaluator.bisect(operand, names, test, *wants_first, scope).map(Value::from)
             }

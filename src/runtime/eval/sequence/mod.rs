@@ -1,5 +1,6 @@
 //! `repeat` and `run`. Each use steps through the sequence only as far as it must, and keeps only what it asks for.
 
+mod frontier;
 mod orders;
 mod repeat;
 mod run;

@@ -1,5 +1,6 @@
 //! The values of a `repeat`.
 
+use super::frontier::FrontierSteps;
 use super::stepper::{Step, Stepper};
 use crate::base::stop::Result;
 use crate::compile::program::Repeat;
@@ -14,11 +15,13 @@ pub(super) struct Repeating<'r> {
     /// The items of its `for`.
     driver: Option<Value>,
     steps: u64,
+    frontier: Option<Box<FrontierSteps<'r>>>,
 }
 
 /// The value that the sequence has come to.
 enum Current<'r> {
-    Walked(Value),
+    /// Each step is a formula by itself.
+    Held(Value),
     Compiled(CompiledRepeat<'r>),
 }
 
@@ -28,11 +31,15 @@ impl<'r> Repeating<'r> {
         let driver = repeat.driver.as_ref().map(|(_, source)| evaluator.eval(source, scope)).transpose()?;
         let driver =
             driver.map(|items| if let Value::List(_) = items { items } else { Value::list(items.items().collect()) });
-        let current = match evaluator.compiles(scope) {
-            true => Current::Compiled(CompiledRepeat::new(evaluator, repeat, first, scope)?),
-            false => Current::Walked(first),
+        let frontier = match repeat.frontier.as_ref().filter(|_| evaluator.compiles(scope)) {
+            Some(frontier) => FrontierSteps::new(evaluator, frontier, scope)?.map(Box::new),
+            None => None,
         };
-        Ok(Self { repeat, scope, current, driver, steps: 0 })
+        let current = match evaluator.compiles(scope) && frontier.is_none() {
+            true => Current::Compiled(CompiledRepeat::new(evaluator, repeat, first, scope)?),
+            false => Current::Held(first),
+        };
+        Ok(Self { repeat, scope, current, driver, steps: 0, frontier })
     }
 
     pub fn finish(self, evaluator: &mut Evaluator) {
@@ -57,7 +64,7 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
         self.steps += 1;
         let value = match &mut self.current {
             Current::Compiled(code) => return code.advance(evaluator, member, self.scope),
-            Current::Walked(value) => value,
+            Current::Held(value) => value,
         };
         evaluator.bind(names, value.clone());
         driver.iter().zip(member).for_each(|((names, _), member)| evaluator.bind(names, member));
@@ -66,7 +73,16 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
         {
             return Ok(Step::Ended);
         }
+        if let Some(frontier) = self.frontier.as_mut().filter(|frontier| frontier.are_ready()) {
+            match frontier.advance(evaluator, value, self.scope)? {
+                Some(has_changed) => {
+                    return Ok(if has_changed || driver.is_some() { Step::Changed } else { Step::Same });
+                }
+                None => evaluator.bind(names, value.clone()),
+            }
+        }
         let before = std::mem::replace(value, evaluator.eval(next, self.scope)?);
+        self.frontier.iter_mut().for_each(|frontier| frontier.follow(&before, value));
         Ok(if driver.is_none() && *value == before { Step::Same } else { Step::Changed })
     }
 
@@ -76,7 +92,7 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
 
     fn key(&self) -> Value {
         match &self.current {
-            Current::Walked(value) => value.clone(),
+            Current::Held(value) => value.clone(),
             Current::Compiled(code) => code.value(),
         }
     }
@@ -88,7 +104,7 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
     #[inline]
     fn is_at(&self, mark: &Value) -> bool {
         match &self.current {
-            Current::Walked(value) => value == mark,
+            Current::Held(value) => value == mark,
             Current::Compiled(code) => code.is_at(mark),
         }
     }

@@ -56,7 +56,7 @@ impl<'g> Running<'g> {
     }
 
     pub fn effort(&self) -> Effort {
-        Effort { states: self.steps + 1 }
+        Effort::of(self.steps + 1)
     }
 
     fn literal_step(&mut self, evaluator: &mut Evaluator, order: Option<&Value>) -> Result<Outcome> {

@@ -34,7 +34,7 @@ pub(super) use trails::trail;
 /// What a plan adds to the general search.
 #[derive(Default)]
 pub(super) struct Options<'o> {
-    pub resource: Option<Ranking>,
+    pub resources: &'o [Ranking],
     pub symmetry: Option<&'o Symmetry>,
     pub review: Option<&'o mut dyn Review>,
 }
@@ -95,7 +95,7 @@ fn widening<T, U>(
     loop {
         let space = StateSpace::new(evaluator, problem, problem.rules.walkers, width);
         let review = options.review.as_mut().map(|review| &mut **review as &mut dyn Review);
-        let mut general = General { space, resource: options.resource, review, effort: Effort::default() };
+        let mut general = General { space, resources: options.resources, review, effort: Effort::default() };
         let merged = options.symmetry.map_or(Ok(()), |it| general.space.merge(it.slot, &it.classes));
         match (merged.and_then(|()| search(&mut general)), width.wider()) {
             (Ok(found), _) => return Ok(finish(general, found)),
@@ -114,7 +114,7 @@ enum Found {
 
 struct General<'s, 'a> {
     space: StateSpace<'s, 'a>,
-    resource: Option<Ranking>,
+    resources: &'s [Ranking],
     review: Option<&'s mut dyn Review>,
     effort: Effort,
 }
@@ -153,10 +153,10 @@ impl General<'_, '_> {
     }
 
     fn reachable(&mut self) -> Result<Value> {
-        let mut cells = Bits::with_room(self.frame());
+        let (mut cells, mut unreached) = (Bits::with_room(self.frame()), self.space.grid.whole_places().len());
         self.explore(|space: &mut StateSpace, state, _| {
-            space.cells(state).for_each(|cell| _ = cells.insert(cell.0));
-            Ok(Next::Expand)
+            unreached -= space.cells(state).filter(|cell| cells.insert(cell.0)).count();
+            Ok(if unreached == 0 && !space.grid.board.shape.is_endless { Next::Stop } else { Next::Expand })
         })?;
         Ok(Layer::of_cells(cells).into())
     }
@@ -202,16 +202,17 @@ impl General<'_, '_> {
         let has_deadline = problem.rules.may(Influence::HasDeadline);
         let cost_matters = problem.search.kind != SearchKind::Reachable || has_deadline;
         let starts = self.space.starts()?.into_iter().map(|start| (start, 0));
-        match (self.resource, cost_matters && sets_cost) {
-            (Some(resource), _) => {
-                self.run_labels(&mut Search::new(Trusting, BucketQueue::default()), resource, starts, visit)
+        match (self.resources, cost_matters && sets_cost) {
+            ([_, ..], _) => {
+                let search = &mut Search::new(Trusting, BucketQueue::default());
+                self.run_labels(search, cost_matters || problem.clock.is_some(), starts, visit)
             }
-            (None, true) if problem.rules.has_action(may_be_free) => {
+            (_, true) if problem.rules.has_action(may_be_free) => {
                 let claimed = SeenStates::new(self.space.layout(), self.frame());
                 self.run(&mut Search::new(OnLevel::new(claimed, seen), FreeFirst::default()), starts, visit)
             }
-            (None, true) => self.run(&mut Search::new(OnSettle(seen), BucketQueue::default()), starts, visit),
-            (None, false) => self.run(&mut Search::new(OnOffer(seen), BfsQueue::default()), starts, visit),
+            (_, true) => self.run(&mut Search::new(OnSettle(seen), BucketQueue::default()), starts, visit),
+            (_, false) => self.run(&mut Search::new(OnOffer(seen), BfsQueue::default()), starts, visit),
         }
     }
 

@@ -9,8 +9,7 @@ use super::graph::{Extent, Graph, Link};
 use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::Influence;
 use crate::data::board::Bits;
-use crate::data::builtin::overflow;
-use crate::data::value::{Layer, Routes};
+use crate::data::value::{Layer, RouteCount, Routes};
 use crate::runtime::step::Trail;
 use crate::search::plan::routing::describe;
 
@@ -37,7 +36,7 @@ impl General<'_, '_> {
                 routes.first = self.space.first_route(&on_route.collect());
                 unless_fatal(routes.first.clone())?;
             }
-            routes.count = count(problem, &graph, &latest, &self.starts_among(&graph)?, best..=horizon);
+            routes.count = count(problem, &graph, &latest, self.starts_among(&graph)?, best..=horizon);
         }
         if problem.search.demand.one_route
             && let Some(trail) = self.one_trail(&graph)?
@@ -109,16 +108,15 @@ fn count(
     problem: &Problem,
     graph: &Graph,
     latest: &[Option<i64>],
-    is_start: &[bool],
+    is_start: Vec<bool>,
     cheapest: RangeInclusive<i64>,
-) -> Result<i64> {
-    let add = |a: i64, b: i64| a.checked_add(b).ok_or_else(|| overflow("the number of routes".into()));
+) -> Result<RouteCount> {
     let is_on_route =
         |link: &&Link| latest[link.to as usize].is_some() && graph.total_after(link) <= latest[link.to as usize];
-    let mut ways: Vec<i64> = is_start.iter().map(|&is| is.into()).collect();
+    let mut links = Vec::with_capacity(graph.links.len());
     for link in graph.links.iter().filter(is_on_route) {
         problem.check_countable(&graph.timings[link.timing as usize], graph.states[link.from as usize].1, &cheapest)?;
-        ways[link.to as usize] = add(ways[link.to as usize], ways[link.from as usize])?;
+        links.push((link.from, link.to));
     }
-    graph.goals.iter().try_fold(0, |routes, &goal| add(routes, ways[goal as usize]))
+    Ok(RouteCount::of(is_start, links, graph.goals.clone()))
 }

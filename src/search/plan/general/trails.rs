@@ -57,9 +57,9 @@ impl General<'_, '_> {
                 Next::Expand
             })
         };
-        let way = if let Some(resource) = self.resource {
+        let way = if !self.resources.is_empty() {
             let mut search = Search::new(Trusting, Traced::default());
-            self.run_labels(&mut search, resource, starts.into_iter(), visit)?;
+            self.run_labels(&mut search, true, starts.into_iter(), visit)?;
             search.frontier.way_to_last()
         } else {
             let mut search =

@@ -23,8 +23,6 @@ use crate::runtime::step::{Problem, Trail};
 use patterns::Heuristic;
 pub(super) use task::Task;
 
-pub(crate) const INFORMED_SEARCH: &str = "informed search";
-
 pub(super) struct Solution {
     pub cost: Option<i64>,
     pub trail: Option<Trail>,
@@ -33,7 +31,7 @@ pub(super) struct Solution {
 
 /// `blind_states` is the work that has been done so far.
 pub(super) fn solve(evaluator: &mut Evaluator, problem: &Problem, task: &Task, blind_states: u64) -> Result<Solution> {
-    let (meter, mut effort) = (&mut evaluator.context.meter, Effort { states: blind_states });
+    let (meter, mut effort) = (&mut evaluator.context.meter, Effort::of(blind_states));
     let entries = |size: usize| Heuristic::entries(task, size);
     let mut size = (2..)
         .take_while(|&size| entries(size).is_some_and(|it| it <= blind_states * problem.tuning.entries_per_state))

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use super::monotonicity::Monotonicity;
 use super::space::StateSpace;
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::interner::RowInterner;
 use crate::base::meter::Effort;
 use crate::base::stop::Result;
@@ -26,7 +26,6 @@ use crate::compile::program::Walkers;
 use crate::data::board::Cell;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::layout::FieldWidth;
-use crate::runtime::step::Problem;
 use crate::search::engine::{BucketQueue, Flow, Frontier, Growing, Offer, Packed, Search, Space};
 use crate::search::table::require;
 use dijkstra::LocalDijkstra;
@@ -36,16 +35,16 @@ pub(super) use trail::trail;
 /// Keeps every sum far from overflow.
 const MAX_COST: i64 = 1 << 30;
 
-pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
+pub(super) fn shortest(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
     let mut search = Search::new(Growing::default(), BucketQueue::default());
-    let tour = Tour::make(planner, evaluator, problem, &mut search)?;
-    let effort = Effort { states: search.states };
-    Ok((tour.best.map(|(cost, _)| cost).into(), effort))
+    let plan = LandmarkSearch::make(facts, evaluator, &mut search)?;
+    let effort = Effort::of(search.states);
+    Ok((plan.best.map(|(cost, _)| cost).into(), effort))
 }
 
-fn only_helps(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<()> {
-    let table = planner.table(evaluator, problem)?;
-    let monotonicity = Monotonicity::new(&table, 0..table.settings());
+fn only_helps(facts: &Facts, evaluator: &mut Evaluator) -> Result<()> {
+    let table = facts.step_table(evaluator)?;
+    let monotonicity = Monotonicity::new(table, 0..table.settings());
     for class in table.real_classes() {
         let mut mark = None;
         for setting in 0..table.settings() {
@@ -61,7 +60,7 @@ fn only_helps(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -
     Ok(())
 }
 
-struct Tour<'s, 'a> {
+struct LandmarkSearch<'s, 'a> {
     space: StateSpace<'s, 'a>,
     dijkstra: LocalDijkstra,
     /// The words of a valuation, and then the walkers' landmarks in ascending order, four to a word.
@@ -71,16 +70,16 @@ struct Tour<'s, 'a> {
     best: Option<(i64, u32)>,
 }
 
-impl<'s, 'a> Tour<'s, 'a> {
+impl<'s, 'a> LandmarkSearch<'s, 'a> {
     fn make(
-        planner: &'s Planner,
+        facts: &'s Facts,
         evaluator: &'s mut Evaluator<'a>,
-        problem: &'s Problem,
         search: &mut Search<Growing, impl Frontier<u32>>,
     ) -> Result<Self> {
+        let problem = facts.problem;
         require(!problem.start.is_empty(), "there is no walker", None)?;
         let is_team = problem.rules.walkers == Walkers::Each && problem.start.len() > 1;
-        let passes = !is_team || only_helps(planner, evaluator, problem).is_ok();
+        let passes = !is_team || only_helps(facts, evaluator).is_ok();
         let mut space = StateSpace::new(evaluator, problem, Walkers::One, FieldWidth::Medium);
         space.list_fixed_moves()?;
         let starts = space.starts()?;
@@ -89,13 +88,13 @@ impl<'s, 'a> Tour<'s, 'a> {
             if is_team { starts.len() } else { 1 },
         );
         let states = RowInterner::new(space.rows.width() + walkers.div_ceil(4));
-        let mut tour = Tour { space, dijkstra, states, walkers, best: None };
+        let mut plan = LandmarkSearch { space, dijkstra, states, walkers, best: None };
         for team in starts.chunks(walkers) {
-            let landmarks = team.iter().map(|start| Ok(tour.dijkstra.distances.landmark(Cell(start.cell))? as u16));
+            let landmarks = team.iter().map(|start| Ok(plan.dijkstra.distances.landmark(Cell(start.cell))? as u16));
             let mut landmarks = landmarks.collect::<Result<Team>>()?;
-            search.offer(pack(&mut tour.states, tour.space.rows.row(team[0].valuation), &mut landmarks), 0, true);
+            search.offer(pack(&mut plan.states, plan.space.rows.row(team[0].valuation), &mut landmarks), 0, true);
         }
-        search.run(&mut tour).map(|()| tour)
+        search.run(&mut plan).map(|()| plan)
     }
 
     /// The number of its valuation, and the walkers' landmarks.
@@ -117,7 +116,7 @@ fn pack(states: &mut RowInterner, valuation: &[u64], team: &mut [u16]) -> u32 {
     states.id(&row)
 }
 
-impl Space<u32> for Tour<'_, '_> {
+impl Space<u32> for LandmarkSearch<'_, '_> {
     fn expand(&mut self, state: u32, cost: i64, search: &mut impl Offer<u32>) -> Result<Flow> {
         if self.best.is_some_and(|(least, _)| cost >= least) {
             return Ok(Flow::Stop);

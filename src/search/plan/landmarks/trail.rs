@@ -1,30 +1,27 @@
-//! The best tour, with the walks between its stops filled in.
+//! The best route, with the walks between its landmarks filled in.
 
-use super::Tour;
+use super::LandmarkSearch;
 use crate::base::interner::Interner;
 use crate::base::meter::Effort;
 use crate::base::stop::Result;
 use crate::data::board::Cell;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::{Problem, Timing, Trail, Waypoint};
+use crate::runtime::step::{Timing, Trail, Waypoint};
 use crate::search::engine::{Flow, Growing, Offer, Packed, Search, Space, Traced};
-use crate::search::plan::Planner;
+use crate::search::plan::Facts;
 use crate::search::plan::Sketch;
 use crate::search::plan::space::StateSpace;
 
-pub(in crate::search::plan) fn trail(
-    planner: &Planner,
-    evaluator: &mut Evaluator,
-    problem: &Problem,
-) -> Result<Sketch> {
+pub(in crate::search::plan) fn trail(facts: &Facts, evaluator: &mut Evaluator) -> Result<Sketch> {
+    let problem = facts.problem;
     let mut search = Search::new(Growing::default(), Traced::default());
-    let mut tour = Tour::make(planner, evaluator, problem, &mut search)?;
-    let effort = Effort { states: search.states };
-    let Some((_, last)) = tour.best else { return Ok((None, effort)) };
+    let mut plan = LandmarkSearch::make(facts, evaluator, &mut search)?;
+    let effort = Effort::of(search.states);
+    let Some((_, last)) = plan.best else { return Ok((None, effort)) };
     let walkers_at = |stop: u32| {
-        let (valuation, team) = tour.unpack(stop);
+        let (valuation, team) = plan.unpack(stop);
         team.iter()
-            .map(|&landmark| Packed { valuation, cell: tour.dijkstra.distances.cell(landmark.into()).0 })
+            .map(|&landmark| Packed { valuation, cell: plan.dijkstra.distances.cell(landmark.into()).0 })
             .collect()
     };
     let stops: Vec<Vec<Packed>> = search.frontier.way_to(|state| state == last).into_iter().map(walkers_at).collect();
@@ -34,7 +31,7 @@ pub(in crate::search::plan) fn trail(
         let stands_still = || before.iter().zip(after).map(|(from, to)| (*from, *to)).collect();
         let mut walks = Vec::new();
         for (from, to) in from.zip(to).map_or_else(stands_still, |both| vec![both]) {
-            walks.extend(walk(&mut tour.space, from, |state| state == to)?);
+            walks.extend(walk(&mut plan.space, from, |state| state == to)?);
         }
         waypoints.extend(walks.into_iter().min_by_key(|(cost, _)| *cost).into_iter().flat_map(|(_, walk)| walk));
     }
@@ -42,7 +39,7 @@ pub(in crate::search::plan) fn trail(
         let is_home = |it: Packed| {
             it.valuation == from.valuation && problem.goal.as_ref().is_none_or(|goal| goal.contains(it.cell))
         };
-        waypoints.extend(walk(&mut tour.space, from, is_home)?.into_iter().flat_map(|(_, walk)| walk));
+        waypoints.extend(walk(&mut plan.space, from, is_home)?.into_iter().flat_map(|(_, walk)| walk));
     }
     Ok((Some(Trail { start: problem.start_on(Cell(stops[0][0].cell)), waypoints }), effort))
 }

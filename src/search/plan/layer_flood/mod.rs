@@ -17,7 +17,7 @@ mod terms;
 use hashbrown::HashMap;
 
 use super::space::{StateSpace, Terms};
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::meter::Effort;
 use crate::base::stop::Result;
 use crate::compile::program::Walkers;
@@ -25,13 +25,13 @@ use crate::data::board::{Bits, Cell, Direction};
 use crate::data::value::{Layer, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::layout::FieldWidth;
-use crate::runtime::step::Problem;
 use crate::search::engine::{BfsQueue, Flow, Offer, Packed, Search, Space, Trusting};
 use crate::search::table::refuse;
 use terms::{Gain, Prober, StepTerms};
 
-pub(super) fn reachable(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let read_set = planner.read_set(problem.search.rules);
+pub(super) fn reachable(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    let problem = facts.problem;
+    let read_set = facts.read_set();
     let prober = Prober::new(evaluator, problem, read_set)?;
     let mut space = StateSpace::new(evaluator, problem, Walkers::One, FieldWidth::Medium);
     space.list_fixed_moves()?;
@@ -50,7 +50,7 @@ pub(super) fn reachable(planner: &Planner, evaluator: &mut Evaluator, problem: &
         }
     }
     let cells = Layer::of_cells(covered);
-    let effort = Effort { states: cells.len() as u64 };
+    let effort = Effort::of(cells.len() as u64);
     Ok((cells.into(), effort))
 }
 

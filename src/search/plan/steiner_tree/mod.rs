@@ -19,13 +19,12 @@ mod trail;
 mod walk;
 
 use super::prices::Prices;
-use super::{Answer, Planner};
+use super::{Answer, Facts};
 use crate::base::meter::{Effort, Meter};
 use crate::base::stop::Result;
 use crate::compile::program::Walkers;
 use crate::data::board::{Bits, Board, Cell};
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::Problem;
 use crate::search::engine::{Costs, Frontier, Offer, Search, Width};
 use crate::search::table::{StepTable, refusal, refuse};
 pub(super) use trail::trail;
@@ -35,8 +34,8 @@ use walk::Walk;
 const MAX_WALKERS: usize = 10;
 const NEVER: i64 = i64::MAX / 4;
 
-pub(super) fn shortest(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    with_map(planner, evaluator, problem, |map, parties, meter| {
+pub(super) fn shortest(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    with_map(facts, evaluator, |map, parties, meter| {
         let (mut effort, mut total) = (Effort::default(), 0);
         for party in parties {
             // Narrow costs mean fewer cache misses, so a wider type is tried only where they do not fit.
@@ -55,17 +54,17 @@ type Party = [Vec<Cell>];
 
 /// Proves the conditions, and then does the work.
 fn with_map<T>(
-    planner: &Planner,
+    facts: &Facts,
     evaluator: &mut Evaluator,
-    problem: &Problem,
     work: impl FnOnce(&Map, &[&Party], &mut Meter) -> Result<T>,
 ) -> Result<T> {
+    let problem = facts.problem;
     let goal = problem
         .goal
         .as_ref()
         .filter(|_| !problem.start.is_empty())
         .ok_or_else(|| refusal("there is no walker", None))?;
-    let table = &planner.table(evaluator, problem)?;
+    let table = facts.step_table(evaluator)?;
     let prices = Prices::prove(evaluator, table, false)?;
     let walkers: Vec<Vec<Cell>> = match problem.rules.walkers {
         Walkers::Each => problem.start.cells().map(|cell| vec![cell]).collect(),

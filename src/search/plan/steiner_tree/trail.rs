@@ -5,17 +5,14 @@ use crate::base::meter::Effort;
 use crate::base::stop::Result;
 use crate::data::board::Cell;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::{Problem, Trail, Waypoint};
+use crate::runtime::step::{Trail, Waypoint};
 use crate::search::engine::Traced;
-use crate::search::plan::Planner;
+use crate::search::plan::Facts;
 use crate::search::plan::Sketch;
 
-pub(in crate::search::plan) fn trail(
-    planner: &Planner,
-    evaluator: &mut Evaluator,
-    problem: &Problem,
-) -> Result<Sketch> {
-    with_map(planner, evaluator, problem, |map, parties, meter| {
+pub(in crate::search::plan) fn trail(facts: &Facts, evaluator: &mut Evaluator) -> Result<Sketch> {
+    let problem = facts.problem;
+    with_map(facts, evaluator, |map, parties, meter| {
         let (mut steps, mut effort) = (Vec::new(), Effort::default());
         for &walkers in parties {
             let mut ways = Vec::new();

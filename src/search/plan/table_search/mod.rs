@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::dominance::{FEW_VALUATIONS, search_covering};
-use super::{Answer, Planner};
+use super::{Answer, Facts, Planner};
 use crate::base::stop::Result;
 use crate::compile::program::SearchKind;
 use crate::data::board::Cell;
@@ -24,19 +24,20 @@ use crate::search::plan::Sketch;
 use crate::search::table::hypothetical;
 use crate::search::table::{Automaton, Terrain, Transition, Way, refusal, refuse};
 
-pub(super) fn search(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-    let table = Table::new(planner, evaluator, problem)?;
+pub(super) fn search(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
+    let problem = facts.problem;
+    let table = facts.automaton(evaluator)?;
     if table.valuations() > FEW_VALUATIONS {
         let reason = format!("the variables take over {FEW_VALUATIONS} combinations of values");
         return refuse(reason, problem.rules.slots.first().map(|slot| slot.span));
     }
-    if let Some(ways_in) = bfs::ways_in(&table) {
-        return bfs::search(&table, ways_in, &mut evaluator.context.meter);
+    if let Some(ways_in) = bfs::ways_in(table) {
+        return bfs::search(table, ways_in, &mut evaluator.context.meter);
     }
-    if let Some(groups) = deferred::groups(&table) {
-        return deferred::search(&table, &groups, &mut evaluator.context.meter);
+    if let Some(groups) = deferred::groups(table) {
+        return deferred::search(table, &groups, &mut evaluator.context.meter);
     }
-    search_covering(&table, evaluator, &Vec::from_iter((0..table.valuations()).map(|itself| 1 << itself)))
+    search_covering(table, evaluator, &Vec::from_iter((0..table.valuations()).map(|itself| 1 << itself)))
 }
 
 pub(super) fn automaton(

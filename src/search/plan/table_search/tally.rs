@@ -67,6 +67,6 @@ impl<'t> Tally<'t> {
                 Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Ints(DenseInts::new(costs)))).into()
             }
         };
-        (value, Effort { states })
+        (value, Effort::of(states))
     }
 }

@@ -1,8 +1,8 @@
 //! Lowers calls, and the things that get code of their own: a formula, a recurrence and the step of a `repeat`.
 
-use super::sink::{as_binding, size_of};
+use super::sink::size_of;
 use super::{FactKey, Label, Lowerer};
-use crate::compile::program::{Expr, ExprKind, Function, FunctionId, LocalId, Logic, Pattern, Program, Repeat};
+use crate::compile::program::{Clause, Expr, ExprKind, Function, FunctionId, LocalId, Logic, Pattern, Program, Repeat};
 use crate::data::builtin::Operator;
 use crate::data::value::{Grid, Value};
 use crate::runtime::eval::compiled::code::{Call, Code, Kind, Op, Operand, Reg, Role, Row};
@@ -28,6 +28,7 @@ pub(super) struct Subroutine {
 /// Code that ends with the value of the expression in its `a`.
 pub fn formula(program: &Program, grid: &Grid, expr: &Expr) -> Code {
     let mut lowerer = Lowerer::new(program, grid, expr.span);
+    lowerer.is_per_component = super::plans::shared_flood(program, expr).is_some();
     let value = lowerer.computed(expr);
     let value = lowerer.boxed(&value);
     lowerer.end(0, &[value]);
@@ -214,7 +215,9 @@ fn most_calls(expr: &Expr) -> usize {
         ExprKind::Recur(..) => inside + 1,
         ExprKind::Call(..) => 2,
         ExprKind::Operator(..) | ExprKind::Builtin(..) | ExprKind::Logic(..) => inside,
-        ExprKind::Comprehension(each) if each.clauses.iter().all(|clause| as_binding(clause).is_some()) => inside,
+        ExprKind::Comprehension(each) if each.clauses.iter().all(|clause| Clause::as_binding(clause).is_some()) => {
+            inside
+        }
         _ => 2 * inside,
     })
 }

@@ -333,7 +333,7 @@ impl<'p> Lowerer<'p> {
                 this.arm(&mut join, &operands[1]);
                 operands.get(2)
             }
-            Logic::Otherwise => {
+            Logic::Otherwise | Logic::Tabulated(_) => {
                 let value = this.value(&operands[0]);
                 if let Operand::Reg(reg) = value {
                     this.jump_if_none(reg, true, otherwise);
@@ -391,10 +391,10 @@ impl<'p> Lowerer<'p> {
             }
             (Some(Fold::Count), [layer]) if let Some(slot) = self.changing_layer(layer) => self.count_of_layer(slot),
             (Some(Fold::Count), [set @ Expr { memo: None, ty: Type::Layer(..), .. }])
-                if let Some(sides) = set.operands_of(Operator::Sets(SetOperation::Intersection))
+                if let ExprKind::Operator(Operator::Sets(operation), sides) = &set.kind
                     && !self.reads_changing_layer(set) =>
             {
-                self.apply_to(Meaning::CountCommon, sides)
+                self.apply_to(Meaning::CountOf(*operation), sides)
             }
             (Some(Fold::Min | Fold::Max), [_, _, _, ..]) => {
                 let (regs, types) = (self.regs(arguments), [&Type::Int; 2]);

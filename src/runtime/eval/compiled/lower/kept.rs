@@ -104,7 +104,7 @@ impl<'p> Lowerer<'p> {
         }
         let value = match self.invariant_depth(expr) {
             Some(depth) => Operand::Reg(self.invariant(depth, expr, likeness.as_ref())),
-            None => self.computed(expr),
+            None => self.per_component(expr).map_or_else(|| self.computed(expr), Operand::Reg),
         };
         if let (Some(likeness), Operand::Reg(result)) = (likeness, &value) {
             self.note(FactKey::Computed(likeness), *result);

@@ -2,7 +2,7 @@
 //! A loop over it is then unrolled, and the list is never made unless something needs it whole.
 
 use super::Lowerer;
-use super::sink::{as_binding, size_of};
+use super::sink::size_of;
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind};
 use crate::data::builtin::Operator;
 use crate::data::value::{Type, Value};
@@ -26,7 +26,7 @@ impl<'p> Lowerer<'p> {
             }
             ExprKind::Comprehension(each) => {
                 let length_of = |clause: &Clause| match clause {
-                    _ if as_binding(clause).is_some() => Some(1),
+                    _ if Clause::as_binding(clause).is_some() => Some(1),
                     Clause::For(_, source) => self.known_length(source),
                     Clause::If(_) | Clause::Let(..) => None,
                 };
@@ -80,7 +80,7 @@ impl<'p> Lowerer<'p> {
 
     fn add_each(&mut self, each: &'p Comprehension, clauses: &'p [Clause], items: &mut Vec<Operand>) {
         let (names, members, rest) = match clauses {
-            [clause, rest @ ..] if let Some((names, value)) = as_binding(clause) => {
+            [clause, rest @ ..] if let Some((names, value)) = Clause::as_binding(clause) => {
                 (names, vec![self.value(value)], rest)
             }
             [Clause::For(names, source), rest @ ..] => {

@@ -114,6 +114,8 @@ struct Lowerer<'p> {
     scalar_parts: usize,
     /// Whether the next instruction can be reached.
     is_live: bool,
+    /// Whether the code as a whole is kept for each component, so that no part of it need be.
+    is_per_component: bool,
     /// The recurrence whose body is being lowered.
     subroutine: Option<FunctionId>,
     span: Span,
@@ -150,6 +152,7 @@ impl<'p> Lowerer<'p> {
             heavy_parts: 0,
             scalar_parts: 0,
             is_live: true,
+            is_per_component: false,
             subroutine: None,
             span,
             sees_rules: true,

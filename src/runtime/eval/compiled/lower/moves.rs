@@ -10,7 +10,7 @@ use crate::compile::program::{
 };
 use crate::data::builtin::{Arithmetic, Comparison, Operator};
 use crate::data::value::{Grid, Type, Value};
-use crate::runtime::eval::compiled::code::{Code, Kind, Op, Operand, Reg};
+use crate::runtime::eval::compiled::code::{Code, Kind, Op, Operand, Reg, Role};
 use crate::runtime::eval::compiled::meaning::Meaning;
 use crate::runtime::eval::compiled::steps::ending;
 
@@ -111,19 +111,50 @@ impl<'p> Lowerer<'p> {
                 });
                 this.draft = plan.start.clone();
             }
+            if let Some(targets) = this.unswept_targets(plan, index) {
+                this.with_label(|this, in_full| {
+                    this.jump_if_none(targets, true, in_full);
+                    this.each_option(plan, line, &Source::Whole(targets), false);
+                    this.jump(end);
+                });
+                this.draft = plan.start.clone();
+            }
             let targets = this.options(&line.targets, end);
             let is_single = matches!(&targets, Source::Members(members) if members.len() == 1)
                 || matches!(&targets, Source::Items(items) if items.len() == 1);
             let is_last = is_last_line && (is_single || plan.unit == Unit::Towards && !line.goes_to_cells);
-            // Each direction gets code of its own unless the rules are long, since much in it is then a constant.
-            let size = plan.rules.move_exprs().into_iter().map(size_of).sum::<usize>().div_ceil(4);
-            this.each(&targets, Purpose { sink: None, size }, &mut |this, target, _| {
-                let (target, copies) = (this.boxed(&target), std::mem::replace(&mut this.copies, 1));
-                this.draft = plan.start.clone();
-                this.option(plan, line, target, is_last);
-                this.copies = copies;
-            });
+            this.each_option(plan, line, &targets, is_last);
         });
+    }
+
+    fn each_option(&mut self, plan: &Plan<'p>, line: &'p MoveLine, targets: &Source, is_last: bool) {
+        // Each direction gets code of its own unless the rules are long, since much in it is then a constant.
+        let size = plan.rules.move_exprs().into_iter().map(size_of).sum::<usize>().div_ceil(4);
+        self.each(targets, Purpose { sink: None, size }, &mut |this, target, _| {
+            let (target, copies) = (this.boxed(&target), std::mem::replace(&mut this.copies, 1));
+            this.draft = plan.start.clone();
+            this.option(plan, line, target, is_last);
+            this.copies = copies;
+        });
+    }
+
+    /// For a `move to` along rays: the targets that no earlier state has had. See `steps/rays.rs`.
+    fn unswept_targets(&mut self, plan: &Plan<'p>, index: usize) -> Option<Reg> {
+        let rays = self.program.swept_rays(plan.rules, index).filter(|_| plan.unit == Unit::AllMoves)?;
+        let operands = [
+            self.reg(rays.directions),
+            match rays.obstacles {
+                Some(obstacles) => self.reg(obstacles),
+                None => self.constant(Value::set(Vec::new())),
+            },
+            match rays.length {
+                Some(length) => self.reg(length),
+                None => self.constant(i64::MAX),
+            },
+        ];
+        let sweep = Op::new(Kind::Sweep, self.register(), self.draft[Part::Here], Reg::NONE);
+        self.emit_with(Op { slot: index as u16, ..sweep }, Role::Plain, &operands);
+        Some(sweep.to)
     }
 
     /// The members of a set whose order does not matter. It jumps to `absent` if the set is `none`.

@@ -2,9 +2,9 @@
 //! searching for `states` only as far as they are needed. The planner decides while the code runs.
 
 use super::Lowerer;
-use super::sink::{Rest, Sink, SinkKind};
+use super::sink::{Rest, Sink, SinkKind, size_of};
 use super::source::Source;
-use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Pattern, SearchKind, With};
+use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Pattern, Program, SearchKind, With};
 use crate::data::builtin::{Arithmetic, Comparison, Fold, Id, Operator};
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::compiled::code::{Collection, Kind, Op, Operand, Reg, Task};
@@ -44,6 +44,17 @@ impl<'p> Lowerer<'p> {
         let fewer = self.representatives(with, trials.trial, trials.names, places);
         self.for_members(trials.names, &Source::Whole(fewer), Rest { clauses: trials.after, ..whole });
         true
+    }
+
+    /// Lowers a formula of `reachable from start`, such as its number of cells, so that it is worked out once for each
+    /// component. Gives `None`, having done nothing, unless that search holds all its local names.
+    pub(super) fn per_component(&mut self, formula: &'p Expr) -> Option<Reg> {
+        if self.is_per_component || self.rules.is_some() || !matches!(formula.kind, ExprKind::Builtin(..)) {
+            return None;
+        }
+        let (site, start) = shared_flood(self.program, formula)?;
+        let start = self.reg(start);
+        Some(self.service(Task::PerComponent(formula.clone(), [site, size_of(formula)]), &[formula], start))
     }
 
     fn representatives(&mut self, with: &With, trial: &Expr, names: &Pattern, places: Reg) -> Reg {
@@ -175,4 +186,25 @@ fn only_tried(each: &Comprehension) -> Option<Trials<'_>> {
     let ExprKind::With(with) = &trial.kind else { return None };
     let is_named = matches!(with.value.only_member()?.kind, ExprKind::Local(local) if names.binds(local));
     is_named.then_some(Trials { before, names, place, after, trial })
+}
+
+/// The site of a `reachable` from one named cell, and that name, if the formula depends on nothing else that varies.
+pub(super) fn shared_flood<'e>(program: &Program, formula: &'e Expr) -> Option<(usize, &'e Expr)> {
+    if !matches!(formula.ty, Type::Int | Type::Bool | Type::Cell) {
+        return None;
+    }
+    let is_flood = |part: &Expr| matches!(&part.kind, ExprKind::Search(it) if it.kind == SearchKind::Reachable && it.site.is_some());
+    let flood = formula.find(&mut |part| is_flood(part))?;
+    let ExprKind::Search(search) = &flood.kind else { return None };
+    let start = search.start.as_ref()?.only_member()?;
+    let (&ExprKind::Local(name), reads) = (&start.kind, program.reads(formula)) else { return None };
+    let (mut uses, mut floods) = (0, 0);
+    formula.for_each_part(&mut |part| {
+        uses += usize::from(part.kind == start.kind);
+        floods += usize::from(part == flood);
+    });
+    // Under a `with` or on another board, the search has other components.
+    let changes_rules = formula.any(|part| matches!(part.kind, ExprKind::With(_) | ExprKind::OnBoard(_)));
+    let is_shared = reads.locals == [name] && !reads.state() && uses == floods && !changes_rules;
+    is_shared.then_some((search.site.as_ref()?.0, start))
 }

@@ -4,7 +4,7 @@ use super::expr::is_never_none;
 use super::source::{Purpose, Source};
 use super::{Label, Lowerer};
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Pattern};
-use crate::data::builtin::{Fold, Id, Operator};
+use crate::data::builtin::{Fold, Id};
 use crate::data::value::Value;
 use crate::runtime::eval::compiled::code::{Collection, Kind, Op, Operand, Reg, Role};
 use crate::runtime::eval::compiled::meaning::Meaning;
@@ -63,7 +63,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn fold(&mut self, fold: Fold, each: &'p Comprehension) -> Operand {
         // `let names = value then body` is the first item of a loop over one value.
         if let (Fold::First, [clause]) = (fold, &each.clauses[..])
-            && let Some((names, value)) = as_binding(clause)
+            && let Some((names, value)) = Clause::as_binding(clause)
         {
             return self.in_block(|this| {
                 let value = this.value(value);
@@ -120,7 +120,7 @@ impl<'p> Lowerer<'p> {
         let rest = Rest { clauses, ..rest };
         match clause {
             _ if !self.is_live => return,
-            _ if let Some((names, value)) = as_binding(clause) => {
+            _ if let Some((names, value)) = Clause::as_binding(clause) => {
                 let value = self.value(value);
                 self.bind(names, value);
             }
@@ -208,13 +208,4 @@ impl<'p> Lowerer<'p> {
 /// A count is a sum of ones.
 fn summed(fold: Fold) -> Fold {
     if fold == Fold::Count { Fold::Sum } else { fold }
-}
-
-/// The names and the value, if the clause names just one value.
-pub(super) fn as_binding(clause: &Clause) -> Option<(&Pattern, &Expr)> {
-    match clause {
-        Clause::Let(names, value) => Some((names, value)),
-        Clause::For(names, list) => Some((names, list.operand_of(Operator::MakeList).filter(|_| list.memo.is_none())?)),
-        Clause::If(_) => None,
-    }
 }

@@ -1,6 +1,7 @@
 //! The instructions on the state that take long or are seldom met. `quick.rs` has the others.
 
 use super::Workspace;
+use super::rays::Rays;
 use super::workspace::Change;
 use crate::base::stop::{Result, internal_error};
 use crate::compile::program::Update;
@@ -43,6 +44,15 @@ impl Workspace {
             (Kind::Round, _) => return jump_if(self.loop_comes_round(context, at, op, detail, regs)?),
             (Kind::Turn, _) => return jump_if(self.slide_comes_round(context, op, detail, regs)?),
             (Kind::IfRepeated, _) => return jump_if(self.is_repeat(op.slot, [a.clone(), b.clone()]) == op.when),
+            (Kind::Sweep, _) => {
+                let [directions, obstacles, length] = [0, 1, 2].map(|index| &regs[detail.operands[index].index()]);
+                let rays =
+                    a.cell().zip(length.int()).map(|(start, length)| Rays { start, directions, obstacles, length });
+                match rays.zip(self.valuation) {
+                    Some((rays, valuation)) => self.sweeps.new_targets(context, (op.slot, valuation), &rays)?,
+                    None => Value::None,
+                }
+            }
             (Kind::Emit, Role::Emit(end)) => {
                 let [cost, landing, set_at] = [end.cost, end.landing, end.cost_set_at].map(|reg| &regs[reg.index()]);
                 let Some((cost, set_at)) = cost.int().filter(|&cost| cost < 0).zip(set_at.int()) else {

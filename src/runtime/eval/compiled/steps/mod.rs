@@ -7,6 +7,7 @@
 mod choices;
 mod in_place;
 mod instructions;
+mod rays;
 mod successors;
 mod workspace;
 

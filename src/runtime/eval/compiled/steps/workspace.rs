@@ -10,6 +10,7 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::choices::ChoicePoint;
+use super::rays::Sweeps;
 use crate::base::diagnostic::Span;
 use crate::compile::program::SlotId;
 use crate::data::board::Cell;
@@ -85,6 +86,7 @@ pub(in crate::runtime::eval::compiled) struct Workspace {
     pub(super) valuation: Option<u32>,
     /// How many states have passed each site with each key, cost and valuation.
     repeats: HashMap<(u16, [Value; 2], u32), u8>,
+    pub(super) sweeps: Sweeps,
     /// The slot and the place of each read and write of a changing layer, if they are recorded.
     pub(super) accesses: Option<Vec<(usize, u32)>>,
 }
@@ -117,6 +119,7 @@ impl Workspace {
             span: problem.span,
             valuation: None,
             repeats: HashMap::new(),
+            sweeps: Sweeps::default(),
             accesses: None,
         }
     }

@@ -7,17 +7,14 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Planner;
-use super::links::{Links, enterable};
 use crate::base::stop::Result;
 use crate::compile::program::Walkers;
 use crate::data::board::{Board, Cell};
 use crate::data::value::{Labelling, Layer, RegionUnion, Value};
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
-use crate::runtime::step::Problem;
+use crate::search::plan::Facts;
+use crate::search::plan::links::{Links, enterable};
 use crate::search::table::{Reversible, StepTable, refuse, require};
-
-pub(crate) const COMPONENTS: &str = "connected components";
 
 pub(super) struct Components {
     pub links: Links,
@@ -27,13 +24,14 @@ pub(super) struct Components {
 
 pub(super) type Regions = SmallVec<[u32; 8]>;
 
-pub(super) fn shortcut(planner: &Planner, evaluator: &mut Evaluator, problem: &Problem) -> Result<Box<dyn Shortcut>> {
+pub(in crate::search::plan) fn shortcut(facts: &Facts, evaluator: &mut Evaluator) -> Result<Box<dyn Shortcut>> {
+    let problem = facts.problem;
     if let Some(slot) = problem.rules.slots.first() {
         return refuse(format!("`{}` is a part of the search's state", slot.name), Some(slot.span));
     }
     require(problem.rules.walkers == Walkers::One, "it is for one walker", None)?;
-    let table = planner.table(evaluator, problem)?;
-    let links = whole_board(evaluator, &table)?;
+    let table = facts.step_table(evaluator)?;
+    let links = whole_board(evaluator, table)?;
     Ok(Box::new(Components::new(evaluator, links)?))
 }
 
@@ -86,5 +84,9 @@ impl Shortcut for Components {
     fn trial(&self, evaluator: &mut Evaluator, _: &Scope, starts: &[u32], _: &mut Known) -> Result<Option<Value>> {
         evaluator.context.meter.spend(8)?;
         Ok(Some(self.layer(&self.reach(&evaluator.context.grid.board, starts, &[]))))
+    }
+
+    fn component_of(&self, start: Cell) -> Option<u32> {
+        Some(self.labelling.label(start))
     }
 }

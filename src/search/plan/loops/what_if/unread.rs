@@ -16,8 +16,6 @@ use crate::runtime::eval::{Evaluator, FirstRun, Scope};
 use crate::search::plan::Planner;
 use crate::search::table::{refusal, require};
 
-pub(crate) const UNREAD_PLACES: &str = "what-if on unread places";
-
 pub(in crate::search::plan) fn first_run(
     evaluator: &mut Evaluator,
     with: &With,
@@ -33,7 +31,7 @@ pub(in crate::search::plan) fn first_run(
     let holds_layers = |ty: &Type| ty.any(&mut |part: &Type| matches!(part, Type::Layer(..)));
     require(matches!(with.body.ty, Type::Layer(..)) || !holds_layers(&with.body.ty), "the result holds layers", None)?;
 
-    let planner = Planner::new(program, false);
+    let planner = Planner::without_plans(program);
     let mut tracer = Evaluator::new(program, Context { grid, case: *case, meter: Meter::new(meter.monitor) }, &planner);
     let Value::Layer(layer) = evaluator.eval(&with.before, scope)? else {
         return Err(refusal("the layer is empty", None));

@@ -3,19 +3,18 @@
 //! Without waits and deadlines, what it costs to go on from a state does not depend on how it was reached. So the states that
 //! any cell leads to are listed once, with their moves, and Dijkstra's algorithm runs from the goals along those in reverse.
 
-use super::{general, needs};
+use super::bottleneck;
 use crate::base::stop::Result;
 use crate::data::value::Value;
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
-use crate::runtime::step::Problem;
+use crate::search::plan::{Facts, general, needs};
 use crate::search::table::{require, speculate};
 
-pub(super) const BACKWARD_SEARCH: &str = "backward search";
-
-/// By cell.
+/// The least cost from each cell to a goal. Where only the existence of a route is asked, it is 0 or nothing.
 struct CostsToGoal(Vec<Option<i64>>);
 
-pub(super) fn shortcut(evaluator: &mut Evaluator, problem: &Problem) -> Result<Box<dyn Shortcut>> {
+pub(in crate::search::plan) fn shortcut(facts: &Facts, evaluator: &mut Evaluator) -> Result<Box<dyn Shortcut>> {
+    let problem = facts.problem;
     let (program, search) = (evaluator.program, problem.search);
     needs::can_be_analysed(problem)?;
     needs::one_walker(program, problem.rules, search)?;
@@ -26,6 +25,10 @@ pub(super) fn shortcut(evaluator: &mut Evaluator, problem: &Problem) -> Result<B
     }
     let is_valued = search.start.as_ref().is_some_and(|start| start.ty.carried().is_some());
     require(!is_valued && !problem.start.is_empty(), "the walker carries a value, or there is none", None)?;
+    if search.asks_only_existence && problem.rules.slots.is_empty() && search.until.is_none() {
+        let levels = speculate(evaluator, |evaluator| bottleneck::towards_goal(evaluator, problem))?;
+        return Ok(Box::new(CostsToGoal((0..problem.board.frame() as u32).map(|cell| levels.of(cell)).collect())));
+    }
     let mut everywhere = problem.clone();
     everywhere.start = evaluator.context.grid.whole();
     Ok(Box::new(CostsToGoal(speculate(evaluator, |evaluator| general::costs_to_goal(evaluator, &everywhere))?)))

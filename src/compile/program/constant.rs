@@ -1,13 +1,13 @@
-//! Works out the few expressions that the checker needs the value of.
+//! Works out the few expressions whose values are needed before there is an input.
 
+use super::{Expr, ExprKind};
 use crate::base::meter::{Meter, Unwatched};
-use crate::compile::program::{Expr, ExprKind};
 use crate::data::board::{Board, Shape};
 use crate::data::builtin::{Context, Needs};
 use crate::data::value::{Grid, Type, Value};
 
 /// The value of an expression that is plain arithmetic on numbers, bools and directions.
-pub(super) fn constant(expr: &Expr, shape: Shape) -> Option<Value> {
+pub(crate) fn constant(expr: &Expr, shape: Shape) -> Option<Value> {
     fn value(context: &mut Context, expr: &Expr) -> Option<Value> {
         let mut operands = Vec::new();
         expr.for_each_child(&mut |child| operands.push(value(context, child)));

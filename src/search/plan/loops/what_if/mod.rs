@@ -17,13 +17,14 @@ mod replacement_paths;
 mod totals;
 mod unread;
 
-use super::{Planner, as_asked, question};
 use crate::base::diagnostic::Span;
+use crate::base::plan::Plan;
 use crate::base::stop::Result;
 use crate::compile::program::{Clause, Expr, ExprKind, GlobalId, Search, SearchKind, With};
 use crate::data::board::{Bits, Board};
 use crate::data::value::{Layer, Value};
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
+use crate::search::plan::{Planner, as_asked, question};
 use crate::search::table::{refusal, refuse, speculate};
 use change::{Change, MAX_PARTS};
 use floods::Floods;
@@ -31,17 +32,14 @@ use joins::{Joins, Unions};
 use openings::Openings;
 use replacement_paths::ReplacementPaths;
 use totals::{Chain, Totals};
-pub(crate) use unread::UNREAD_PLACES;
-pub(super) use unread::first_run;
-
-pub(crate) const BY_DIFFERENCES: &str = "what-if by differences";
+pub(in crate::search::plan) use unread::first_run;
 
 /// Where a `with` is reported: from its layer's name to its value.
 pub(crate) fn span_of(with: &With) -> Span {
     with.before.span.to(with.value.span)
 }
 
-pub(super) fn shortcut(
+pub(in crate::search::plan) fn shortcut(
     planner: &Planner,
     evaluator: &mut Evaluator,
     with: &With,
@@ -54,7 +52,7 @@ pub(super) fn shortcut(
     planner.observer.inspect(|observer| observer.begins(span_of(with), &mut Vec::new));
     for (search, folds) in touched {
         let is_certain = is_always_needed(&change, &with.body, search, &mut { MAX_PARTS });
-        differences.extend(planner.prepare(evaluator, span_of(with), BY_DIFFERENCES, |evaluator| {
+        differences.extend(planner.prepare(evaluator, span_of(with), Plan::Differences, |evaluator| {
             let prepare = |evaluator: &mut Evaluator| Difference::new(evaluator, &change, with, search, folds, scope);
             if is_certain { prepare(evaluator) } else { speculate(evaluator, prepare) }
         })?);

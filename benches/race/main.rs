@@ -6,6 +6,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod boards;
+mod plans;
 mod suites;
 mod timing;
 mod wordings;
@@ -17,6 +18,7 @@ use std::process::{Command, ExitCode};
 
 use clap::Parser;
 use fastrand::Rng;
+use plans::Problem;
 use suites::{PRACTICE, Suite, WIDE};
 use timing::{Timed, Words, peak, time};
 
@@ -128,15 +130,15 @@ impl Bench {
     }
 
     fn practice(&self) -> Result<()> {
+        let (mut all, mut alike) = (Vec::new(), Vec::new());
         for suite in &PRACTICE {
-            let mut alike = Vec::new();
-            for (name, ratios) in self.suite(suite)? {
-                if suite.name == "practice" && suite.has_same_algorithm(&name)? {
-                    alike.push(ratios);
-                }
+            for (name, ratios) in self.suite(suite)?.into_iter().filter(|_| suite.name == "practice") {
+                all.push(ratios);
+                alike.extend(suite.has_same_algorithm(&name)?.then_some(ratios));
             }
-            print_means("geometric mean where the algorithm is the same", &alike);
         }
+        print_means("geometric mean of both practice suites", &all);
+        print_means("geometric mean where the algorithm is the same", &alike);
         Ok(())
     }
 
@@ -162,20 +164,21 @@ impl Bench {
     }
 
     fn plans(&self) -> Result<()> {
-        for workload in
-            self.rows("plans", "Plan: input | With it, ms | General search, ms", workloads::PLANNED, |it| it.name)
-        {
-            let (input, puzzle) = (self.input("plan", workload.input)?, library(workload.puzzle));
-            let general = solve(&puzzle, &["--jobs", "1", "--engine", "general", "--time-limit", PATIENCE_SECONDS]);
-            let [planned, general] =
-                time([&solve(&puzzle, &["--jobs", "1"]), &general], &input, self.runs.min(3).into())?;
-            check(
-                workload.name,
-                planned.output.is_some() && (general.output.is_none() || planned.agrees_with(&general)),
-            )?;
-            let shown = |timed: &Timed| timed.output.as_ref().map(|_| format!("{:.0}", timed.median()));
-            let slow = shown(&general).unwrap_or(format!("no answer in {PATIENCE_SECONDS} s"));
-            println!("| {} | {:.0} | {slow} |", workload.name, planned.median());
+        for (plan, problem) in self.rows("plans", "Plan, and problem | With it, ms | Without, ms", plans::PLANS, |it| it.0) {
+            let (puzzle, input) = match *problem {
+                Problem::Raced(name) => {
+                    let workload = workloads::RACED.iter().find(|it| it.name == name).ok_or(Error::other(name))?;
+                    (library(workload.puzzle), self.input("plan", workload.input)?)
+                }
+                Problem::Row(suite, name) => (suite.puzzle(name), scratch("plan.in", &suite.input(name, self.seed)?)?),
+                Problem::Library(name, input) => (library(name), self.input("plan", input)?),
+                Problem::Own(_, text, input) => (scratch("plan.puzzle", text)?, self.input("plan", input)?),
+            };
+            let without = solve(&puzzle, &["--jobs", "1", "--without-plan", plan, "--time-limit", PATIENCE_SECONDS]);
+            let [with, without] = time([&solve(&puzzle, &["--jobs", "1"]), &without], &input, self.runs.min(3).into())?;
+            check(plan, with.output.is_some() && (without.output.is_none() || with.agrees_with(&without)))?;
+            let slow = without.output.as_ref().map_or("no answer".to_owned(), |_| format!("{:.0}", without.median()));
+            println!("| {plan}: {} | {:.0} | {slow} |", problem.name(), with.median());
         }
         Ok(())
     }

@@ -35,25 +35,6 @@ pub const RACED: &[Workload] = &[
     workload("sokoban", "sliding-and-pushing/sokoban", |_| SOKOBAN.replace('|', "\n")),
 ];
 
-/// Each shows what one plan gains over the general search.
-pub const PLANNED: &[Workload] = &[
-    workload("table search: maze", "walking/maze", RACED[6].input),
-    workload("dominance: wall-breaker", "keys-and-state/wall-breaker", wall_breaker),
-    workload("dominance: crucible", "keys-and-state/crucible", crucible),
-    workload("landmarks: one walker", "keys-and-state/many-worlds", |rng| vault(rng, false)),
-    workload("landmarks: four walkers", "keys-and-state/many-worlds", |rng| vault(rng, true)),
-    workload("meeting tree: five walkers", "jailbreak", |rng| {
-        let mut grid = scatter(rng, 100, &[(b'.', 40), (b'#', 45), (b'*', 15)]);
-        sprinkle(rng, &mut grid, b'.', *b"$$$$$");
-        format!("1\n100 100\n{}", text(&grid))
-    }),
-    workload("flood over a layer: lights-on", "keys-and-state/lights-on", lights),
-    workload("what-if on shortest: one-wall", "what-if/one-wall", |rng| {
-        format!("1000 1000\n{}", open_corners(rng, 1000, [b'0', b'1'], 35))
-    }),
-    workload("what-if on reachable: laboratory", "what-if/laboratory", laboratory),
-];
-
 const SOKOBAN: &str = "#########|#@  #  .#|# $   $ #|#  #  # #|#.  $  .#|# #   # #|#  $   .#|#########|";
 
 /// A large input for one of the three founding problems.
@@ -69,7 +50,7 @@ fn cases(count: usize, one: impl FnMut(usize) -> String) -> String {
     format!("{count}\n{}", (0..count).map(one).collect::<String>())
 }
 
-fn open_corners(rng: &mut Rng, side: usize, [floor, wall]: [u8; 2], percent_walls: usize) -> String {
+pub fn open_corners(rng: &mut Rng, side: usize, [floor, wall]: [u8; 2], percent_walls: usize) -> String {
     text(&clear_corners(scatter(rng, side, &[(floor, 100 - percent_walls), (wall, percent_walls)]), floor))
 }
 
@@ -112,7 +93,7 @@ fn castle(rng: &mut Rng, side: usize) -> String {
     format!("{side} {side}\n{}", (0..side).map(row).collect::<String>())
 }
 
-fn wall_breaker(rng: &mut Rng) -> String {
+pub fn wall_breaker(rng: &mut Rng) -> String {
     format!("1000 1000 10\n{}", open_corners(rng, 1000, [b'0', b'1'], 38))
 }
 
@@ -146,7 +127,7 @@ fn laboratory(rng: &mut Rng) -> String {
 }
 
 /// Each room has switches for two rooms near it.
-fn lights(rng: &mut Rng) -> String {
+pub fn lights(rng: &mut Rng) -> String {
     let mut switch = |index: usize| {
         let (row, col) = (index / 200 + 1, index / 2 % 100 + 1);
         let (down, right) =
@@ -158,7 +139,7 @@ fn lights(rng: &mut Rng) -> String {
 
 /// Four mazes around the entrances of an 81 by 81 vault. Each key lies behind the door that was opened last, where
 /// there is room, and opens a door that is in sight by then.
-fn vault(rng: &mut Rng, has_four_entrances: bool) -> String {
+pub fn vault(rng: &mut Rng, has_four_entrances: bool) -> String {
     const ENTRANCES: [(usize, usize); 4] = [(39, 39), (39, 41), (41, 39), (41, 41)];
     let mut grid = vec![vec![b'#'; 81]; 81];
     for (top, left) in [(0, 0), (0, 40), (40, 0), (40, 40)] {

@@ -33,7 +33,8 @@ pub(crate) struct Tuning {
 
     /// A loop with fewer members than this tries them in turn, and is not bisected.
     pub members_to_bisect: u64,
-    /// The number of times that a `reachable` runs from different starts before its components are worked out.
+    /// The number of times that a `reachable` runs from different starts before its components are worked out. It is
+    /// at most 2 once those runs have had as much work as the board has cells.
     pub floods_to_share: usize,
     /// The number of times that a `shortest` runs from different starts before one backward search is tried.
     pub searches_to_share: usize,

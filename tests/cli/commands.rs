@@ -61,6 +61,19 @@ fn stats_name_the_plan_of_each_engine() {
 }
 
 #[test]
+fn stats_and_a_time_limit_name_the_line_that_took_the_time() {
+    let puzzle = "let dear(n) = count(k for k in 1..1000000 if gcd(k, n) == 1)\nquery sum(dear(n) for n in 1..1000000000)";
+    solve(puzzle, "", &["--stats", "--time-limit", "0.3"]).reports(5, &["time by line:", "ms  line 1: let dear", "went to line 1 ("]);
+}
+
+#[test]
+fn a_plan_can_be_switched_off() {
+    let output = solve(KEYS, TWO_CASES, &["--stats", "--without-plan", "growing flood"]);
+    assert_eq!((output.out.as_str(), output.err.contains("growing flood:")), ("1\n3\n", false));
+    solve(KEYS, TWO_CASES, &["--without-plan", "magic"]).reports(2, &["growing flood"]);
+}
+
+#[test]
 fn a_declaration_warns_once_and_strict_makes_it_an_error() {
     let input = "2\n1 2\n$$\n0\n1 2\n$*\n0\n";
     let output = solve(KEYS, input, &[]);

@@ -24,7 +24,11 @@ fn each_refusal_points_at_its_rule_and_its_cell() {
     const KEPT: &str = "\nvar keys = {}; key(k) -> keys += k";
     let door = |action: &str| format!("door -> {action}{KEPT}");
     let cases = [
-        ("ledge -> require dir == east".to_owned(), REACH, "`ledge` at cell(0, 2) is one-way"),
+        (
+            "ledge -> require dir == east".to_owned(),
+            REACH,
+            "a step into `ledge` at cell(0, 2) depends on its direction",
+        ),
         ("leave ledge -> block".to_owned(), REACH, "a step out of `ledge` at cell(0, 2)"),
         ("move 2 * south".to_owned(), REACH, "there is a move offset(2, 0) and none offset(-2, 0)"),
         ("ledge -> slide".to_owned(), REACH, "a step slides"),
@@ -117,4 +121,30 @@ fn a_search_that_does_not_end_is_said_to_be_slow() {
         rules { move orthogonal -> put paint }
         query shortest from top_left until count(paint) == 81";
     run(painting, "", &["explain", "p.puzzle", "case.in"]).shows(&["slow:", "most come from `paint`"]);
+}
+
+#[test]
+fn each_plan_for_a_loop_has_a_line() {
+    let explain = |rest: &str| run(format!("{LEGEND}{rest}"), ".@>a\n#.A.\n", &["explain", "p.puzzle", "case.in"]);
+    explain("query max(count(ray(c, east, wall)) for c in cells)").shows(&["plan:   running fold"]);
+    explain("query [min(manhattan(c, w) for w in wall) for c in cells]").shows(&["plan:   distance transform"]);
+    explain("query last(repeat s = start then s | (around(s, king) - wall))").shows(&["step:   frontier"]);
+    explain("query last(repeat s = start then s | {c for c in cells if c.col < count(s)})").shows(&["not frontier"]);
+    explain(&format!("rules {{ move to ray(here, east, wall) }}; {ROUTE}")).shows(&["plan:   swept rays"]);
+    explain("rules { move orthogonal }; query [count(states from c) for c in cells]").shows(&["runs:   8 so far"]);
+}
+
+#[test]
+fn a_with_of_several_names_is_quoted_whole() {
+    let puzzle = format!(
+        "{LEGEND}let low = 0; let high = 0; rules {{ move orthogonal -> require next.col in low..high }}
+        query [count(reachable from start) with (low, high) = (1, b) for b in 1..3]"
+    );
+    run(puzzle, ".@>a\n", &["explain", "p.puzzle", "case.in"]).shows(&["with `high` from (1, b)"]);
+}
+
+#[test]
+fn a_long_search_is_said_to_become_an_informed_one() {
+    let level = "###########\n#@   #   .#\n# $   $ $ #\n#  #   # .#\n#.  $   . #\n# #  $  # #\n#  $  .  .#\n###########";
+    run(crate::SOKOBAN, level, &["explain", "p.puzzle", "case.in"]).shows(&["informed search"]);
 }

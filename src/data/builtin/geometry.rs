@@ -110,6 +110,15 @@ pub(super) fn around(context: &mut Context, arguments: &[Value]) -> Result<Value
         return Ok(Layer::of_cells(plane).into());
     }
     let mut reached = smallvec::SmallVec::new();
+    if let Places::Listed(cells) = from.places()
+        && let [cell] = cells[..]
+    {
+        context.meter.spend(arguments[1].bulk())?;
+        directions()
+            .filter_map(|direction| grid.neighbour(Cell(cell), direction))
+            .for_each(|cell| reached.push(cell.0));
+        return Ok(Layer::of_cells(Places::from_unsorted(reached)).into());
+    }
     for stride in directions().map(|direction| grid.board.stride(direction)) {
         context.meter.spend(1 + from.len())?;
         from.cells().filter_map(|cell| grid.step(cell, &stride)).for_each(|cell| reached.push(cell.0));

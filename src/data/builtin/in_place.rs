@@ -54,6 +54,16 @@ impl Operator {
 }
 
 impl SetOperation {
+    /// In units of the meter. A short list of places is only looked up in the other layer.
+    #[inline]
+    pub fn work(self, a: &Layer, b: &Layer) -> usize {
+        match self {
+            Self::Intersection | Self::Difference if a.places().is_listed() => 1 + a.len(),
+            Self::Intersection if b.places().is_listed() => 1 + b.len(),
+            _ => a.bulk() + b.bulk(),
+        }
+    }
+
     /// Puts the result for two layers in the memory of a third, such as the result of the same operation a moment ago.
     pub fn apply_into(self, result: &mut Layer, a: &Layer, b: &Layer) -> bool {
         let with_values = match self {

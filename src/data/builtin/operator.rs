@@ -174,7 +174,12 @@ impl Operator {
 
     #[inline]
     pub fn binary(self, context: &mut Context, a: &Value, b: &Value) -> Result<Value> {
-        context.meter.spend(if matches!(self, Self::Index | Self::LookUp) { 1 } else { a.bulk() })?;
+        context.meter.spend(match (self, a, b) {
+            (Self::Index | Self::LookUp, ..) => 1,
+            (Self::Sets(operation), Value::Layer(a), Value::Layer(b)) => operation.work(a, b),
+            (Self::Sets(_), ..) => a.bulk() + b.bulk(),
+            _ => a.bulk(),
+        })?;
         Ok(match (self, a, b) {
             (Self::Arithmetic(operation) | Self::RealArithmetic(operation), ..) => operation.on_numbers(a, b)?,
             (Self::CountModulo, Value::Routes(routes), _) => {
@@ -194,10 +199,7 @@ impl Operator {
             (Self::ValueAt, ..) if let Value::Layer(layer) = b.unclipped() => {
                 a.place().map(|(_, place)| layer.get(place)).into()
             }
-            (Self::Sets(operation), ..) => {
-                context.meter.spend(b.bulk())?;
-                operation.apply(a, b)
-            }
+            (Self::Sets(operation), ..) => operation.apply(a, b),
             (Self::Subset, ..) => is_subset(a, b.unclipped()).into(),
             (Self::Range, &Value::Int(first), &Value::Int(last)) => List::range(first, last).into(),
             (Self::Index, Value::List(list), &Value::Int(index @ 0..)) => list.item(index as u64)?,

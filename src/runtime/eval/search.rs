@@ -123,18 +123,22 @@ impl Evaluator<'_> {
         if let Some((_, result)) = last().get(&thread).filter(|(known, _)| *known == given) {
             return Ok(result.clone());
         }
+        let before = self.context.meter.spent();
         let result = self.run_search(search, span, scope)?;
+        scope.env.site(program, *site).work.fetch_add(self.context.meter.spent() - before, Ordering::Relaxed);
         last().insert(thread, (given, result.clone()));
         Ok(result)
     }
 
     /// `None` until the search has run often enough to repay a shortcut, and where there is none.
     fn by_shortcut(&mut self, search: &Search, site: usize, span: Span, scope: &Scope) -> Result<Option<Value>> {
+        let site = scope.env.site(self.program, site);
+        let has_covered_board = site.work.load(Ordering::Relaxed) > self.context.grid.board.frame() as u64;
         let runs_before_shortcut = match search.kind {
+            SearchKind::Reachable if has_covered_board => self.program.tuning.floods_to_share.min(2),
             SearchKind::Reachable => self.program.tuning.floods_to_share,
             _ => self.program.tuning.searches_to_share,
         };
-        let site = scope.env.site(self.program, site);
         if site.shortcut.get().is_none() && site.runs.fetch_add(1, Ordering::Relaxed) >= runs_before_shortcut {
             let request = self.request(search, span, scope)?;
             let shortcut = self.searcher.shortcut_from_starts(self, request)?;

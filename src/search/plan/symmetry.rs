@@ -109,6 +109,12 @@ impl<'p> Flow<'p> {
                     self.locals.push((*name, Role::Label));
                     self.features.push(Feature::In(options));
                 }
+                // The order of a choice's members does not matter, so they may have been sorted into a set.
+                ActionKind::Choose(Pattern::Name(name), options)
+                    if self.are_labels(options.operand_of(Operator::ToSet).unwrap_or(options))? =>
+                {
+                    self.locals.push((*name, Role::Label));
+                }
                 ActionKind::Put { slot, at, value: Some(value) } if *slot == self.slot => {
                     self.places(at)?;
                     self.label(value)?;
@@ -160,6 +166,11 @@ impl<'p> Flow<'p> {
             (Pattern::Tuple(_), _) => return refuse(TELLS_APART, Some(value.span)),
         }
         Ok(())
+    }
+
+    /// Whether these are the values of a labelled layer. They come in the order of their places, which a renaming keeps.
+    fn are_labels(&mut self, list: &'p Expr) -> Result<bool> {
+        list.arguments_of(Id::Values).map_or(Ok(false), |layer| Ok(self.role(&layer[0])? == Role::Labelled))
     }
 
     fn is_fixed(&self, expr: &Expr) -> bool {
@@ -217,6 +228,9 @@ impl<'p> Flow<'p> {
             (ExprKind::Comprehension(each), _) => {
                 for clause in &each.clauses {
                     match clause {
+                        Clause::For(Pattern::Name(name), source) if self.are_labels(source)? => {
+                            self.locals.push((*name, Role::Label));
+                        }
                         Clause::For(_, source) => self.places(source)?,
                         Clause::If(test) => self.plain(test)?,
                         Clause::Let(names, value) => self.bind(names, value)?,

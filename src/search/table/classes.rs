@@ -51,6 +51,8 @@ impl Column {
 
 impl Classes {
     pub const FENCE: u16 = 0;
+    /// A table for more classes than this would cost more than it saves.
+    pub const MOST: usize = 1 << 12;
 
     /// Fails with the index of a column if there would be too many classes.
     pub fn new(grid: &Grid, columns: &[Column]) -> Result<Self, usize> {
@@ -61,8 +63,8 @@ impl Classes {
         let mut class_of = |id: usize| {
             meaning.clear();
             meaning.extend(symbolic.iter().map(|column| Value::from(column.as_ref().map(|at| at(id)))));
-            u16::try_from(meanings.id_of(&meaning))
-                .map_err(|_| columns.iter().position(|it| it.wants_value).unwrap_or(0))
+            let class = Some(meanings.id_of(&meaning) as u16).filter(|&class| usize::from(class) < Self::MOST);
+            class.ok_or_else(|| columns.iter().position(|it| it.wants_value).unwrap_or(0))
         };
         let mut by_symbol = Vec::with_capacity(grid.symbols.alphabet.len());
         for id in 0..grid.symbols.alphabet.len() {
@@ -195,7 +197,9 @@ fn split_plainly(by_cell: &mut [u16], meanings: &mut Vec<Vec<Value>>, index: usi
 
 /// Adds a class that differs from its parent in one column, unless there are too many.
 fn add_child(meanings: &mut Vec<Vec<Value>>, parent: u16, column: usize, value: Value) -> Option<u16> {
-    let (child, mut meaning) = (u16::try_from(meanings.len()).ok()?, meanings[usize::from(parent)].clone());
+    // Parents may yet be dropped, since all their cells may move to their children.
+    let (child, mut meaning) =
+        ((meanings.len() < 4 * Classes::MOST).then_some(meanings.len() as u16)?, meanings[usize::from(parent)].clone());
     *meaning.get_mut(column)? = value;
     meanings.push(meaning);
     Some(child)

@@ -10,7 +10,6 @@ use crate::data::value::{Layer, PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
 
-const MAX_CLASSES: usize = 1 << 12;
 const MAX_EDGE_LAYERS: usize = 4;
 
 pub(crate) struct Terrain {
@@ -59,7 +58,7 @@ impl Terrain {
             .map_err(|column| refusal(TOO_VARIED, read_set.facts.get(column).map(|fact| fact.layer.span)))?;
         classes.drop_empty();
         require(classes.meanings.len() > 1, "the board has no cell", None)?;
-        require(classes.meanings.len() <= MAX_CLASSES, TOO_VARIED, None)?;
+        require(classes.meanings.len() <= Classes::MOST, TOO_VARIED, None)?;
 
         let (mut heres, mut sort_of_here) = (Vec::new(), vec![0]);
         for meaning in &classes.meanings[1..] {

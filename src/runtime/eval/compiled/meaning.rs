@@ -66,6 +66,7 @@ impl Meaning {
             (Self::Operator(operator), [a, b]) => operator.binary(context, a, b),
             (Self::Builtin(builtin), [a]) => builtin.call(context, std::slice::from_ref(a)),
             (Self::Builtin(builtin), [a, b]) => builtin.call(context, &[(*a).clone(), (*b).clone()]),
+            (Self::Builtin(builtin), [a, b, c]) => builtin.call(context, &[(*a).clone(), (*b).clone(), (*c).clone()]),
             (Self::Builtin(builtin), _) => builtin.call(context, &copies().collect::<smallvec::SmallVec<[Value; 3]>>()),
             (Self::LayerOfOperands(kind), _) => {
                 Ok(marked(Value::set(copies().collect()), kind, operands.iter().any(|member| member.is_none())))

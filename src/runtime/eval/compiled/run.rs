@@ -105,6 +105,7 @@ impl Run<'_, '_> {
                 let result = match detail.operands[..] {
                     [a] => meaning.apply(context, &[&regs[a.index()]]),
                     [a, b] => meaning.apply(context, &[&regs[a.index()], &regs[b.index()]]),
+                    [a, b, c] => meaning.apply(context, &[&regs[a.index()], &regs[b.index()], &regs[c.index()]]),
                     ref all => {
                         meaning.apply(context, &all.iter().map(|reg| &regs[reg.index()]).collect::<SmallVec<[_; 8]>>())
                     }
@@ -168,7 +169,7 @@ impl Run<'_, '_> {
                     regs.get_disjoint_mut([op.to, op.a, op.b].map(Reg::index))
                     && operation.apply_into(result, a, b) =>
             {
-                return context.meter.spend(a.bulk() + b.bulk()).map(|()| true);
+                return context.meter.spend(operation.work(a, b)).map(|()| true);
             }
             _ => return Ok(false),
         };

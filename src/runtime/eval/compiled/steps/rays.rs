@@ -35,9 +35,10 @@ pub(super) struct Sweeps {
 /// What the rays of one site and valuation have covered.
 struct Cover {
     stepped_into: Bits,
-    /// For each direction: what a step adds to a cell's index, and for each cell the length of a covered run that starts
-    /// there, which is 0 if the cell is not covered.
-    runs: Vec<(i32, Vec<u16>)>,
+    /// For each direction: what a step adds to a cell's index.
+    offsets: Vec<i32>,
+    /// By cell and then direction: the length of a covered run that starts there, which is 0 if the cell is not covered.
+    runs: Vec<u16>,
 }
 
 impl Sweeps {
@@ -52,31 +53,34 @@ impl Sweeps {
                 directions => directions.items().map(offset).collect::<Option<_>>()?,
             };
             self.entries += offsets.len() * grid.board.frame();
-            let runs = offsets.into_iter().map(|offset| (offset, vec![0; grid.board.frame()]));
-            (self.entries <= MAX_ENTRIES).then(|| Cover { stepped_into: Bits::default(), runs: runs.collect() })
+            let length = offsets.len() * grid.board.frame();
+            (self.entries <= MAX_ENTRIES).then(|| Cover {
+                stepped_into: Bits::default(),
+                offsets,
+                runs: vec![0; length],
+            })
         });
-        let Some(Cover { stepped_into, runs }) = cover else { return Ok(Value::None) };
+        let Some(Cover { stepped_into, offsets, runs }) = cover else { return Ok(Value::None) };
         let obstacles = if let Value::Layer(layer) = rays.obstacles { Some(layer) } else { None };
         let is_open = |cell: u32| !grid.is_fence(Cell(cell)) && !obstacles.is_some_and(|it| it.contains(cell));
         let mut targets = SmallVec::new();
-        for (offset, runs) in runs {
-            let cell_at = |steps: i64| (i64::from(rays.start.0) + steps * i64::from(*offset)) as usize;
-            let mut end = 1;
-            while end <= rays.length {
-                let cell = cell_at(end);
-                if runs[cell] == 0 {
-                    if !is_open(cell as u32) {
-                        break;
-                    }
-                    runs[cell] = 1;
-                    targets.extend(stepped_into.insert(cell as u32).then_some(cell as u32));
+        for (direction, &offset) in offsets.iter().enumerate() {
+            let cell_at = |steps: i64| (i64::from(rays.start.0) + steps * i64::from(offset)) as u32;
+            let entry_at = |steps: i64| cell_at(steps) as usize * offsets.len() + direction;
+            // Only a ray that has gone on from one run to another has anything to compress.
+            let (mut end, mut pieces) = (1, 0);
+            while end <= rays.length && is_open(cell_at(end)) {
+                let run = &mut runs[entry_at(end)];
+                if *run == 0 {
+                    *run = 1;
+                    targets.extend(stepped_into.insert(cell_at(end)).then_some(cell_at(end)));
                 }
-                end += i64::from(runs[cell]);
+                (end, pieces) = (end + i64::from(*run), pieces + 1);
             }
             let mut steps = 1;
-            while steps < end {
+            while pieces > 1 && steps < end {
                 let whole_run = u16::try_from(end - steps).unwrap_or(u16::MAX);
-                steps += i64::from(std::mem::replace(&mut runs[cell_at(steps)], whole_run));
+                steps += i64::from(std::mem::replace(&mut runs[entry_at(steps)], whole_run));
             }
         }
         context.meter.spend(targets.len())?;

@@ -1,0 +1,78 @@
+//! For each plan, a problem on which it is timed against the same engine without it.
+
+use fastrand::Rng;
+
+use crate::boards::{scatter, text};
+use crate::suites::{PRACTICE, Suite, WIDE};
+use crate::workloads::{lights, open_corners, vault, wall_breaker};
+
+type Maker = fn(&mut Rng) -> String;
+
+pub enum Problem {
+    /// The name of a row of the first race.
+    Raced(&'static str),
+    Row(&'static Suite, &'static str),
+    /// A path below `puzzles/`, without the ending.
+    Library(&'static str, Maker),
+    /// A name, and the text of a puzzle.
+    Own(&'static str, &'static str, Maker),
+}
+
+impl Problem {
+    pub fn name(&self) -> &'static str {
+        let (Self::Raced(name) | Self::Row(_, name) | Self::Library(name, _) | Self::Own(name, ..)) = self;
+        name.rsplit('/').next().unwrap_or(name)
+    }
+}
+
+pub const PLANS: &[(&str, Problem)] = &[
+    ("linked regions", Problem::Raced("castle-large")),
+    ("growing flood", Problem::Raced("keys-contest")),
+    ("growing flood over a layer", Problem::Library("keys-and-state/lights-on", lights)),
+    ("meeting tree", Problem::Raced("jailbreak-contest")),
+    ("dominance", Problem::Raced("moonlight")),
+    ("table search", Problem::Raced("maze")),
+    ("simple paths", Problem::Own("walls that stay broken", BROKEN_WALLS, wall_breaker)),
+    ("tour", Problem::Row(&WIDE, "boj-4991-cleaning-robot")),
+    ("landmarks", Problem::Library("keys-and-state/many-worlds", |rng| vault(rng, true))),
+    ("resource dominance", Problem::Row(&PRACTICE[0], "codeforces-1063b-labyrinth")),
+    ("symmetry reduction", Problem::Own("sliding blocks", BLOCKS, |_| "BAAC\nBAAC\nDEEF\nDGHF\nI..J\n".into())),
+    ("informed search", Problem::Raced("sokoban")),
+    ("connected components", Problem::Row(&PRACTICE[0], "codeforces-598d-museum")),
+    ("strong components", Problem::Row(&PRACTICE[0], "atcoder-abc351d-magnets")),
+    ("backward search", Problem::Row(&PRACTICE[0], "leetcode-417-two-oceans")),
+    ("bottleneck search", Problem::Row(&PRACTICE[1], "atcoder-abc363e-sinking-land")),
+    ("bisection", Problem::Row(&PRACTICE[0], "leetcode-1970-last-day")),
+    ("what-if by differences", Problem::Library("what-if/one-wall", one_wall)),
+    ("what-if on unread places", Problem::Library("what-if/guard-gallivant", patrol)),
+    ("running fold", Problem::Row(&PRACTICE[1], "boj-16973-rectangle")),
+    ("distance transform", Problem::Row(&PRACTICE[1], "boj-2917-wolf-hunter")),
+    ("frontier", Problem::Row(&PRACTICE[0], "codeforces-1613e-crazy-robot")),
+    ("swept rays", Problem::Row(&PRACTICE[0], "codeforces-877d-energy-drinks")),
+];
+
+const BROKEN_WALLS: &str = "input { h, w, k: int; grid h by w }
+    legend { '0' = floor; '1' = wall }
+    rules { var hammers: 0..k = k; move orthogonal; wall -> hammers -= 1, remove wall }
+    query shortest from top_left to bottom_right";
+
+const BLOCKS: &str = "legend { '.' = floor; 'A'..'Z' = piece }
+    rules {
+      move orthogonal -> {
+        choose k in values(piece)
+        let was = piece(k)
+        require was + dir <= (cells - piece) | was
+        remove piece at was, put piece(k) at was + dir
+      }
+    }
+    query shortest until piece(0) == bounds({cell(3, 1), cell(4, 2)})";
+
+fn one_wall(rng: &mut Rng) -> String {
+    format!("1000 1000\n{}", open_corners(rng, 1000, [b'0', b'1'], 35))
+}
+
+fn patrol(rng: &mut Rng) -> String {
+    let mut grid = scatter(rng, 130, &[(b'.', 96), (b'#', 4)]);
+    grid[65][65] = b'^';
+    text(&grid)
+}

@@ -164,7 +164,9 @@ impl Bench {
     }
 
     fn plans(&self) -> Result<()> {
-        for (plan, problem) in self.rows("plans", "Plan, and problem | With it, ms | Without, ms", plans::PLANS, |it| it.0) {
+        for (plan, problem) in
+            self.rows("plans", "Plan, and problem | With it, ms | Without, ms", plans::PLANS, |it| it.0)
+        {
             let (puzzle, input) = match *problem {
                 Problem::Raced(name) => {
                     let workload = workloads::RACED.iter().find(|it| it.name == name).ok_or(Error::other(name))?;

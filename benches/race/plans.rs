@@ -47,6 +47,16 @@ pub const PLANS: &[(&str, Problem)] = &[
     ("what-if on unread places", Problem::Library("what-if/guard-gallivant", patrol)),
     ("running fold", Problem::Row(&PRACTICE[1], "boj-16973-rectangle")),
     ("distance transform", Problem::Row(&PRACTICE[1], "boj-2917-wolf-hunter")),
+    (
+        "search on demand",
+        Problem::Own("cells within ten steps", NEARBY, |rng| {
+            text(&scatter(rng, 300, &[(b'.', 40), (b'#', 8), (b'h', 1)]))
+        }),
+    ),
+    (
+        "kept results",
+        Problem::Own("sums of rows and columns", CROSSES, |rng| text(&scatter(rng, 200, &[(b'.', 1), (b'#', 1)]))),
+    ),
     ("frontier", Problem::Row(&PRACTICE[0], "codeforces-1613e-crazy-robot")),
     ("swept rays", Problem::Row(&PRACTICE[0], "codeforces-877d-energy-drinks")),
 ];
@@ -55,6 +65,13 @@ const BROKEN_WALLS: &str = "input { h, w, k: int; grid h by w }
     legend { '0' = floor; '1' = wall }
     rules { var hammers: 0..k = k; move orthogonal; wall -> hammers -= 1, remove wall }
     query shortest from top_left to bottom_right";
+
+const NEARBY: &str = "legend { '.' = floor; '#' = wall; 'h' = house }
+    rules { move orthogonal; wall -> block }
+    query max(let far = distances from h then count(c for c in far if far[c] <= 10) for h in house)";
+
+const CROSSES: &str = "legend { '.' = floor; '#' = star }
+    query max(count(x for x in star if x.row == c.row) + count(x for x in star if x.col == c.col) for c in floor)";
 
 const BLOCKS: &str = "legend { '.' = floor; 'A'..'Z' = piece }
     rules {

@@ -43,6 +43,8 @@ plans! {
     UnreadPlaces "what-if on unread places",
     RunningFold "running fold",
     DistanceTransform "distance transform",
+    OnDemand "search on demand",
+    KeptResults "kept results",
     Frontier "frontier",
     SweptRays "swept rays",
 }

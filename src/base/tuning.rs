@@ -41,6 +41,8 @@ pub(crate) struct Tuning {
     /// The work for each cell of the board that a search does under the values of a threshold, before one bottleneck search
     /// answers it for all values.
     pub work_per_cell_to_sweep: u64,
+    /// A `distances` stops at its radius if the square of that, for each start, is at most this share of the board.
+    pub share_of_board_on_demand: f64,
     /// A `repeat` works only at its frontier while at most one cell in this many has changed.
     pub cells_per_change: usize,
     /// The number of trials of a `with` that are worked out in full before its body is traced for the places that it reads.
@@ -84,6 +86,7 @@ impl Tuning {
         floods_to_share: 8,
         searches_to_share: 64,
         work_per_cell_to_sweep: 8,
+        share_of_board_on_demand: 1.0 / 16.0,
         cells_per_change: 256,
         trials_to_trace: 8,
         first_states: 1 << 14,

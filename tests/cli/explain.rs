@@ -145,6 +145,7 @@ fn a_with_of_several_names_is_quoted_whole() {
 
 #[test]
 fn a_long_search_is_said_to_become_an_informed_one() {
-    let level = "###########\n#@   #   .#\n# $   $ $ #\n#  #   # .#\n#.  $   . #\n# #  $  # #\n#  $  .  .#\n###########";
+    let level =
+        "###########\n#@   #   .#\n# $   $ $ #\n#  #   # .#\n#.  $   . #\n# #  $  # #\n#  $  .  .#\n###########";
     run(crate::SOKOBAN, level, &["explain", "p.puzzle", "case.in"]).shows(&["informed search"]);
 }

@@ -131,7 +131,7 @@ fn symmetry_reduction_agrees() {
             "legend {{ '.' = floor; 'A'..'D' = piece }}
             rules {{
               move orthogonal -> {{
-                choose id in «0..3¦0..3¦0..2¦{{piece[c] for c in piece}}»
+                choose id in «0..3¦0..3¦0..2¦{{piece[c] for c in piece}}¦values(piece)¦values(piece & border)»
                 let body = piece(id)
                 require count(body) > 0 and body + dir != none and count((body + dir) & (piece - body)) == 0
                 {extra}

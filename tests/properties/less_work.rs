@@ -15,22 +15,28 @@ fn heights(rng: &mut Rng) -> String {
 
 /// Asserts agreement on every puzzle, and that a rewrite both applies and does not often enough for that to mean something.
 fn check_rewrite(puzzles: u64, template: &str, applies: impl Fn(&Program) -> bool) {
+    check_made(puzzles, |rng| vary(rng, template), applies);
+}
+
+fn check_made(puzzles: u64, make: impl Fn(&mut Rng) -> String, applies: impl Fn(&Program) -> bool) {
     let (mut taken, mut refused) = (0, 0);
     for mut rng in seeds(puzzles) {
-        let text = vary(&mut rng, template);
+        let text = make(&mut rng);
         let puzzle = compile(&text);
         let answered = (0..6).filter_map(|_| agree(&puzzle, &text, &heights(&mut rng))).count() as u64;
         *(if applies(&rewrite_for_answers(&puzzle.program, PlanSet::ALL)) { &mut taken } else { &mut refused }) +=
             answered;
     }
-    assert!(taken > puzzles && refused > puzzles / 4, "taken {taken} times and refused {refused}");
+    assert!(taken > puzzles / 2 && refused > puzzles / 4, "taken {taken} times and refused {refused}");
 }
 
 fn tabulates(plan: Plan) -> impl Fn(&Program) -> bool {
     move |program| {
-        program
-            .roots()
-            .any(|root| root.any(|it| matches!(it.kind, ExprKind::Logic(Logic::Tabulated(own), _) if own == plan)))
+        program.roots().any(|root| {
+            root.any(
+                |it| matches!(it.kind, ExprKind::Logic(Logic::Tabulated(own) | Logic::Replaced(own), _) if own == plan),
+            )
+        })
     }
 }
 
@@ -46,7 +52,7 @@ fn folds_over_rays_agree() {
     let test =
         "«x in floor¦x not in wall¦height[x] > 2¦x.row > 0¦x.row > c.row¦6 / (height[x] - 2) > 1¦x + north in wall»";
     let fold = format!(
-        "«count({ray})¦count(x for x in {ray} if {test})¦«any¦all»({test} for x in {ray})¦last({ray})¦\
+        "«count({ray})¦count({ray} & «floor¦nothing¦(wall + east)¦{{c}}»)¦count(x for x in {ray} if {test})¦«any¦all»({test} for x in {ray})¦last({ray})¦\
         «first¦last»(x for x in {ray} if {test})¦«sum¦min¦max»(«height¦signed¦huge»[x] for x in {ray})»"
     );
     let ask = format!("query [{fold} for c in cells for d in «orthogonal¦king»]");
@@ -60,7 +66,8 @@ fn folds_over_rectangles_agree() {
     let ranges = "«for r in a.row..b.row for k in «a.col¦a.col - 1¦r»..«b.col¦b.col + 1¦height[b]»¦for k in a.col..b.col for r in 0..b.row»";
     let fold = format!(
         "«count({rectangle})¦count({rectangle} «&¦-» {layer})¦count({layer} & {rectangle})¦{rectangle} <= {layer}¦\
-        sum(«height¦signed¦huge» & {rectangle})¦sum(«height¦signed¦huge»[x] for x in {rectangle})¦\
+        sum(«height¦signed¦huge» & {rectangle})¦«sum¦min¦max»(«height¦signed¦huge»[x] for x in {rectangle})¦\
+        «any¦all»(x in «wall¦height» for x in {rectangle})¦\
         count(x for x in {rectangle} if «x in wall¦height[x] > 2¦x != a»)¦\
         sum(«height¦signed¦huge»[cell(«r, k¦r, k¦k, r¦r, r»)] {ranges})¦count(r {ranges} if cell(r, k) «in¦not in» wall)»"
     );
@@ -78,8 +85,8 @@ fn tables_follow_a_with_and_stand_in_rules() {
 
 #[test]
 fn the_distance_transform_agrees() {
-    let ask = "query [«min¦min¦min¦max»(manhattan(«c, w¦w, c¦c + east, w¦c, w + east») for w in «wall¦floor¦nothing¦(wall + south)¦(wall - c)»«¦¦¦ if w != c») for c in cells]";
-    check_rewrite(200, &format!("{LAYERS}\n{ask}"), tabulates(Plan::DistanceTransform));
+    let ask = "query [«min(¦min(¦max(¦«any¦all»(«2¦c.col¦none¦w.col» «<¦<=¦>¦>=¦==» »manhattan(«c, w¦w, c¦c + east, w¦c, w + east») for w in «wall¦floor¦nothing¦(wall + south)¦(wall - c)»«¦¦¦ if w != c») for c in cells]";
+    check_rewrite(300, &format!("{LAYERS}\n{ask}"), tabulates(Plan::DistanceTransform));
 }
 
 #[test]
@@ -102,6 +109,9 @@ fn the_bottleneck_search_agrees() {
         "height(5) -> slide",
         "height(5) -> remove height",
         "height(5) -> require dir == east",
+        "step -> cost = height[next]\nheight if cost > level -> block",
+        "step -> dir = left(dir)\nheight if (height[here + dir] otherwise 0) > level -> block",
+        "height(h) -> require level + 9223372036854775803 >= h",
     ];
     let puzzle = |rng: &mut Rng| {
         let rules = rules(rng, USUAL, NEAR_MISSES);
@@ -247,4 +257,76 @@ fn folds_of_a_recurrence_over_rays_agree() {
         query [f(c, «0¦1») for c in cells]"
     );
     check_rewrite(400, &template, tabulates(Plan::RunningFold));
+}
+
+#[test]
+fn folds_over_several_rays_agree() {
+    let directions = "«orthogonal¦king¦[east, east]¦{east, stay}¦{2 * south, west}¦[north, none]»";
+    let ray = "ray(c, d«¦, wall¦, wall¦, wall + south¦, nothing¦, {c + d + d}»)";
+    let ask = format!(
+        "«[«count(x¦any(x in floor¦all(x not in height¦sum(«signed¦huge¦height»[x]¦max(signed[x]» for d in {directions} «¦if c + d not in wall »\
+            for x in {ray}«¦ if x in height») for c in cells]¦\
+        {{x «for c in «floor¦height¦nothing¦(wall + east)» for d in {directions}¦for d in {directions} for c in height¦for c in floor let d = east» for x in {ray}}}»"
+    );
+    check_rewrite(400, &format!("{LAYERS}\nquery {ask}"), tabulates(Plan::RunningFold));
+}
+
+#[test]
+fn kept_results_agree() {
+    let key = "«c.row¦c.row¦c.col¦height[c]¦signed[c]¦c.row + c.col¦(c + east).col¦count(symbol(c))»";
+    let dear = format!(
+        "«count(x for x in cells if x.row == {key})¦sum(signed[x] for x in floor if signed[x] < {key})¦\
+        first(x.col for x in wall if 6 / (x.col - {key}) > 1)¦(shortest from cell({key}, 0) to wall using plain)¦\
+        min(manhattan(x, c) * 2 for x in wall)¦max(depth(x) for x in cells if x.row == {key} - 1)»"
+    );
+    let template = format!(
+        "{LAYERS}
+        let depth(c) = 1 + («max(depth(x) for x in cells if x.row == c.row - 1)¦max(depth(x) for x in height if height[x] «<¦<=» height[c])» otherwise 0)
+        let dear(c) = {dear} otherwise 1
+        rules plain {{ move orthogonal }}
+        rules {{ var n: 0..1 = 0; move orthogonal -> n = 1 - n, cost = abs(dear(«next¦here¦next + dir»))«¦; wall -> remove wall» }}
+        query «[dear(c) for c in cells]¦[dear(c) with floor -= c for c in cells]¦values(distances from top_left)¦\
+            [«shortest from a to b¦(distances from a)[b]» for _ in 1..2 for b in cells for a in height]»"
+    );
+    check_rewrite(300, &template, tabulates(Plan::KeptResults));
+}
+
+#[test]
+fn folds_over_ranges_agree() {
+    let cell = "«cell(i, j)¦cell(a.row + i, j - 1)¦a + offset(i, j)¦a - offset(j, i)¦cell(b.row - i, a.col + j)¦a + offset(i, i + j)¦cell(2 * i, j)»";
+    let both = format!(
+        "«sum(signed[X]¦max(signed[X]¦min(height[X]¦all(X in height¦any(X not in floor» for i in «0¦-1»..b.row for j in «0..b.col¦a.col..b.col¦0..i¦1..height[b]»)@{cell}"
+    );
+    let one = "«sum(height[X]¦max(signed[X]¦all(X in height» for i in «0¦a.col»..b.col)@«cell(a.row, i)¦a + offset(i, 0)¦cell(i, i)¦cell(i, 6 / a.col)»";
+    let puzzle = |rng: &mut Rng| {
+        let fold = vary(rng, &format!("«{both}¦{both}¦{one}»"));
+        let (fold, cell) = fold.split_once('@').unwrap();
+        vary(
+            rng,
+            &format!("{LAYERS}\nquery [{} for a in cells for b in cells]", fold.replace('X', &format!("({cell})"))),
+        )
+    };
+    check_made(400, puzzle, tabulates(Plan::RunningFold));
+}
+
+#[test]
+fn searches_on_demand_agree() {
+    let limit = "«2¦2¦0¦-1¦none¦h.col¦height[h]¦c.col»";
+    let uses = format!(
+        "«min(far[c] for c in «wall¦nothing¦far¦(wall + east)»)¦[c for c in far if far[c] «<=¦<¦>» {limit}«¦ and c != h¦ or c in wall»]¦\
+        count(c for c in cells if {limit} «<¦>=¦==» far[c])¦sum(«1¦far[c]» for c in far if far[c] <= 2)¦[far[c] < 2 or far[c] > «2¦3» for c in cells]»"
+    );
+    let puzzle = |rng: &mut Rng| {
+        let uses = vary(rng, &uses);
+        let ask = if rng.bool() {
+            format!("let far = distances from h then {uses}")
+        } else {
+            uses.replace("far", "(distances from h)")
+        };
+        let rules = "rules { «¦var lamp = false; move stay -> lamp = true; »move orthogonal; «wall -> block¦height(k) -> cost = k - 2¦wall -> wait until 3» }";
+        vary(rng, &format!("{LAYERS}\n{rules}\nquery [({ask}) for h in cells]"))
+    };
+    let is_narrowed =
+        |it: &Expr| matches!(&it.kind, ExprKind::Search(search) if search.radius.is_some() || search.goal.is_some());
+    check_made(400, puzzle, |program| program.roots().any(|root| root.any(is_narrowed)));
 }

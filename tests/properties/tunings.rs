@@ -18,6 +18,7 @@ pub const SMALL: Tuning = Tuning {
     floods_to_share: 1,
     searches_to_share: 1,
     work_per_cell_to_sweep: 1,
+    share_of_board_on_demand: 8.0,
     cells_per_change: 1,
     trials_to_trace: 1,
     first_states: 2,

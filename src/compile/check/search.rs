@@ -70,6 +70,7 @@ impl<'t> Checker<'t> {
             site: None,
             asks_only_existence: false,
             threshold: None,
+            radius: None,
         };
         let search = self.with_current_layers(Expr::new(ExprKind::Search(Box::new(search)), ty, span));
         if matches!(tree.kind, SearchKind::Shortest | SearchKind::Longest) { decoded(search, unit) } else { search }

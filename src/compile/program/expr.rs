@@ -53,6 +53,8 @@ pub(crate) enum Logic {
     /// A look-up in the table of a plan, and the fold that it stands for, which gives the value where the look-up is `none`.
     /// Only rewriting makes it.
     Tabulated(Plan),
+    /// The same, where the look-up always gives the value. The fold as written is there for the analyses alone.
+    Replaced(Plan),
 }
 
 /// What a rule can know about the step that is being taken.
@@ -224,10 +226,10 @@ macro_rules! visit_children {
                 [$($borrow)+ with.before, $($borrow)+ with.value, $($borrow)+ with.body].into_iter().for_each($visit);
             }
             ExprKind::Search(search) => {
-                let Search { start, goal, until, orders, layers, captures, .. } = $($borrow)+ **search;
+                let Search { start, goal, until, orders, radius, layers, captures, .. } = $($borrow)+ **search;
                 layers.into_iter().for_each(|(_, part)| $visit(part));
                 captures.into_iter().for_each(|(_, part)| $visit(part));
-                [start, goal, orders, until].into_iter().flatten().for_each($visit);
+                [start, goal, orders, until, radius].into_iter().flatten().for_each($visit);
             }
         }
     };

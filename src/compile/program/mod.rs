@@ -208,6 +208,15 @@ impl Program {
         id
     }
 
+    /// Adds a function whose results are kept. `reads` is what its body reads, apart from the parameters.
+    pub fn add_recurrence(&mut self, name: String, params: Vec<LocalId>, body: Expr, reads: Reads) -> FunctionId {
+        let results = self.add_global(name, Type::Unknown, body.span, Definition::Memo);
+        self[results].reads.add(&reads);
+        let code = CodeCell::default();
+        self.functions.push(Function { params, body, sees_state: false, results: Some(results), reads, code });
+        FunctionId(self.functions.len() as u32 - 1)
+    }
+
     pub fn add_local(&mut self) -> LocalId {
         self.locals += 1;
         LocalId(self.locals - 1)

@@ -67,6 +67,8 @@ pub(crate) struct Search {
     /// Whether this is a `shortest` that is only compared with `none`, so that a plan may give any int for it.
     pub asks_only_existence: bool,
     pub threshold: Option<Threshold>,
+    /// For a `distances`: the cost beyond which no cell is read, so that a plan may leave those out.
+    pub radius: Option<Expr>,
 }
 
 /// An int that a `with` varies, and that only opens or closes the steps of a search. See `rewrite/threshold.rs`.
@@ -113,7 +115,7 @@ impl Search {
 impl PartialEq for Search {
     fn eq(&self, other: &Self) -> bool {
         (self.kind, self.rules, self.demand) == (other.kind, other.rules, other.demand)
-            && self.asks_only_existence == other.asks_only_existence
+            && (self.asks_only_existence, &self.radius) == (other.asks_only_existence, &other.radius)
             && (&self.start, &self.goal, &self.until) == (&other.start, &other.goal, &other.until)
             && (&self.layers, &self.captures, &self.orders) == (&other.layers, &other.captures, &other.orders)
     }

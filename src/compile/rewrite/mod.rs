@@ -8,9 +8,11 @@ mod frontier;
 mod goal;
 mod index;
 mod inline;
+mod kept_results;
 mod membership;
 mod memo;
 mod normal;
+mod on_demand;
 mod place_facts;
 mod suffixes;
 mod tables;
@@ -31,6 +33,12 @@ pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program 
     tables::look_up_folds(&mut program);
     if plans.has(Plan::RunningFold) {
         suffixes::keep_suffixes(&mut program);
+    }
+    if plans.has(Plan::OnDemand) {
+        on_demand::narrow(&mut program);
+    }
+    if plans.has(Plan::KeptResults) {
+        kept_results::keep_results(&mut program);
     }
     if plans.has(Plan::BottleneckSearch) {
         threshold::find(&mut program);

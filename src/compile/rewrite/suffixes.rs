@@ -1,9 +1,10 @@
 //! Running folds inside recurrences: a fold of a recurrence's results along a ray becomes a recurrence of its own.
 //!
 //! `sum(ways(x) for x in ray(c, d, wall))` is `ways` of the first cell plus the same sum from there on, and likewise for
-//! `min` and `max`. With a table of those *suffixes*, each entry takes constant time. The items are worked out in the same
-//! order as they are written, so the same fault is met first. A sum is added up from the far end, though. Where that
-//! overflows or meets a `none`, the suffix is `none`, and the fold as written gives the value.
+//! `min` and `max`. With a table of those *suffixes*, each entry takes constant time. The items are worked out in the order
+//! in which they are written, but combined from the far end. So a sum is kept only while its items are too small to
+//! overflow in any order. Otherwise the suffix is `none`, and the fold as written gives the value. A `none` without an order
+//! is met by `min` or `max` only after the later items of its ray, so that a fault in one of those is reported in its place.
 
 use super::inline::substitute;
 use super::membership::is_present;
@@ -11,12 +12,13 @@ use super::tables::changing_globals;
 use super::total::is_total;
 use crate::base::diagnostic::Span;
 use crate::base::plan::Plan;
-use crate::compile::program::{
-    Clause, Comprehension, Definition, Expr, ExprKind, Function, FunctionId, LocalId, Logic, Pattern, Program,
-};
+use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, FunctionId, LocalId, Logic, Pattern, Program};
 use crate::data::board::Bits;
 use crate::data::builtin::{Arithmetic, Builtin, Comparison, Fold, Id, Operator};
 use crate::data::value::{Type, Value};
+
+/// No board has so many cells that items within this could overflow.
+const LARGEST_ITEM: i64 = 1 << 33;
 
 pub(super) fn keep_suffixes(program: &mut Program) {
     if program.shape.is_endless || program.shape.wraps {
@@ -96,8 +98,8 @@ impl<'e> RayFold<'e> {
         };
         let total = self.ray[2..].iter().fold(total, among);
         // A `min` or a `max` of the suffixes is exact, even where it is `none`.
-        let fallback = if self.builtin.fold() == Some(Fold::Sum) { self.whole.clone() } else { total.clone() };
-        self.expr(ExprKind::Logic(Logic::Tabulated(Plan::RunningFold), vec![total, fallback]), Type::Int)
+        let logic = if self.builtin.fold() == Some(Fold::Sum) { Logic::Tabulated } else { Logic::Replaced };
+        self.expr(ExprKind::Logic(logic(Plan::RunningFold), vec![total, self.whole.clone()]), Type::Int)
     }
 
     /// Adds the function that folds the items from a cell on, in a direction.
@@ -113,26 +115,26 @@ impl<'e> RayFold<'e> {
         let (next, goes_on) = self.step(&cell, &direction);
         let both = vec![own.clone(), rest.clone()];
         let combined = match self.builtin.fold() {
-            Some(Fold::Sum) => {
-                let sum = self.expr(ExprKind::Operator(Operator::Arithmetic(Arithmetic::Add), both), Type::Int);
-                self.expr(ExprKind::Logic(Logic::UnlessOverflow, vec![sum]), Type::Int)
-            }
+            Some(Fold::Sum) => self.expr(ExprKind::Operator(Operator::Arithmetic(Arithmetic::Add), both), Type::Int),
             _ => self.expr(ExprKind::Builtin(self.builtin, both), Type::Int),
         };
         let from_next =
             self.expr(ExprKind::Recur(suffix, [&[next, direction.clone()], &others[..]].concat()), Type::Int);
         let arms = vec![goes_on, self.naming(&rest, from_next, combined), own.clone()];
-        let body = self.naming(&own, item, self.expr(ExprKind::Logic(Logic::If, arms), Type::Int));
+        let mut total = self.expr(ExprKind::Logic(Logic::If, arms), Type::Int);
+        if self.builtin.fold() == Some(Fold::Sum) {
+            let int = |value: Value| self.expr(ExprKind::Const(value), Type::Int);
+            let ends = vec![int((-LARGEST_ITEM).into()), int(LARGEST_ITEM.into())];
+            let small = self.expr(ExprKind::Operator(Operator::Range, ends), Type::list_of(Type::Int));
+            let is_small = self.expr(ExprKind::Operator(Operator::In, vec![own.clone(), small]), Type::Bool);
+            total = self.expr(ExprKind::Logic(Logic::If, vec![is_small, total, int(Value::None)]), Type::Int);
+        }
+        let body = self.naming(&own, item, total);
 
         // It reads no more than its caller does, and a fault in it is reported under that name.
-        let reads = program[caller].reads.clone();
         let name = program[caller].results.map_or(String::new(), |results| program[results].name.clone());
-        let results = program.add_global(name, Type::Unknown, self.whole.span, Definition::Memo);
-        program[results].reads.add(&reads);
         let params = names_of(&[&[cell, direction], &others[..]].concat());
-        let results = Some(results);
-        program.functions.push(Function { params, body, sees_state: false, results, reads, code: Default::default() });
-        suffix
+        program.add_recurrence(name, params, body, program[caller].reads.clone())
     }
 
     /// The next cell from a cell, and whether the ray goes on to it.

@@ -8,7 +8,7 @@ use super::normal::is_never_none;
 use crate::base::diagnostic::Span;
 use crate::compile::program::{
     Action, ActionKind, Definition, Expr, ExprKind, GlobalId, Influence, Logic, Program, RuleSet, RulesId, Search,
-    SearchKind, Threshold, Walkers,
+    SearchKind, StepName, Threshold, Walkers,
 };
 use crate::data::builtin::{Arithmetic, Comparison, Operator};
 use crate::data::value::{Type, Value};
@@ -123,9 +123,14 @@ impl Leveller<'_> {
     /// `None` if the rules read the threshold in any other way.
     fn rules(&self, written: &RuleSet) -> Option<RuleSet> {
         let mut rules = RuleSet { code: Default::default(), ..written.clone() };
+        let turns = written.may(Influence::SetsDir);
         for rule in &mut rules.rules {
-            // `trigger if test -> block` is `trigger -> require not test`.
-            if let ([action], true) = (&mut rule.actions[..], self.is_read_by(&rule.condition))
+            // `trigger if test -> block` is `trigger -> require not test`, unless an earlier rule can change what the test
+            // reads: a condition is tested before any rule acts.
+            let reads = self.program.reads(&rule.condition);
+            let is_steady =
+                !(reads.step(StepName::Cost) || reads.step(StepName::Label) || reads.step(StepName::Dir) && turns);
+            if let ([action], true) = (&mut rule.actions[..], reads.global(self.name) && is_steady)
                 && is_block(action)
             {
                 let always = Expr::constant(true, Type::Bool, rule.head);
@@ -222,9 +227,18 @@ impl Leveller<'_> {
         }
         let span = sides[0].span.to(sides[1].span);
         let start = Expr::constant(Threshold::ZERO + i64::from(is_strict == wanted), Type::Int, span);
+        let apply = |operation, a, b| Expr::operator(Operator::Arithmetic(operation), vec![a, b], Type::Int, span);
+        // A term so large that the sum as written could overflow must be a fault here too, so that the plan is refused.
+        let is_bare = sides.iter().any(|side| side.kind == ExprKind::Global(self.name));
+        let margin = Expr::constant(2 * (terms.len() as i64 + 1), Type::Int, span);
+        let checked = |term: &Expr| match is_bare {
+            true => term.clone(),
+            false => {
+                apply(Arithmetic::Divide, apply(Arithmetic::Multiply, term.clone(), margin.clone()), margin.clone())
+            }
+        };
         Some(terms.into_iter().fold(start, |sum, (sign, term)| {
-            let operation = if sign > 0 { Arithmetic::Add } else { Arithmetic::Subtract };
-            Expr::operator(Operator::Arithmetic(operation), vec![sum, term.clone()], Type::Int, span)
+            apply(if sign > 0 { Arithmetic::Add } else { Arithmetic::Subtract }, sum, checked(term))
         }))
     }
 

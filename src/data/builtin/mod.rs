@@ -3,6 +3,7 @@
 mod arithmetic;
 mod collections;
 mod drawing;
+mod extremes;
 mod fold;
 mod geometry;
 mod in_place;

@@ -1,6 +1,6 @@
 //! The tables that answer a fold over a ray, a rectangle or a whole layer in constant time, and the look-ups in them.
 //!
-//! Only `rewrite/tables.rs` calls these. Each gives `none` for whatever it does not cover, such as a board with levels or a
+//! Only `rewrite/tables/` calls these. Each gives `none` for whatever it does not cover, such as a board with levels or a
 //! sum that could overflow, and the fold as it is written then gives the value.
 
 use std::sync::OnceLock;
@@ -31,7 +31,7 @@ impl RayFold {
     }
 }
 
-fn is_flat_and_finite(board: &Board) -> bool {
+pub(super) fn is_flat_and_finite(board: &Board) -> bool {
     !board.shape.has_levels && !board.shape.is_endless
 }
 
@@ -128,6 +128,35 @@ pub(super) fn ray_table(_: &mut Context, arguments: &[Value]) -> Result<Value> {
     })
 }
 
+/// From some starts, a direction or several, and perhaps obstacles: the cells of all their rays. A ray that comes to a cell
+/// of an earlier one in its direction has nothing more to add.
+pub(super) fn union_of_rays(context: &mut Context, arguments: &[Value]) -> Result<Value> {
+    let (grid, starts) = (context.grid, arguments[0].to_layer(PlaceKind::Cell));
+    let obstacles = arguments.get(2).map(|it| it.to_layer(PlaceKind::Cell));
+    let directions: Option<Vec<Direction>> = match &arguments[1] {
+        &Value::Direction(only) => Some(vec![only]),
+        several => several.items().map(|it| it.direction()).collect(),
+    };
+    let Some(directions) = directions.filter(|all| !grid.board.shape.wraps && !all.contains(&Direction::STAY)) else {
+        return Ok(Value::None);
+    };
+    let mut union = Bits::default();
+    for stride in directions.into_iter().map(|direction| grid.board.stride(direction)) {
+        let mut covered = Bits::default();
+        for mut cell in starts.cells() {
+            while let Some(next) = grid.step(cell, &stride)
+                && !obstacles.as_ref().is_some_and(|it| it.contains(next.0))
+                && covered.insert(next.0)
+            {
+                cell = next;
+            }
+        }
+        context.meter.spend(starts.len() + covered.count())?;
+        union.add_all(&covered);
+    }
+    Ok(Layer::of_cells(union).into())
+}
+
 /// The summed-area table of an int for each cell: the total of the cells above and to the left of each corner.
 fn summed_area(context: &mut Context, int_at: impl Fn(u32) -> i64) -> Result<Value> {
     let board = &context.grid.board;
@@ -165,7 +194,7 @@ pub(super) fn value_table(context: &mut Context, arguments: &[Value]) -> Result<
 
 /// The rectangle that has two cells for its corners: its first row and column, and those just after it, counted from 0.
 #[inline]
-fn rectangle(board: &Board, a: Cell, b: Cell) -> [[usize; 2]; 2] {
+pub(super) fn rectangle(board: &Board, a: Cell, b: Cell) -> [[usize; 2]; 2] {
     let (a, b) = (board.position(a), board.position(b));
     let along = |axis: usize| {
         [a[axis].min(b[axis]), a[axis].max(b[axis]) + 1].map(|at| (at - board.range(axis).start) as usize)

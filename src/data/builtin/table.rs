@@ -4,7 +4,7 @@ use super::Param::{
     Bools, Cells, Countable, Directions, Int, Ints, Items, MoreInts, MoreNumbers, Number, Numbers, Ordered, Text,
     Valued,
 };
-use super::{Builtin, Code, Context, Fold, Needs, Param, collections, drawing, geometry, numbers, running};
+use super::{Builtin, Code, Context, Fold, Needs, Param, collections, drawing, extremes, geometry, numbers, running};
 use crate::base::stop::Result;
 use crate::data::board::Direction;
 use crate::data::value::{Carries, Layer, PlaceKind, Places, Type, Value};
@@ -23,7 +23,8 @@ pub(crate) enum Id {
     Orthogonal, Diagonal, King, Knight, Around, Ray, Boundary, Bounds, Manhattan, Draw, Count, Sum, Product,
     Min, Max, Any, All, First, Last, Only, Sort, Reverse, Take, Values, Zip, Transpose, Tally,
     Combinations, Abs, Sign, Pow, Sqrt, Int, Gcd, Lcm, Join, Split, Initial, Upper, Lower,
-    RayTables, RayTable, MemberTable, ValueTable, TotalInBox, AreaOfBox, DistanceTransform, Widened,
+    RayTables, RayTable, MemberTable, ValueTable, TotalInBox, AreaOfBox, DistanceTransform, Widened, UnionOfRays,
+    ExtremeTables, ExtremeInBox,
 }
 
 const fn entry((id, signature, doc): Entry, forms: Forms, result: Typing, code: Code) -> Builtin {
@@ -392,4 +393,7 @@ pub(super) static UNNAMED: &[Builtin] = &[
     unnamed(Id::AreaOfBox, running::area_of_box),
     unnamed(Id::DistanceTransform, running::distance_transform),
     unnamed(Id::Widened, geometry::widened),
+    unnamed(Id::UnionOfRays, running::union_of_rays),
+    unnamed(Id::ExtremeTables, extremes::tables),
+    unnamed(Id::ExtremeInBox, extremes::in_box),
 ];

@@ -380,7 +380,9 @@ impl Places {
                 let mut bits = self.bits().into_owned();
                 let removed = other.iter().filter(|&place| bits.contains(place)).count();
                 other.iter().for_each(|place| bits.remove(place));
-                Self::Plane { bits, count: self.len() - removed }
+                let rest = Self::Plane { bits, count: self.len() - removed };
+                // A few cells that are taken away one after another, as on a tour, are far quicker in a list.
+                if rest.len() <= 32 { rest.compacted() } else { rest }
             }
             (false, false) => self.combine(other, |a, b| a & !b),
         }

@@ -24,6 +24,8 @@ pub(super) struct Site {
     pub levels: OnceLock<Option<Levels>>,
     /// The values of the formulas around a `reachable`, by the formula's number and the component of the start.
     pub per_component: Mutex<HashMap<(usize, u32), Value>>,
+    /// The results of a search by its start and its goal, or `None` where it has only been asked for.
+    pub between_cells: Mutex<HashMap<(u32, u32), Option<Value>>>,
     /// The values of the local names that each thread last gave the search, and its result.
     pub last_search: Mutex<HashMap<ThreadId, (Vec<Value>, Value)>>,
 }

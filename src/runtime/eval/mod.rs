@@ -347,6 +347,7 @@ impl<'a> Evaluator<'a> {
                 value if value.is_none() => self.eval(&operands[1], scope)?,
                 value => value,
             },
+            Logic::Replaced(_) => self.eval(&operands[0], scope)?,
             Logic::UnlessOverflow => match self.eval(&operands[0], scope) {
                 Err(error) if error.has_code(Code::Overflow) => Value::None,
                 result => result?,

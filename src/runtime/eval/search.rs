@@ -6,6 +6,7 @@ use super::env::Prefix;
 use super::{Env, Evaluator, FirstRun, Known, Levels, Monotone, Scope, Shortcut};
 use crate::base::diagnostic::Span;
 use crate::base::meter::Effort;
+use crate::base::plan::Plan;
 use crate::base::pool::locked;
 use crate::base::stop::Result;
 use crate::base::width::clamped;
@@ -69,6 +70,8 @@ pub(crate) struct Request<'r> {
     pub overlay: Vec<(GlobalId, Value)>,
     /// For `states`: the list may end with the first cost at which it has this many.
     pub states_wanted: usize,
+    /// See [`Search::radius`].
+    pub radius: Option<i64>,
 }
 
 impl Evaluator<'_> {
@@ -124,9 +127,39 @@ impl Evaluator<'_> {
             return Ok(result.clone());
         }
         let before = self.context.meter.spent();
-        let result = self.run_search(search, span, scope)?;
+        let result = self.between_cells(search, *site, span, scope)?;
         scope.env.site(program, *site).work.fetch_add(self.context.meter.spent() - before, Ordering::Relaxed);
         last().insert(thread, (given, result.clone()));
+        Ok(result)
+    }
+
+    /// Keeps the results of a search from one cell, to one cell or to all. A loop over the orders in which some
+    /// cells may be visited asks for the same few again and again.
+    fn between_cells(&mut self, search: &Search, site: usize, span: Span, scope: &Scope) -> Result<Value> {
+        /// The room for them at one site, in cells of a layer of distances.
+        const ROOM: usize = 1 << 23;
+        /// What a cost takes of that room.
+        const ROOM_OF_A_COST: usize = 8;
+        let (request, program) = (self.request(search, span, scope)?, self.program);
+        let only_cell = |cells: &Layer| cells.places().last().filter(|_| cells.len() == 1 && cells.values().is_none());
+        let goal = request.goal.as_ref().map_or(Some(u32::MAX), only_cell);
+        let may_keep = program.tuning.plans.has(Plan::KeptResults) && search.until.is_none() && search.radius.is_none();
+        let key = request.start.as_ref().and_then(only_cell).zip(goal).filter(|_| may_keep);
+        let (Some(key), SearchKind::Shortest | SearchKind::Distances) = (key, search.kind) else {
+            return self.answer(request);
+        };
+        let kept = || locked(&scope.env.site(program, site).between_cells);
+        if let Some(Some(known)) = kept().get(&key) {
+            return Ok(known.clone());
+        }
+        let result = self.answer(request)?;
+        // A layer is kept only once it has been asked for twice, since most loops ask for each just once.
+        let size = if search.kind == SearchKind::Shortest { ROOM_OF_A_COST } else { self.context.grid.board.frame() };
+        let mut kept = kept();
+        if kept.len() < ROOM / size {
+            let is_wanted = search.kind == SearchKind::Shortest || kept.contains_key(&key);
+            kept.insert(key, is_wanted.then(|| result.clone()));
+        }
         Ok(result)
     }
 
@@ -223,6 +256,7 @@ impl Evaluator<'_> {
         // With no cell to start on, no goal is ever tested.
         let is_hopeless = start.as_ref().is_some_and(Layer::is_empty) && search.goal.is_some();
         let goal = if is_hopeless { Some(Layer::empty(PlaceKind::Cell)) } else { cells(&search.goal)? };
-        Ok(Request { search, span, start, goal, env: scope.env, overlay, states_wanted: usize::MAX })
+        let radius = search.radius.as_ref().map(|radius| self.eval(radius, scope)).transpose()?.and_then(|it| it.int());
+        Ok(Request { search, span, start, goal, env: scope.env, overlay, states_wanted: usize::MAX, radius })
     }
 }

@@ -53,6 +53,8 @@ pub(crate) struct Problem<'g> {
     pub ranges: Vec<Option<(i64, i64)>>,
     /// See [`Request::states_wanted`].
     pub states_wanted: usize,
+    /// See [`Search::radius`].
+    pub radius: Option<i64>,
     pub clock: Option<Clock>,
     /// For a `run`: whether some step waits or has a deadline.
     pub is_timed: bool,
@@ -62,7 +64,7 @@ pub(crate) struct Problem<'g> {
 
 impl<'g> Problem<'g> {
     pub fn new<'a: 'g>(evaluator: &mut Evaluator<'a>, request: Request<'g>) -> Result<Self> {
-        let Request { search, span, start, goal, env, overlay, states_wanted } = request;
+        let Request { search, span, start, goal, env, overlay, states_wanted, radius } = request;
         let (rules, start) = (&evaluator.program[search.rules], start.unwrap_or_else(|| Layer::empty(PlaceKind::Cell)));
         let (initial, ranges) = (vec![Value::None; rules.slots.len()], vec![None; rules.slots.len()]);
         let board = &evaluator.context.grid.board;
@@ -78,6 +80,7 @@ impl<'g> Problem<'g> {
             initial,
             ranges,
             states_wanted,
+            radius,
             clock: None,
             is_timed,
             env,

@@ -41,8 +41,7 @@ use crate::compile::program::{Expr, LocalId, Program, RouteDemand, RulesId, Sear
 use crate::data::value::{Routes, Value};
 use crate::runtime::eval::{Evaluator, FirstRun, Levels, Monotone, Request, Scope, Searched, Searcher, Shortcut};
 use crate::runtime::step::{Problem, Trail};
-use crate::search::table::hypothetical;
-use crate::search::table::{ProbeCache, ReadSet, StepTable};
+use crate::search::table::{ProbeCache, ReadSet, StepTable, hypothetical, refusal};
 use crate::search::trend;
 
 use facts::Facts;
@@ -173,6 +172,20 @@ impl<'p> Planner<'p> {
         Ok(answer)
     }
 
+    /// The general search stops at a radius, and the other plans do not. It is used if the cells within that many steps of the
+    /// starts are a small part of the board, until it has taken about as long as a plan would.
+    fn answer_within_radius(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
+        let budget = problem.board.frame() as f64 * problem.tuning.share_of_board_on_demand;
+        if problem.radius.is_none_or(|radius| (radius as f64).powi(2) * problem.start.len() as f64 > budget) {
+            return Ok(None);
+        }
+        self.attempt(problem.span, Plan::OnDemand, || {
+            let search = |evaluator: &mut Evaluator| general::answer(evaluator, problem, Default::default());
+            let answer = evaluator.within_budget(8 * budget as u64, search)?;
+            answer.ok_or_else(|| refusal("there are many states within the radius", None))
+        })
+    }
+
     /// For a search with a bound that a bisection watches. Where it is not seen to keep clear of that, the bisection is void.
     fn answer_watched(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
         let mut bounds =
@@ -225,6 +238,9 @@ impl<'p> Planner<'p> {
         }
         if problem.search.wants_only_one_route() {
             return self.answer_with_one_route(evaluator, problem);
+        }
+        if let Some(answer) = self.answer_within_radius(evaluator, problem)? {
+            return Ok((Plan::OnDemand.name(), answer));
         }
         if let Some(answer) = self.answer_unplanned(evaluator, problem)? {
             return Ok((GENERAL_SEARCH, answer));

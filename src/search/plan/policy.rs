@@ -7,10 +7,13 @@
 //!
 //! | When | What is tried | Where |
 //! | --- | --- | --- |
-//! | The program is rewritten. | Running folds and distance transforms take the place of folds that are asked from many cells. | `rewrite/tables.rs`, `rewrite/suffixes.rs` |
+//! | The program is rewritten. | Running folds and distance transforms take the place of folds that are asked from many cells. | `rewrite/tables/`, `rewrite/suffixes.rs` |
+//! | | A `distances` in a loop becomes a `shortest`, or gets a radius. | `rewrite/on_demand.rs` |
+//! | | A dear formula that depends on little has its results kept. | `rewrite/kept_results.rs` |
 //! | | A `repeat` over a layer that is read at fixed offsets gets a frontier. | `rewrite/frontier.rs` |
 //! | Rules are compiled. | A `move to` along rays passes over the cells that earlier states have swept. | `compiled/steps/rays.rs` |
-//! | A search begins. | [`FOR_ONE_SEARCH`], in order. | a file for each |
+//! | A search begins. | The general search, within a budget, if it has a small radius or planning was dear the last time. | `mod.rs` |
+//! | | [`FOR_ONE_SEARCH`], in order. | a file for each |
 //! | A general search, with or without resource dominance, has had `states_to_symmetry` states, or `states_to_informed`. | Symmetry reduction, and informed search. | `escalation.rs` |
 //! | A search has run from `floods_to_share` starts in turn, or `searches_to_share`. | [`FOR_MANY_STARTS`], in order. | `loops/` |
 //! | A search has spent `work_per_cell_to_sweep` under the values of one threshold. | The bottleneck search. | `loops/bottleneck.rs` |

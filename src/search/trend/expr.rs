@@ -159,7 +159,7 @@ impl<'a> Analysis<'a> {
                 (Logic::Not, [a]) => sign(a).negated(),
                 (Logic::And | Logic::Or, [a, b]) => sign(a).hull(sign(b)),
                 (Logic::If, [test, a, b]) if sign(test) == Slope::FLAT => self.slope(a).hull(self.slope(b)),
-                (Logic::Tabulated(_), [_, as_written]) => self.slope(as_written),
+                (Logic::Tabulated(_) | Logic::Replaced(_), [_, as_written]) => self.slope(as_written),
                 (Logic::Otherwise, [a, b]) => Some(self.slope(a)).filter(|it| it.is_finite())?.hull(self.slope(b)),
                 _ => return None,
             },

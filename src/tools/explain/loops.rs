@@ -7,7 +7,13 @@ use crate::data::value::Type;
 /// `None` unless this is a `repeat`, or a fold that has a table.
 pub(super) fn plan_of(program: &Program, site: &Expr) -> Option<String> {
     let repeat = match &site.kind {
-        ExprKind::Logic(Logic::Tabulated(plan), _) => {
+        ExprKind::Logic(Logic::Replaced(plan @ Plan::KeptResults), _) => {
+            return Some(format!(
+                "{}: it is worked out once for each value of the few things that it reads",
+                plan.name()
+            ));
+        }
+        ExprKind::Logic(Logic::Tabulated(plan) | Logic::Replaced(plan), _) => {
             return Some(format!("{}: one pass over the board, and then a look-up for each cell", plan.name()));
         }
         ExprKind::Repeat(repeat) => repeat,

@@ -94,7 +94,9 @@ fn sites(program: &Program) -> Vec<&Expr> {
     let mut sites = Vec::new();
     for root in program.roots() {
         root.for_each_part(&mut |part| match &part.kind {
-            ExprKind::Search(_) | ExprKind::Repeat(_) | ExprKind::Logic(Logic::Tabulated(_), _) => sites.push(part),
+            ExprKind::Search(_)
+            | ExprKind::Repeat(_)
+            | ExprKind::Logic(Logic::Tabulated(_) | Logic::Replaced(_), _) => sites.push(part),
             ExprKind::With(with) if with.site.is_some() && program.reads(&with.body).searches => sites.push(part),
             ExprKind::Comprehension(each) => sites.extend(each.clauses.iter().filter_map(|clause| match clause {
                 Clause::If(test) if !matches!(test.kind, ExprKind::Search(_) | ExprKind::With(_)) => {

@@ -145,7 +145,7 @@ impl<'s> Speller<'s> {
 
     fn logic(&self, logic: Logic, operands: &[Expr]) -> (String, Level) {
         match (logic, operands[0].operands_of(Operator::In)) {
-            (Logic::Tabulated(_), _) => self.spell(&operands[1]),
+            (Logic::Tabulated(_) | Logic::Replaced(_), _) => self.spell(&operands[1]),
             (Logic::Not, Some(sides)) => self.infix(sides, "not in", Level::Comparison),
             (Logic::Not, None) => (format!("not {}", self.at_least(Level::Not, &operands[0])), Level::Not),
             (Logic::And, _) => self.infix(operands, "and", Level::And),

@@ -120,7 +120,7 @@ impl Analysis<'_, '_> {
                 }
                 self.bounds(&each.item, &inner)
             }
-            ExprKind::Logic(Logic::Tabulated(_), parts) => self.bounds(&parts[1], frame),
+            ExprKind::Logic(Logic::Tabulated(_) | Logic::Replaced(_), parts) => self.bounds(&parts[1], frame),
             ExprKind::Logic(Logic::If | Logic::Otherwise | Logic::UnlessOverflow, parts) => self.union(parts, frame),
             ExprKind::Operator(operator, operands) => match operator {
                 Operator::Arithmetic(Arithmetic::Remainder) => Some(self.bounds(&operands[1], frame)?.remainders()),

@@ -162,18 +162,25 @@ impl General<'_, '_> {
     }
 
     fn distances(&mut self) -> Result<Value> {
-        let (mut cells, mut small, mut large) = (Bits::with_room(self.frame()), vec![0; self.frame()], Vec::new());
+        let (mut cells, mut costs, radius) = (Bits::with_room(self.frame()), Vec::new(), self.space.problem.radius);
         self.explore(|space: &mut StateSpace, state, cost: i64| {
-            for cell in space.cells(state).filter(|cell| cells.insert(cell.0)) {
-                match i32::try_from(cost) {
-                    Ok(cost) => small[cell.index()] = cost,
-                    Err(_) => large.push((cell.0, cost.into())),
-                }
+            if radius.is_some_and(|radius| cost > radius) {
+                return Ok(Next::Stop);
             }
+            costs.extend(space.cells(state).filter(|cell| cells.insert(cell.0)).map(|cell| (cell.0, cost)));
             Ok(Next::Expand)
         })?;
-        let layer = Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Ints(DenseInts::new(small))));
-        Ok(if large.is_empty() { layer } else { Layer::valued(PlaceKind::Cell, large).union(&layer) }.into())
+        // The costs ascend, so the last tells whether all fit the array.
+        if costs.len() < self.frame() / 64 || costs.last().is_some_and(|&(_, cost)| i32::try_from(cost).is_err()) {
+            return Ok(Layer::valued(
+                PlaceKind::Cell,
+                costs.into_iter().map(|(cell, cost)| (cell, cost.into())).collect(),
+            )
+            .into());
+        }
+        let mut by_cell = vec![0; self.frame()];
+        costs.into_iter().for_each(|(cell, cost)| by_cell[cell as usize] = cost as i32);
+        Ok(Layer::new(PlaceKind::Cell, cells.into(), Some(LayerValues::Ints(DenseInts::new(by_cell)))).into())
     }
 
     fn states(&mut self) -> Result<Vec<(Packed, i64)>> {

@@ -341,6 +341,11 @@ impl<'p> Lowerer<'p> {
                 this.arrive(&mut join, value);
                 operands.get(1)
             }
+            Logic::Replaced(_) => {
+                let value = this.value(&operands[0]);
+                this.arrive(&mut join, value);
+                None
+            }
             // Rewriting puts only a few operators here, so there is no loop or call to unwind.
             Logic::UnlessOverflow => {
                 let outer = this.on_overflow.replace(otherwise);

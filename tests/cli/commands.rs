@@ -65,7 +65,7 @@ fn stats_and_a_time_limit_name_the_line_that_took_the_time() {
     let puzzle =
         "let dear(n) = count(k for k in 1..1000000 if gcd(k, n) == 1)\nquery sum(dear(n) for n in 1..1000000000)";
     solve(puzzle, "", &["--stats", "--time-limit", "0.3"])
-        .reports(5, &["time by line:", "ms  line 1: let dear", "went to line 1 ("]);
+        .reports(5, &["time by line:", "ms line 1: let dear", "went to line 1 ("]);
 }
 
 #[test]

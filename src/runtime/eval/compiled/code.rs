@@ -85,6 +85,8 @@ pub(super) enum Kind {
     /// The coordinate of a cell or a direction along the axis in `target`.
     Coordinate,
     MakeCell,
+    /// The edge on the side `b` of the cell `a`.
+    MakeEdge,
     /// `manhattan` of two cells.
     Distance,
     Count,

@@ -84,6 +84,8 @@ pub(super) fn place_at(layer: &Layer, position: i64, stop: i64) -> Option<(u32, 
 pub(super) struct Pace {
     /// The reading of the meter and the position from which the present run of the loop is measured.
     pub began: (u64, i64),
+    /// Whether the measurement has begun again since this run began, to leave out what only the first members pay for.
+    pub is_warm: bool,
     /// Whether its columns need 64 bits.
     pub is_wide: bool,
     /// The number of blocks in a row that did not pay.
@@ -107,7 +109,8 @@ impl Run<'_, '_> {
         let [mut position, mut stop, end] =
             [0, cursor::STOP, cursor::END].map(|it| self.frame.regs[op.b.plus(it).index()].int().unwrap_or_default());
         if stop == FRESH {
-            self.frame.paces[info.id].began = (self.evaluator.context.meter.spent(), position);
+            let pace = &mut self.frame.paces[info.id];
+            (pace.began, pace.is_warm) = ((self.evaluator.context.meter.spent(), position), false);
         }
         while position < end {
             if position >= stop {

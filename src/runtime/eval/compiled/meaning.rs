@@ -175,6 +175,7 @@ impl Meaning {
                 (Id::Left, _, 1) => Kind::TurnLeft,
                 (Id::Right, _, 1) => Kind::TurnRight,
                 (Id::Cell, _, 2) => Kind::MakeCell,
+                (Id::Edge, _, 2) => Kind::MakeEdge,
                 (Id::Manhattan, _, 2) => Kind::Distance,
                 (Id::Take, _, 2) => Kind::Update,
                 _ => Kind::Apply,

@@ -214,6 +214,12 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 }
                 _ => return at!(),
             },
+            Kind::MakeEdge => match (&reg!(op.a), &reg!(op.b)) {
+                (&Value::Cell(cell), &Value::Direction(side)) => {
+                    result!(Value::Edge(or_stop!(grid.board.edge(cell, side))));
+                }
+                _ => return at!(),
+            },
             Kind::CodeOfSymbol => result!(Value::Int(or_stop!(code_of_symbol(grid, &reg!(op.a))))),
             Kind::CodeAt => result!(Value::Int(or_stop!(code_at(&reg!(op.a), &reg!(op.b))))),
             Kind::LookUp => returned!(reg!(op.a).look_up(&reg!(op.b))),

@@ -4,7 +4,7 @@
 //! order, so the result and the first error are those of one thread.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 
 use super::code::{Kind, Loop, Op, Reg, cursor};
 use super::frame::Frame;
@@ -45,16 +45,20 @@ impl Run<'_, '_> {
     /// `None` if the rest of the loop is not worth sharing, or not yet known to be.
     pub fn share(&mut self, at: usize, info: &Loop, sink: Reg, rest: Range<i64>) -> Result<Option<Progress>> {
         let evaluator = &*self.evaluator;
-        let (began, spent) = (&mut self.frame.paces[info.id].began, evaluator.context.meter.spent());
+        let (pace, spent) = (&mut self.frame.paces[info.id], evaluator.context.meter.spent());
         let (work, positions, work_per_job) =
-            (spent - began.0, rest.start - began.1, evaluator.program.tuning.work_per_job);
+            (spent - pace.began.0, rest.start - pace.began.1, evaluator.program.tuning.work_per_job);
         let Some(pool) = evaluator.pool.filter(|_| work >= work_per_job && positions > 0) else { return Ok(None) };
-        // The first of many members often pays for what they all share.
-        if positions == 1 && rest.end - rest.start > ITEMS_PER_FIND as i64 {
-            *began = (spent, rest.start);
+        // One of the first of many members often pays for what they all share, such as a search.
+        if !pace.is_warm && rest.end - rest.start > ITEMS_PER_FIND as i64 {
+            (pace.began, pace.is_warm) = ((spent, rest.start), true);
             return Ok(None);
         }
-        let per_job = (u128::from(work_per_job) * positions as u128).div_ceil(work.max(1).into()).max(1) as i64;
+        let positions_per_job = |positions: i64, work: u64| {
+            (u128::from(work_per_job) * positions as u128).div_ceil(work.max(1).into()).clamp(1, i64::MAX as u128)
+                as i64
+        };
+        let per_job = positions_per_job(positions, work);
         let body = self.ops[at].target as usize..at;
         let sinks: Vec<usize> =
             body.clone().filter(|&it| self.ops[it].kind.is_sink() && self.ops[it].to == sink).collect();
@@ -80,7 +84,11 @@ impl Run<'_, '_> {
         let (sink_op, sink_detail, frame) = (&self.ops[first_sink], &code.details[first_sink], &mut *self.frame);
         let (Evaluator { program, searcher, locals, .. }, Context { grid, case, meter }) =
             (evaluator, &evaluator.context);
-        let job_from = |start: i64| (start < rest.end).then(|| start..start.saturating_add(per_job).min(rest.end));
+        // Each job corrects the size of later ones, since members may turn out far cheaper or dearer than the first.
+        let per_job = AtomicI64::new(per_job);
+        let job_from = |start: i64| {
+            (start < rest.end).then(|| start..start.saturating_add(per_job.load(Ordering::Relaxed)).min(rest.end))
+        };
         let jobs = &mut std::iter::successors(job_from(rest.start), |job| job_from(job.end));
         let take = &mut |items: Items| {
             let take = |(item, value)| frame.take_item(sink_op, &sink_detail.role, item, value);
@@ -100,7 +108,13 @@ impl Run<'_, '_> {
             let batch = if sink_op.kind == Kind::Fold { 1 } else { ITEMS_PER_FIND };
             let outlet = Some(Outlet { items: Vec::new(), batch, pass_on: &|items| hand.found(items) });
             let mut run = Run { evaluator: &mut helper, scope, code, ops: &ops, frame, outlet, work: None };
-            hand.do_jobs(|job| run.do_job(at, job, folds_itself.then_some(sink_op)));
+            hand.do_jobs(|job| {
+                let (before, size) = (run.evaluator.context.meter.spent(), job.end - job.start);
+                run.do_job(at, job, folds_itself.then_some(sink_op))?;
+                let fitting = positions_per_job(size, run.evaluator.context.meter.spent() - before);
+                per_job.store(fitting.min(size.saturating_mul(2)), Ordering::Relaxed);
+                Ok(())
+            });
             spent.fetch_add(helper.context.meter.spent(), Ordering::Relaxed);
         })?;
         // A budget must run out whichever threads do the work.

@@ -333,6 +333,7 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
                 Kind::ValueAt => self.values_at(op)?,
                 Kind::Coordinate => self.coordinates(op)?,
                 Kind::MakeCell => self.make_cells(op)?,
+                Kind::MakeEdge => self.make_edges(op),
                 Kind::Distance => self.distances(op)?,
                 Kind::Part => self.parts(op)?,
                 Kind::Index => self.items(op)?,

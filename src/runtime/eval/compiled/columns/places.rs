@@ -7,7 +7,7 @@ use super::block::{Block, Outcome};
 use super::column::{Column, Form, Tag, fits};
 use super::kernels::{self, Divisor, Ints, Lane};
 use super::mask::Mask;
-use crate::data::board::{Board, Cell, Direction};
+use crate::data::board::{Board, Cell, Direction, Symbol, SymbolIds};
 use crate::data::value::{Places, Value};
 use crate::runtime::eval::compiled::code::{Op, Reg};
 use crate::runtime::eval::compiled::meaning::code_of_symbol;
@@ -179,8 +179,40 @@ impl<T: Lane> Block<'_, '_, '_, T> {
     }
 
     pub fn codes_of_symbols(&mut self, op: &Op) -> bool {
+        const NO_CODE: i32 = -1;
         let (grid, (result, cells, _)) = (self.run.evaluator.context.grid, self.file.split(op.a, op.a));
-        result.gather(&self.active, self.width, |lane| code_of_symbol(grid, &cells.get(lane)).into())
+        let (&Form::Run(Tag::Cell, first @ 0..), SymbolIds::Narrow(ids)) = (&cells.form, &grid.symbols.ids) else {
+            return result.gather(&self.active, self.width, |lane| code_of_symbol(grid, &cells.get(lane)).into());
+        };
+        let mut codes = [NO_CODE; 256];
+        for (code, symbol) in codes.iter_mut().zip(grid.symbols.alphabet.iter()) {
+            if let Some(Symbol::Char(character)) = *symbol {
+                *code = character as i32;
+            }
+        }
+        let out = result.set_lanes(Tag::Int, (0, char::MAX as i64), cells.nones, self.width);
+        kernels::map(out, ids.get(first as usize..).unwrap_or_default(), |id| codes[usize::from(id)].into());
+        let lacking = kernels::compare(Ints::Each(&result.lanes), Ints::Same(NO_CODE.into()), |a: T, b| a == b);
+        result.nones |= lacking & self.active;
+        true
+    }
+
+    /// The edges on one side of some cells. Unless the board wraps, their numbers are a linear function of the cells'.
+    pub fn make_edges(&mut self, op: &Op) -> bool {
+        let (board, width) = (&self.run.evaluator.context.grid.board, self.width);
+        self.file.column_mut(op.a).fill(width);
+        let (result, cells, side) = self.file.split(op.a, op.b);
+        let (slots, last_cell) = (i64::from(board.edges_per_cell()), Cell(board.frame() as u32 - 1));
+        let bounds = (0, slots * board.frame() as i64);
+        let side = side.same().and_then(Value::direction).filter(|_| !board.shape.wraps && fits::<T>(bounds));
+        let last_edge = side.and_then(|side| board.edge(last_cell, side));
+        let (Some(cells), Some(last_edge)) = (cells.numbers().filter(|it| it.tag == Tag::Cell), last_edge) else {
+            return false;
+        };
+        let offset = T::cut(i64::from(last_edge.0) - slots * i64::from(last_cell.0));
+        let out = result.set_lanes(Tag::Edge, bounds, *cells.nones, width);
+        kernels::combine(out, cells.ints, Ints::Same(T::cut(slots)), |cell: T, slots| cell.times(slots).plus(offset));
+        true
     }
 
     /// Cells plus multiples of one direction.

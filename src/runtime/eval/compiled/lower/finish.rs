@@ -193,6 +193,7 @@ fn list_temporaries(code: &mut Code, mut is_listed: Vec<bool>) {
                     | ValueAt
                     | Coordinate
                     | MakeCell
+                    | MakeEdge
                     | Distance
                     | Count
                     | Sum

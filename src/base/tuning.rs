@@ -50,6 +50,8 @@ pub(crate) struct Tuning {
     /// The number of states that a fold which can stop early asks of `states` at first.
     pub first_states: usize,
 
+    /// Rays that `take` cuts to a constant length below this are walked, which is quicker than keeping track of their cells.
+    pub length_to_sweep: i64,
     /// The table search keeps a byte for each cell up to this many cells, and then a bit, which stays in the cache.
     pub cells_as_bytes: usize,
     /// Resource dominance keeps this many states in an array, and the rest in a hash map.
@@ -90,6 +92,7 @@ impl Tuning {
         cells_per_change: 256,
         trials_to_trace: 8,
         first_states: 1 << 14,
+        length_to_sweep: 8,
         cells_as_bytes: 3 << 19,
         flat_states: 1 << 23,
         states_to_symmetry: 1 << 12,

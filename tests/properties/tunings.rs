@@ -16,6 +16,7 @@ pub const SMALL: Tuning = Tuning {
     layer_words_in_row: 1,
     members_to_bisect: 3,
     floods_to_share: 1,
+    length_to_sweep: 0,
     searches_to_share: 1,
     work_per_cell_to_sweep: 1,
     share_of_board_on_demand: 8.0,

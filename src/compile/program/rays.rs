@@ -3,6 +3,7 @@
 use super::{Clause, Expr, ExprKind, Pattern, Program, RuleSet, StepName};
 use crate::base::plan::Plan;
 use crate::data::builtin::{Id, Operator};
+use crate::data::value::Value;
 
 /// The parts of such targets. None of them depends on where the walker stands.
 pub(crate) struct SweptRays<'e> {
@@ -44,7 +45,9 @@ impl Program {
         let is_safe = |expr: &Expr| has_directions || is_name(expr) || is_given(expr);
         let is_shared = |expr: &Expr| Some(self.reads(expr)).is_some_and(|it| !it.any_step() && it.locals.is_empty());
         let are_shared = is_shared(directions) && obstacles.iter().chain(length).all(|it| is_shared(it) && is_safe(it));
-        (start.is_step(StepName::Here) && are_shared).then(|| SweptRays {
+        let is_short =
+            |it: &Expr| matches!(it.kind, ExprKind::Const(Value::Int(int)) if int < self.tuning.length_to_sweep);
+        (start.is_step(StepName::Here) && are_shared && !length.is_some_and(is_short)).then(|| SweptRays {
             directions,
             obstacles: obstacles.first(),
             length,

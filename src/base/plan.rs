@@ -22,6 +22,7 @@ macro_rules! plans {
 }
 
 plans! {
+    OpenCells "open cells",
     LinkedRegions "linked regions",
     GrowingFlood "growing flood",
     FloodOverLayer "growing flood over a layer",
@@ -31,6 +32,7 @@ plans! {
     SimplePaths "simple paths",
     Tour "tour",
     Landmarks "landmarks",
+    DeleteRelaxation "delete relaxation",
     ResourceDominance "resource dominance",
     Symmetry "symmetry reduction",
     InformedSearch "informed search",
@@ -46,6 +48,8 @@ plans! {
     OnDemand "search on demand",
     KeptResults "kept results",
     Frontier "frontier",
+    NewMembers "new members",
+    KeptOrbits "kept orbits",
     SweptRays "swept rays",
 }
 

@@ -45,6 +45,8 @@ pub(crate) struct Tuning {
     pub share_of_board_on_demand: f64,
     /// A `repeat` works only at its frontier while at most one cell in this many has changed.
     pub cells_per_change: usize,
+    /// The number of starts from which a `repeat` is stepped through before its orbits are kept.
+    pub runs_to_keep_orbits: u32,
     /// The number of trials of a `with` that are worked out in full before its body is traced for the places that it reads.
     pub trials_to_trace: usize,
     /// The number of states that a fold which can stop early asks of `states` at first.
@@ -90,6 +92,7 @@ impl Tuning {
         work_per_cell_to_sweep: 8,
         share_of_board_on_demand: 1.0 / 16.0,
         cells_per_change: 256,
+        runs_to_keep_orbits: 16,
         trials_to_trace: 8,
         first_states: 1 << 14,
         length_to_sweep: 8,

@@ -284,3 +284,59 @@ fn jumps_to_a_shared_set_agree() {
     };
     super::formulas::check_on(puzzle, 150, &[0, 0, 1, 1, 1, 2, 3]);
 }
+
+#[test]
+fn the_search_of_open_cells_agrees() {
+    const USUAL: &[&str] = &[
+        "move «orthogonal¦orthogonal¦king¦{east, south}¦knight¦{2 * east, west}»",
+        "«wall -> block¦step -> require next not in wall¦floor | height(3) -> require next in «floor¦border»¦height(h) -> require h < «4¦limit»¦\
+            step if not (next in floor or next in height(2)) -> block¦step -> if next in wall { block } else { require next.col != 2 }¦\
+            step -> let c = next + east, require c not in wall or 6 / ((height[next] otherwise 0) - 3) > 1¦step -> require next in wall + south»",
+    ];
+    const NEAR_MISSES: &[&str] = &[
+        "height(4) -> «cost = 2¦slide¦require dir != east¦require here in floor¦jump to height(2)»",
+        "leave height(4) -> block",
+        "height(4) -> require (shortest from next to border using plain) != 1",
+        "move «stay¦east¦south -> require next in floor»",
+    ];
+    let puzzle = |rng: &mut fastrand::Rng| {
+        let rules = rules(rng, USUAL, NEAR_MISSES);
+        let ask = "«shortest from «top_left¦wall¦floor» to «bottom_right¦border¦height(3)»¦distances from «top_left¦wall¦(cells - floor)»¦\
+            reachable from «top_left¦wall¦height(2)»¦regions of «cells¦height»¦[reachable from top_left with limit = x for x in 2..6]¦\
+            let all = routes from «top_left¦wall¦floor» to «bottom_right¦height(3)» then (all.cost, all.count, all.cells)¦\
+            [let far = distances from height(k) then {c for c in far if far[c] <= k - 2} for k in 2..6]»";
+        let start =
+            "legend { 0..1 = floor; 2..4 = height; 5..6 = wall, height }\n«¦¦¦board wraps¦board outside¦board hex»";
+        let text =
+            vary(rng, &format!("{start}\nlet limit = 5\nrules plain {{ move orthogonal }}\n{rules}\nquery ({ask})"));
+        if text.contains("board hex") {
+            text.replace("king", "orthogonal").replace("knight", "{west}").replace("south", "southeast")
+        } else {
+            text
+        }
+    };
+    check("open cells", 500, puzzle, |rng| boards::of_numbers(rng, &[0, 0, 1, 1, 2, 3, 4, 5, 6]));
+}
+
+#[test]
+fn the_delete_relaxation_agrees() {
+    const USUAL: &[&str] = &[
+        "var energy: 0..«4¦9» = «2¦3»",
+        "move «orthogonal¦king» -> energy -= 1«¦, cost = 1 + here.col % 2»",
+        "«move stay -> require here in dose, energy «=¦+=» dose[here], remove dose¦\
+            step -> require next in floor or next in dose, remove floor at here¦\
+            wall -> block\nstep -> energy += «1¦here.row % 2», put wall at here»",
+    ];
+    const NEAR_MISSES: &[&str] = &[
+        "dose(k) -> energy = k, remove dose",
+        "step if next in floor -> «cost = 3¦block¦energy += 1»",
+        "dose(4) -> «put floor at here¦remove wall at beyond¦slide¦require count(dose) > 1¦require here not in dose»",
+        "move stay -> «remove dose, energy = dose[here] otherwise 3¦energy = dose[here]¦require here + east in dose, energy = 3»",
+    ];
+    let puzzle = |rng: &mut fastrand::Rng| {
+        let rules = rules(rng, USUAL, NEAR_MISSES);
+        let ask = "query shortest from «top_left¦dose(3)» «to bottom_right¦to bottom_right until energy > 1¦until energy == 4¦until count(dose) < 2»";
+        vary(rng, &format!("legend {{ 0 = floor; 1 = floor; 2..4 = dose; 5 = wall }}\n{rules}\n{ask}"))
+    };
+    check("delete relaxation", 300, puzzle, |rng| boards::of_numbers(rng, &[0, 0, 1, 1, 2, 3, 4, 5]));
+}

@@ -132,3 +132,43 @@ fn valued_layers_and_printed_ints_agree() {
         query [values(heat) == [4, 5], [heat[c] for c in border] == «4..5¦[5, none]», count(take(ray(top_left, east, floor), 2)) == 0]";
     check(&format!("{BOARD}{template}"), 100);
 }
+
+#[test]
+fn tuples_and_written_lists_that_are_never_made_agree() {
+    let int = "«heat[c]¦c.col¦0 - heat[c]¦4¦6 / c.row¦4 - c.row»";
+    let pair = format!("«({int}, c in heat)¦({int}, true)¦(4, false)¦pairs[c.col]»");
+    let ask = format!(
+        "«[{pair} «==¦!=» {pair} for c in cells]¦[{pair} «in¦not in» [{pair}, {pair}, {pair}] for c in cells]¦\
+        [[{int}, {int}, {int}][«{int}¦1¦c.col - 1»] for c in cells]¦[[{pair}, {pair}][c.col][0] for c in cells]¦\
+        [«p[0]¦(p[1], p[0] + 1)¦(p, p[0])¦count(q for q in pairs if q[0] == p[0])» for p in pairs«¦ + [none]»]¦\
+        [(c.row - «3¦1000000000») «%¦/» «3¦256¦2147483647¦c.col + 1» + (c.col * «-5¦1000000000» % 7) for c in cells]¦\
+        [offset(c.row, {int}) + offset({int}, «1¦2147483647») for c in cells]¦[ints[c.col * «1¦-1¦3»] for c in cells]»"
+    );
+    let lets = "let pairs = [(heat[c], c.row > 0) for c in cells]; let ints = [«c.col¦heat[c]¦c.col * 4000000000» for c in cells]";
+    check(&format!("{BOARD}{lets}\nquery {ask}"), 600);
+}
+
+#[test]
+fn named_neighbourhoods_agree() {
+    let near =
+        "around(«c¦c + east», «orthogonal¦orthogonal - d¦king»)«¦ - heat¦ & floor¦ - (heat + south)¦ & heat - border»";
+    let test = "«count(n) > 0¦count(n) == «0¦2»¦n <= «floor¦heat + east¦none_at_all¦{c + d}»¦c + d in n¦any(x.row > 0 for x in n)¦n == {}»";
+    let lets = "let none_at_all = if rows > 99 then heat else none";
+    check(
+        &format!(
+            "{BOARD}{lets}\nquery [let n = {near} then {test} «and¦or» {test} for c in cells for d in [east, north]]"
+        ),
+        300,
+    );
+}
+
+#[test]
+fn coordinates_on_levels_agree() {
+    let template = "input { grid 2 by 3 by 4 blank }\n«¦board outside»
+        query [«cell(c.level, «c.row, c.col¦c.col, c.row¦2 - c.row, (c + east).col»)¦(c.level, c.row, (c + «east¦down»).col)» \
+            for c in «cells¦around(cells, orthogonal)»]";
+    for mut rng in seeds(30) {
+        let text = vary(&mut rng, template);
+        assert!(agree(&compile(&text), &text, "").is_some(), "{text}");
+    }
+}

@@ -5,8 +5,9 @@ use fastrand::Rng;
 use super::plans::{check, rules};
 use super::{agree, boards, compile, run, seeds, vary};
 use crate::base::plan::{Plan, PlanSet};
-use crate::compile::program::{Expr, ExprKind, Logic, Program};
+use crate::compile::program::{Expr, ExprKind, Logic, Program, RepeatPlan};
 use crate::compile::rewrite::rewrite_for_answers;
+use crate::data::builtin::Id;
 use crate::solve::Engine;
 
 fn heights(rng: &mut Rng) -> String {
@@ -168,8 +169,48 @@ fn a_frontier_agrees() {
         let game = repeat s = «{{top_left}}¦cells & border¦{{c for c in floor}}» «¦¦for k in 1..9¦while count(s) < 9» then {next}
         query «take(game, 8)¦game[11]¦game[1000]¦(game.lead, game.period)»"
     );
-    let has_frontier = |it: &Expr| matches!(&it.kind, ExprKind::Repeat(repeat) if repeat.frontier.is_some());
-    check_rewrite(700, &template, |program| program.roots().any(|root| root.any(has_frontier)));
+    check_rewrite(700, &template, repeats_by(|plan| matches!(plan, RepeatPlan::Frontier(_))));
+}
+
+fn repeats_by(is_wanted: fn(&RepeatPlan) -> bool) -> impl Fn(&Program) -> bool {
+    let has_it = move |it: &Expr| matches!(&it.kind, ExprKind::Repeat(it) if it.plan.as_ref().is_some_and(is_wanted));
+    move |program| program.roots().any(|root| root.any(has_it))
+}
+
+#[test]
+fn steps_from_new_members_agree() {
+    let of_cells = "«{top_left}¦{c for c in floor}» «¦for k in 1..5¦while count(s) < 7» then «¦s | ¦s | ¦{top_left} | ¦wall & ¦s - »\
+        {c + «height[c]¦(height[c] otherwise 1)¦c.row¦6 / signed[c]¦count(s)» * d for c in «s¦s - wall¦cells - s» for d in orthogonal\
+        «¦ if c + d != none¦ if c + 2 * d in cells¦ if c + d not in s»}«¦ - wall¦ & cells¦ & cells»";
+    let of_ints = "{«1¦rows»} «¦for k in 1..5» then «¦s | ¦s | »{(«2 * x¦x + h¦x * h¦12 / x¦x + max(s)») % 11 for «x in s for h in values(height)¦\
+        h in values(height) for x in s¦x in s for h in s»}«¦ - {3}¦ - s»";
+    let of_pairs = "{(0, 1)} then s | {((x + h) % 3, «y¦signed[cell(x, h)]¦0 - signed[cell(x, h)]¦y - height[cell(h, x)]») for (x, y) in s for h in 0..1}";
+    let ask = "query «take(game, 6)¦game[9]¦last(take(game, 12))»";
+    let template = format!("{LAYERS}\nlet game = repeat s = «{of_cells}¦{of_ints}¦{of_pairs}»\n{ask}");
+    check_rewrite(400, &template, repeats_by(|plan| *plan == RepeatPlan::NewMembers));
+}
+
+#[test]
+fn kept_orbits_agree() {
+    let of_pairs = "(c, d) = (p, «east¦south¦offset(1, 1)») «¦while c != none¦while c + d not in wall» then \
+        «if c + d in cells - wall then (c + d, d) else (c, «right(d)¦-d¦d»)¦(c + d, if c in floor then left(d) else d)¦(c + d otherwise p, d)»";
+    let of_cells = "c = p «¦while c not in wall¦for k in 1..4» then «c + east¦c + [east, south, west, north][«height[c]¦6 / signed[c]» % 4]«¦ otherwise c»¦\
+        last(around(c, king) - wall)¦cell(c.col, c.row + p.row)»";
+    let ask = "[«walk(p)[«p.col¦5¦1000003 * p.row¦height[p]»]¦last(walk(p))¦(walk(p)[3], last(walk(p)))¦\
+        (walk(p)[7] with wall -= p + east)» for «¦_ in 1..2 for »p in cells]";
+    let template = format!("{LAYERS}\nlet walk(p) = repeat «{of_pairs}¦{of_cells}»\nquery {ask}");
+    check_rewrite(400, &template, repeats_by(|plan| matches!(plan, RepeatPlan::Orbits(_))));
+}
+
+#[test]
+fn the_corners_of_clear_rectangles_agree() {
+    let test = "bounds({«a, b¦b, a¦a + east, b¦b, b»}) <= «(cells - wall)¦height¦nothing¦(height + south)¦(height - a)»«¦ and a != b¦ or a == b»";
+    let ask = format!(
+        "query [(a, b) for a in «cells¦[none, top_left]¦around(cells, king)» for b in «cells¦height¦(floor + east)» if {test}]"
+    );
+    let narrows =
+        |program: &Program| program.roots().any(|root| root.any(|it| it.arguments_of(Id::ClearCorners).is_some()));
+    check_rewrite(400, &format!("{LAYERS}\n{ask}"), narrows);
 }
 
 #[test]
@@ -311,7 +352,7 @@ fn folds_over_ranges_agree() {
 
 #[test]
 fn searches_on_demand_agree() {
-    let limit = "«2¦2¦0¦-1¦none¦h.col¦height[h]¦c.col»";
+    let limit = "«2¦2¦0¦-1¦none¦h.col¦height[h]¦c.col¦[1, 2][h.col - 1]¦h.col * 4611686018427387904»";
     let uses = format!(
         "«min(far[c] for c in «wall¦nothing¦far¦(wall + east)»)¦[c for c in far if far[c] «<=¦<¦>» {limit}«¦ and c != h¦ or c in wall»]¦\
         count(c for c in cells if {limit} «<¦>=¦==» far[c])¦sum(«1¦far[c]» for c in far if far[c] <= 2)¦[far[c] < 2 or far[c] > «2¦3» for c in cells]»"

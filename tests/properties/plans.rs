@@ -11,6 +11,7 @@ const WITH_ROUTES: &[&str] = &[
     "dominance",
     "landmarks",
     "simple paths",
+    "delete relaxation",
     "resource dominance",
     "symmetry reduction",
     "informed search",

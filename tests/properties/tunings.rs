@@ -21,6 +21,7 @@ pub const SMALL: Tuning = Tuning {
     work_per_cell_to_sweep: 1,
     share_of_board_on_demand: 8.0,
     cells_per_change: 1,
+    runs_to_keep_orbits: 1,
     trials_to_trace: 1,
     first_states: 2,
     cells_as_bytes: 40,

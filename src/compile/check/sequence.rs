@@ -31,7 +31,7 @@ impl<'t> Checker<'t> {
             }
             first.ty = agreed.clone();
             if agreed == ty {
-                let repeat = Repeat { code: Default::default(), frontier: None, names, first, driver, condition, next };
+                let repeat = Repeat { code: Default::default(), plan: None, names, first, driver, condition, next };
                 return Expr::new(ExprKind::Repeat(Box::new(repeat)), Type::list_of(ty), span);
             }
             if pass == MAX_PASSES {

@@ -362,7 +362,7 @@ impl Expr {
     pub fn for_each_child_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
         self.code = CodeCell::default();
         if let ExprKind::Repeat(repeat) = &mut self.kind {
-            repeat.frontier = None;
+            repeat.plan = None;
         }
         visit_children!(self, visit, &mut);
     }

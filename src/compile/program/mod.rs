@@ -22,7 +22,7 @@ pub(crate) use legend::{EdgeClaim, Legend, LegendLine, SymbolRange, Thing, small
 pub(crate) use reads::Reads;
 pub(crate) use rules::{Action, ActionKind, Influence, MoveLine, Rule, RuleSet, Slot, SlotKind, Target, Walkers};
 pub(crate) use search::{RouteDemand, Search, SearchKind, Threshold};
-pub(crate) use sequence::{Demand, Frontier, Repeat, Wanted};
+pub(crate) use sequence::{Demand, Frontier, Repeat, RepeatPlan, Wanted};
 
 use crate::base::diagnostic::Span;
 use crate::base::tuning::Tuning;
@@ -233,6 +233,7 @@ impl Program {
         formulas
             .chain(bodies)
             .chain(of_rules)
+            .chain(self.rule_sets.iter().flat_map(|rules| &rules.open_cells))
             .chain(self.queries.iter().map(|query| &query.value))
             .chain(&self.expects)
             .chain(&self.accepts)
@@ -248,6 +249,7 @@ impl Program {
         }
         self.functions.iter_mut().for_each(|function| visit(&mut function.body));
         self.rule_sets.iter_mut().for_each(|rules| rules.for_each_expr_mut(visit));
+        self.rule_sets.iter_mut().flat_map(|rules| &mut rules.open_cells).for_each(&mut *visit);
         self.queries
             .iter_mut()
             .map(|query| &mut query.value)

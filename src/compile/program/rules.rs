@@ -1,6 +1,6 @@
 //! Rule sets.
 
-use super::{CodeCell, Expr, ExprKind, GlobalId, LocalId, Logic, Pattern, Reads, SlotId, StepName, Update};
+use super::{CodeCell, Expr, ExprKind, GlobalId, LocalId, Logic, Pattern, Reads, RulesId, SlotId, StepName, Update};
 use crate::base::diagnostic::Span;
 use crate::data::value::{CostUnit, Type};
 
@@ -23,6 +23,10 @@ pub(crate) struct RuleSet {
     pub clock: Option<SlotId>,
     /// Every cost in the actions has been made an int in this unit.
     pub unit: CostUnit,
+    /// The cells that a step may enter, if nothing else decides a step. See `rewrite/open_cells.rs`.
+    pub open_cells: Option<Expr>,
+    /// The same rules with layers that never change, if that only opens steps. See `rewrite/relaxation.rs`.
+    pub relaxation: Option<RulesId>,
     pub code: CodeCell,
 }
 
@@ -315,6 +319,8 @@ impl RuleSet {
             observes_label: false,
             clock: None,
             unit: CostUnit::Int,
+            open_cells: None,
+            relaxation: None,
             code: CodeCell::default(),
         }
     }
@@ -349,9 +355,7 @@ impl RuleSet {
 
     /// What these rules have that no analysis models, and where. Only the general search can take them.
     pub fn beyond_analysis(&self) -> Option<(&'static str, Span)> {
-        let action = |influence: Influence| {
-            self.actions().into_iter().find(|it| it.kind.influence() == Some(influence)).map(|action| action.span)
-        };
+        let action = |influence| self.find_action(&|action| action.influence() == Some(influence)).map(|it| it.span);
         let compound = self.slots.iter().find(|slot| matches!(slot.kind, SlotKind::Compound));
         [
             ("the walkers move together", self.lines.iter().find(|line| line.moves_all).map(|line| line.head)),
@@ -437,6 +441,15 @@ impl RuleSet {
     }
 
     pub fn has_action(&self, test: impl Fn(&ActionKind) -> bool) -> bool {
-        self.actions().into_iter().any(|action| test(&action.kind))
+        self.find_action(&test).is_some()
+    }
+
+    /// The first action that passes a test, at any depth.
+    pub fn find_action(&self, test: &impl Fn(&ActionKind) -> bool) -> Option<&Action> {
+        fn find<'a>(action: &'a Action, test: &impl Fn(&ActionKind) -> bool) -> Option<&'a Action> {
+            if test(&action.kind) { Some(action) } else { action.inner().find_map(|inner| find(inner, test)) }
+        }
+        let of_lines = self.lines.iter().flat_map(|line| &line.actions);
+        of_lines.chain(self.rules.iter().flat_map(|rule| &rule.actions)).find_map(|action| find(action, test))
     }
 }

@@ -13,11 +13,21 @@ pub(crate) struct Repeat {
     pub condition: Option<Expr>,
     pub next: Expr,
     pub code: CodeCell,
-    /// Holds copies of parts of `next`, so it is dropped whenever that is changed.
-    pub frontier: Option<Frontier>,
+    /// It is proved from the other fields, so it is dropped whenever one of those is changed.
+    pub plan: Option<RepeatPlan>,
 }
 
-/// How a `repeat` over a layer can take a step at some of the cells alone. See `rewrite/frontier.rs`.
+/// A way to go through a `repeat` with less work. `rewrite/repeats/` has the arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum RepeatPlan {
+    Frontier(Frontier),
+    /// While a set grows, a step is taken from its new members alone.
+    NewMembers,
+    /// The steps are kept from one start to the next, under this number.
+    Orbits(usize),
+}
+
+/// How a `repeat` over a layer can take a step at some of the cells alone.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Frontier {
     /// The name of the layer.

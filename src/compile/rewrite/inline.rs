@@ -1,11 +1,11 @@
 //! Writes out helper `let`s where they are used.
 
-use super::is_cheap;
+use super::{is_cheap, is_total};
 use crate::compile::program::{
     Action, ActionKind, Definition, Expr, ExprKind, Influence, LocalId, Pattern, Program, Rule, RuleSet, StepName,
 };
 use crate::data::board::Bits;
-use crate::data::builtin::{Fold, Id, Operator};
+use crate::data::builtin::{Fold, Id, Operator, SetOperation};
 use crate::data::value::Type;
 
 /// Helpers that use one another can grow without bound when written out, so each expression has a budget of parts,
@@ -54,6 +54,10 @@ impl<'p> Inliner<'p> {
             self.rename_locals(list);
             return self.expand_within(list, budget);
         }
+        if let Some(body) = self.with_neighbours_written_out(expr, budget) {
+            *expr = Expr { ty: expr.ty.clone(), ..body };
+            return;
+        }
         let (params, body, arguments): (&[LocalId], &Expr, &[Expr]) = match &expr.kind {
             ExprKind::Global(id) if !self.replaced.contains(id.0) => match &self.program[*id].definition {
                 Definition::RuleFormula(body) => (&[], body, &[]),
@@ -81,6 +85,34 @@ impl<'p> Inliner<'p> {
         *expr = Expr { ty: expr.ty.clone(), ..body };
     }
 
+    /// The body of a `let` that names some neighbours of a cell, with those written out. A test goes over them
+    /// faster than a layer of them is made.
+    fn with_neighbours_written_out(&self, expr: &Expr, budget: &mut usize) -> Option<Expr> {
+        const MAX_USES: usize = 3;
+        let (&Pattern::Name(name), value, body) = expr.as_let()? else { return None };
+        let mut uses = 0;
+        body.for_each_part(&mut |part| uses += usize::from(part.kind == ExprKind::Local(name)));
+        let is_worth_it = uses <= MAX_USES && self.is_neighbourhood(value) && is_total(self.program, value);
+        (is_worth_it && !body.any(|part| changes_meanings(part, name))).then_some(())?;
+        *budget = budget.checked_sub(uses * size_within(value, *budget)?)?;
+        let mut body = body.clone();
+        substitute(&mut body, &[name], std::slice::from_ref(value));
+        Some(body)
+    }
+
+    /// Whether a set is the `around` of one cell, or a part of that which some layers pick.
+    fn is_neighbourhood(&self, set: &Expr) -> bool {
+        let is_at_hand =
+            |layer: &Expr| matches!(layer.kind, ExprKind::Local(_)) || self.program.reads(layer).is_closed();
+        match (&set.kind, set.arguments_of(Id::Around)) {
+            (_, Some([cells, _])) => cells.only_member().is_some_and(|cell| is_cheap(self.program, cell)),
+            (ExprKind::Operator(Operator::Sets(SetOperation::Difference | SetOperation::Intersection), sides), _) => {
+                self.is_neighbourhood(&sides[0]) && is_at_hand(&sides[1])
+            }
+            _ => false,
+        }
+    }
+
     /// The list of trials that a name stands for. Their least or greatest may be had without making them all.
     fn trials_named(&self, list: &Expr) -> Option<&'p Expr> {
         let ExprKind::Global(id) = list.kind else { return None };
@@ -94,14 +126,8 @@ impl<'p> Inliner<'p> {
 
     /// Whether the argument means the same, and costs no more, wherever in the body its parameter stands.
     fn may_move_into(&self, argument: &Expr, param: LocalId, body: &Expr) -> bool {
-        let changes_meanings = |part: &Expr| match &part.kind {
-            ExprKind::Search(search) => search.until.is_some() || !search.layers.is_empty(),
-            ExprKind::With(with) => with.body.uses(param),
-            ExprKind::OnBoard(parts) => parts[1].uses(param),
-            _ => false,
-        };
         matches!(argument.kind, ExprKind::Const(_) | ExprKind::Local(_))
-            || !body.any(changes_meanings)
+            || !body.any(|part| changes_meanings(part, param))
                 && (is_cheap(self.program, argument) || self.program.reads(argument).is_closed())
     }
 
@@ -118,6 +144,16 @@ impl<'p> Inliner<'p> {
                 *local = renamed.iter().find(|(old, _)| old == local).map_or(*local, |(_, new)| *new);
             }
         });
+    }
+}
+
+/// Whether a value that is written in place of a name could mean something else inside this expression.
+fn changes_meanings(expr: &Expr, name: LocalId) -> bool {
+    match &expr.kind {
+        ExprKind::Search(search) => search.until.is_some() || !search.layers.is_empty(),
+        ExprKind::With(with) => with.body.uses(name),
+        ExprKind::OnBoard(parts) => parts[1].uses(name),
+        _ => false,
     }
 }
 

@@ -4,7 +4,6 @@
 
 mod dead_variables;
 mod fold;
-mod frontier;
 mod goal;
 mod index;
 mod inline;
@@ -13,7 +12,10 @@ mod membership;
 mod memo;
 mod normal;
 mod on_demand;
+mod open_cells;
 mod place_facts;
+mod relaxation;
+mod repeats;
 mod suffixes;
 mod tables;
 mod threshold;
@@ -21,6 +23,8 @@ mod total;
 mod unroll;
 mod update;
 mod what_if;
+
+pub(crate) use total::is_total;
 
 use crate::base::plan::{Plan, PlanSet};
 use crate::compile::program::{Definition, Expr, ExprKind, Program};
@@ -30,6 +34,7 @@ use crate::data::builtin::Id;
 pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program {
     let mut program = normalised(&dead_variables::freeze(written));
     program.tuning.plans = plans;
+    derive_from_rules(&mut program);
     tables::look_up_folds(&mut program);
     if plans.has(Plan::RunningFold) {
         suffixes::keep_suffixes(&mut program);
@@ -44,16 +49,25 @@ pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program 
         threshold::find(&mut program);
     }
     memo::assign(&mut program);
-    if plans.has(Plan::Frontier) {
-        frontier::find(&mut program);
-    }
+    repeats::plan(&mut program);
     program
 }
 
 pub(crate) fn rewrite(written: &Program) -> Program {
     let mut program = normalised(written);
+    derive_from_rules(&mut program);
     memo::assign(&mut program);
     program
+}
+
+/// Adds what the plans for one search need beside the rules themselves.
+fn derive_from_rules(program: &mut Program) {
+    if program.tuning.plans.has(Plan::DeleteRelaxation) {
+        relaxation::add_relaxations(program);
+    }
+    if program.tuning.plans.has(Plan::OpenCells) {
+        open_cells::find(program);
+    }
 }
 
 fn normalised(written: &Program) -> Program {

@@ -9,7 +9,7 @@ use super::total::is_total;
 use crate::compile::program::{
     Clause, Comprehension, Expr, ExprKind, LocalId, Logic, Pattern, Program, SearchKind, Walkers,
 };
-use crate::data::builtin::{Comparison, Id, Operator};
+use crate::data::builtin::{Arithmetic, Comparison, Id, Operator};
 use crate::data::value::{PlaceKind, Type};
 
 pub(super) fn narrow(program: &mut Program) {
@@ -94,7 +94,20 @@ fn radius_of(program: &Program, body: &Expr, far: &Expr, names: &[LocalId]) -> O
     let limit = *limits.first().filter(|&first| limits.iter().all(|limit| limit == first))?;
     let is_known =
         program.reads(limit).locals.iter().all(|name| names.contains(name)) && !limit.any(|part| part == far);
-    (is_known && limit.ty == Type::Int && is_cheap(program, limit) && is_total(program, limit)).then(|| limit.clone())
+    (is_known && limit.ty == Type::Int && is_cheap(program, limit) && can_only_overflow(program, limit))
+        .then(|| Expr::new(ExprKind::Logic(Logic::UnlessOverflow, vec![limit.clone()]), Type::Int, limit.span))
+}
+
+fn can_only_overflow(program: &Program, expr: &Expr) -> bool {
+    use Arithmetic::{Add, Multiply, Subtract};
+    match &expr.kind {
+        ExprKind::Operator(Operator::Arithmetic(Add | Subtract | Multiply) | Operator::Index, operands)
+            if expr.ty == Type::Int =>
+        {
+            operands.iter().all(|operand| can_only_overflow(program, operand))
+        }
+        _ => is_total(program, expr),
+    }
 }
 
 /// `None` if `far` is used in any other way.

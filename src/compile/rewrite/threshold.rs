@@ -122,7 +122,7 @@ struct Leveller<'p> {
 impl Leveller<'_> {
     /// `None` if the rules read the threshold in any other way.
     fn rules(&self, written: &RuleSet) -> Option<RuleSet> {
-        let mut rules = RuleSet { code: Default::default(), ..written.clone() };
+        let mut rules = RuleSet { code: Default::default(), open_cells: None, ..written.clone() };
         let turns = written.may(Influence::SetsDir);
         for rule in &mut rules.rules {
             // `trigger if test -> block` is `trigger -> require not test`, unless an earlier rule can change what the test

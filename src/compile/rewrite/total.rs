@@ -9,7 +9,7 @@ use crate::data::value::Type;
 const MAX_PARTS: usize = 1000;
 
 /// Whether an expression cannot fail, and takes no more than a few passes over the board.
-pub(super) fn is_total(program: &Program, expr: &Expr) -> bool {
+pub(crate) fn is_total(program: &Program, expr: &Expr) -> bool {
     is_total_within(program, expr, &mut { MAX_PARTS })
 }
 
@@ -25,11 +25,11 @@ fn is_total_within(program: &Program, expr: &Expr, budget: &mut usize) -> bool {
             Definition::Thing | Definition::Field | Definition::Memo => true,
         },
         ExprKind::Operator(operator, operands) => match operator {
-            Operator::Arithmetic(_) | Operator::Negate => is_small(expr),
+            Operator::Arithmetic(_) | Operator::Negate => is_small(expr, true),
             Operator::Geometry(_) => operands.iter().any(|it| it.ty.place_kind().is_some()),
             Operator::Compare(comparison) => {
                 matches!(comparison, Comparison::Equal | Comparison::NotEqual)
-                    || operands.iter().all(|operand| is_small(operand) || is_stored_int(program, operand))
+                    || operands.iter().all(|operand| is_small(operand, false) || is_stored_int(program, operand))
             }
             // The cost of a state that is many laps into a `run` may overflow.
             Operator::Index => !matches!(expr.ty, Type::Record(_)),
@@ -78,9 +78,12 @@ fn is_total_within(program: &Program, expr: &Expr, budget: &mut usize) -> bool {
     is_so
 }
 
-/// Whether an int is made from the board's sides and small constants, and so is far from overflow.
-fn is_small(expr: &Expr) -> bool {
+/// Whether an int is made from the board's sides and small constants, and so is far from overflow. With
+/// `may_be_none` it may be made from coordinates too, which are `none` off the board.
+fn is_small(expr: &Expr, may_be_none: bool) -> bool {
+    let is_small = |expr: &Expr| is_small(expr, may_be_none);
     match &expr.kind {
+        ExprKind::Operator(Operator::Coordinate(_), _) => may_be_none,
         ExprKind::Const(value) => value.int().is_some_and(|int| int.unsigned_abs() < 1 << 32),
         ExprKind::Builtin(_, arguments) => arguments.is_empty(),
         ExprKind::Operator(

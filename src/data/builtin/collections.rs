@@ -106,8 +106,9 @@ pub(crate) fn slice(context: &mut Context, items: &Value, (first, last): (i64, i
         }
         Value::List(list) => store(context, indexes.map(|index| list.get(index))).map(Value::list),
         Value::Text(text) => {
-            context.meter.spend(text.len() / 8)?;
-            Ok(Value::text(text.chars().take(indexes.end as usize).skip(clamped(indexes.start)).collect::<String>()))
+            let part = text.slice(clamped(indexes.start)..clamped(indexes.end));
+            context.meter.spend(1 + text.bytes_passed(part.len()) / 8)?;
+            Ok(Value::text(part))
         }
         _ => Ok(Value::None),
     }
@@ -155,15 +156,19 @@ pub(super) fn transpose_numbers(context: &mut Context, rows: &Value) -> Result<V
 }
 
 pub(super) fn tally(context: &mut Context, arguments: &[Value]) -> Result<Value> {
-    let mut items = store(context, arguments[0].items().filter(|item| !item.is_none()))?;
-    items.sort_by(Value::cmp_as_member);
-    let counts = items.chunk_by(Value::same).map(|run| (run[0].clone(), Value::Int(run.len() as i64)));
-    Ok(match items.first().and_then(Value::place) {
-        Some((kind, _)) => {
-            Layer::valued(kind, counts.filter_map(|(at, it)| Some((at.place()?.1, it))).collect()).into()
+    if let Some((kind, _)) = arguments[0].items().find(|item| !item.is_none()).and_then(|item| item.place()) {
+        let mut places = Vec::with_capacity(clamped(arguments[0].len()).min(1 << 16));
+        for (_, place) in arguments[0].items().filter_map(|item| item.place()) {
+            context.meter.spend(1)?;
+            places.push(place);
         }
-        None => Value::map(counts.collect()),
-    })
+        places.sort_unstable();
+        let counts = places.chunk_by(u32::eq).map(|run| (run[0], Value::Int(run.len() as i64)));
+        return Ok(Layer::valued(kind, counts.collect()).into());
+    }
+    let mut items = store(context, arguments[0].items().filter(|item| !item.is_none()))?;
+    Value::sort_as_members(&mut items);
+    Ok(Value::map(items.chunk_by(Value::same).map(|run| (run[0].clone(), Value::Int(run.len() as i64))).collect()))
 }
 
 /// `+` on two lists joins them, and on two tuples adds their parts.

@@ -1,5 +1,7 @@
 //! The operations that have syntax of their own. Each needs all of its operands.
 
+use std::cmp::Ordering;
+
 use triomphe::Arc;
 
 use super::collections::{combine, slice, sort_by_key, store, transpose_numbers, with_key};
@@ -283,34 +285,54 @@ impl SetOperation {
             _ => {}
         }
         let kept = |is_in_b: bool| a.items().filter(|member| b.has_member(member) == is_in_b).collect();
-        match self {
-            Self::Union => union_of_sets(a, b),
-            Self::Intersection => Value::Set(Arc::new(kept(true))),
-            Self::Difference => Value::Set(Arc::new(kept(false))),
+        match (self, a, b) {
+            (_, Value::Set(a), Value::Set(b)) => Value::Set(Arc::new(self.merge(a, b))),
+            (Self::Union, ..) => Value::set(a.items().chain(b.items()).collect()),
+            (Self::Intersection, ..) => Value::Set(Arc::new(kept(true))),
+            (Self::Difference, ..) => Value::Set(Arc::new(kept(false))),
         }
+    }
+
+    /// Merges the members of two sets. It gallops over each run that only one has, so a small set costs a few comparisons
+    /// for each of its members. Members that are the same may be layers with different values, and that of `a` counts.
+    fn merge(self, mut a: &[Value], mut b: &[Value]) -> Vec<Value> {
+        let (keeps_only_a, keeps_only_b) = (self != Self::Intersection, self == Self::Union);
+        let mut merged = Vec::with_capacity(usize::from(keeps_only_a) * a.len() + usize::from(keeps_only_b) * b.len());
+        let mut take = |members: &mut &[Value], count: usize, is_kept: bool| {
+            Value::copy_all(&members[..if is_kept { count } else { 0 }], &mut merged);
+            *members = &members[count..];
+        };
+        while let Some((first, other)) = a.first().zip(b.first()) {
+            match first.cmp_as_member(other) {
+                Ordering::Less => {
+                    let run = count_below(a, other);
+                    take(&mut a, run, keeps_only_a);
+                }
+                Ordering::Greater => {
+                    let run = count_below(b, first);
+                    take(&mut b, run, keeps_only_b);
+                }
+                Ordering::Equal => {
+                    take(&mut a, 1, self != Self::Difference);
+                    take(&mut b, 1, false);
+                }
+            }
+        }
+        let rests = (a.len(), b.len());
+        take(&mut a, rests.0, keeps_only_a);
+        take(&mut b, rests.1, keeps_only_b);
+        merged
     }
 }
 
-/// Merges two sets that are not layers. The members of the smaller are looked up in the larger, so that adding a few to
-/// many takes little more than a copy.
-fn union_of_sets(a: &Value, b: &Value) -> Value {
-    let (Value::Set(first), Value::Set(second)) = (a, b) else {
-        return Value::set(a.items().chain(b.items()).collect());
-    };
-    let is_first_larger = first.len() >= second.len();
-    let (mut rest, few) = if is_first_larger { (&first[..], second) } else { (&second[..], first) };
-    let mut merged = Vec::with_capacity(first.len() + second.len());
-    for member in few.iter() {
-        let before;
-        (before, rest) = rest.split_at(rest.partition_point(|other| other.cmp_as_member(member).is_lt()));
-        merged.extend_from_slice(before);
-        // Members that are the same may be layers with different values. That of the first set counts.
-        let twin = rest.first().filter(|other| other.same(member));
-        merged.push(twin.filter(|_| is_first_larger).unwrap_or(member).clone());
-        rest = &rest[usize::from(twin.is_some())..];
+/// The number of members that are less than a bound, of which the first is known to be one.
+fn count_below(members: &[Value], bound: &Value) -> usize {
+    let (is_below, mut end) = (|member: &Value| member.cmp_as_member(bound).is_lt(), 1);
+    while members.get(end).is_some_and(is_below) {
+        end *= 2;
     }
-    merged.extend_from_slice(rest);
-    Value::Set(Arc::new(merged))
+    let start = end / 2 + 1;
+    start + members[start..end.min(members.len())].partition_point(is_below)
 }
 
 #[inline]
@@ -361,4 +383,23 @@ fn make_layer(pairs: &Value) -> Value {
     };
     let entries: Vec<_> = pairs.items().filter_map(entry).collect();
     if entries.is_empty() { Value::set(Vec::new()) } else { Layer::valued(kind, entries).into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::{SetOperation, Value};
+
+    #[test]
+    fn merging_two_sets_gives_what_the_standard_library_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let [a, b] = [(); 2].map(|()| BTreeSet::from_iter((0..1 << random.u32(..7)).map(|_| random.i64(0..80))));
+            let values = |set: &BTreeSet<i64>| Vec::from_iter(set.iter().map(|&int| Value::Int(int)));
+            for (operation, expected) in SetOperation::ALL.into_iter().zip([&a | &b, &a & &b, &a - &b]) {
+                assert_eq!(operation.merge(&values(&a), &values(&b)), values(&expected));
+            }
+        }
+    }
 }

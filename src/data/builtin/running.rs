@@ -5,10 +5,12 @@
 
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 use super::{Context, Fold};
 use crate::base::stop::Result;
 use crate::data::board::{Bits, Board, Cell, Direction};
-use crate::data::value::{DenseInts, IntRecords, Layer, LayerValues, List, PlaceKind, Sequence, Value};
+use crate::data::value::{DenseInts, IntRecords, Layer, LayerValues, List, PlaceKind, Places, Sequence, Value};
 
 /// What a table says about the ray from each cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,12 +212,51 @@ pub(super) fn total_in_box(context: &mut Context, arguments: &[Value]) -> Result
     else {
         return Ok(Value::None);
     };
-    let [[top, bottom], [left, right]] = rectangle(&context.grid.board, a, b);
-    let total = |IntRecords { width, ints }: &IntRecords| {
-        let in_rows_above = |row: usize| ints[row * width + right] - ints[row * width + left];
-        in_rows_above(bottom) - in_rows_above(top)
+    Ok(table.int_records().map(|table| total_in(table, rectangle(&context.grid.board, a, b))).into())
+}
+
+#[inline]
+fn total_in(IntRecords { width, ints }: &IntRecords, [[top, bottom], [left, right]]: [[usize; 2]; 2]) -> i64 {
+    let in_rows_above = |row: usize| ints[row * width + right] - ints[row * width + left];
+    in_rows_above(bottom) - in_rows_above(top)
+}
+
+/// From a cell and the summed-area table of some obstacles: the opposite corners of its rectangles that hold no obstacle.
+/// They form a staircase, which can only get narrower with each row further from the cell.
+pub(super) fn clear_corners(context: &mut Context, arguments: &[Value]) -> Result<Value> {
+    let (&[Value::Cell(corner), Value::List(ref table)], board) = (arguments, &context.grid.board) else {
+        return Ok(Value::None);
     };
-    Ok(table.int_records().map(total).into())
+    let (Some(table), Some(down)) = (table.int_records(), board.offset_of(Direction::SOUTH)) else {
+        return Ok(Value::None);
+    };
+    let ([[row, _], [col, _]], [rows, cols]) =
+        (rectangle(board, corner, corner), [1, 2].map(|it| board.range(it).count()));
+    let is_clear = |other: usize, cols: [usize; 2]| total_in(table, [[row.min(other), row.max(other) + 1], cols]) == 0;
+    let mut widest = [col, col + 1];
+    while widest[0] > 0 && is_clear(row, [widest[0] - 1, col + 1]) {
+        widest[0] -= 1;
+    }
+    while widest[1] < cols && is_clear(row, [col, widest[1] + 1]) {
+        widest[1] += 1;
+    }
+    let (mut corners, mut work) = (SmallVec::new(), widest[1] - widest[0]);
+    for others in [&mut (0..row).rev() as &mut dyn Iterator<Item = usize>, &mut (row..rows)] {
+        let [mut left, mut right] = widest;
+        for other in others.take_while(|&other| is_clear(other, [col, col + 1])) {
+            while !is_clear(other, [left, col + 1]) {
+                left += 1;
+            }
+            while !is_clear(other, [col, right]) {
+                right -= 1;
+            }
+            let first_of_row = i64::from(corner.0) + (other as i64 - row as i64) * down - col as i64;
+            corners.extend((left..right).map(|at| (first_of_row + at as i64) as u32));
+            work += right - left;
+        }
+    }
+    context.meter.spend(work / 4)?;
+    Ok(Layer::of_cells(Places::from_unsorted(corners)).into())
 }
 
 pub(super) fn area_of_box(context: &mut Context, arguments: &[Value]) -> Result<Value> {

@@ -24,7 +24,7 @@ pub(crate) enum Id {
     Min, Max, Any, All, First, Last, Only, Sort, Reverse, Take, Values, Zip, Transpose, Tally,
     Combinations, Abs, Sign, Pow, Sqrt, Int, Gcd, Lcm, Join, Split, Initial, Upper, Lower,
     RayTables, RayTable, MemberTable, ValueTable, TotalInBox, AreaOfBox, DistanceTransform, Widened, UnionOfRays,
-    ExtremeTables, ExtremeInBox,
+    ExtremeTables, ExtremeInBox, ClearCorners,
 }
 
 const fn entry((id, signature, doc): Entry, forms: Forms, result: Typing, code: Code) -> Builtin {
@@ -396,4 +396,5 @@ pub(super) static UNNAMED: &[Builtin] = &[
     unnamed(Id::UnionOfRays, running::union_of_rays),
     unnamed(Id::ExtremeTables, extremes::tables),
     unnamed(Id::ExtremeInBox, extremes::in_box),
+    unnamed(Id::ClearCorners, running::clear_corners),
 ];

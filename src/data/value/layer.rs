@@ -291,6 +291,11 @@ impl Layer {
                 let chosen = set.chosen.iter().zip(values).map(|(&is, found)| is && found == value);
                 Places::of_symbols(set.symbols.clone(), chosen.collect())
             }
+            (Places::Plane { bits, .. }, Some(LayerValues::Ints(ints))) if let Some(wanted) = small(value) => {
+                let mut equal = Bits::pack(ints.values(), |int| int == wanted);
+                equal.keep_common(bits);
+                equal.into()
+            }
             _ => {
                 let mut places = SmallVec::new();
                 self.try_for_each_entry(|place, own| {
@@ -321,7 +326,8 @@ impl Layer {
         let is_larger = self.len() >= other.len();
         let (large, little) = if is_larger { (self, other) } else { (other, self) };
         let (mut ints, values) = (large.dense_ints()?.clone(), little.values()?);
-        for place in little.places().iter().filter(|&place| !is_larger || !large.contains(place)) {
+        let written = if is_larger { &little.places().difference(large.places()) } else { little.places() };
+        for place in written.iter() {
             ints.set(place, values.read(place, small)?);
         }
         Some(Self::new(self.kind(), self.places().union(other.places()), Some(LayerValues::Ints(ints))))

@@ -78,6 +78,10 @@ impl Sequence for IntRecords {
         Value::Tuple(Tuple::new(self.ints[index as usize * self.width..][..self.width].iter().map(|&int| int.into())))
     }
 
+    fn field_in_any_order(&self, index: u64, field: usize) -> Value {
+        self.ints[index as usize * self.width..][..self.width].get(field).copied().into()
+    }
+
     fn int_records(&self) -> Option<&IntRecords> {
         Some(self)
     }

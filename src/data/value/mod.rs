@@ -155,9 +155,18 @@ impl Value {
         {
             return Self::SmallSet(mask);
         }
-        members.sort_by(Self::cmp_as_member);
+        Self::sort_as_members(&mut members);
         members.dedup_by(|a, b| a.same(b));
         Self::Set(Arc::new(members))
+    }
+
+    /// Sorts values of one type, none of which is `none`, by [`Self::cmp_as_member`].
+    pub fn sort_as_members(members: &mut [Self]) {
+        match members.first() {
+            Some(Self::Int(_)) => members.sort_unstable_by_key(Self::int),
+            Some(Self::Cell(_)) => members.sort_unstable_by_key(Self::cell),
+            _ => members.sort_by(Self::cmp_as_member),
+        }
     }
 
     /// [`Self::set`] for members that are to be copied.
@@ -241,10 +250,12 @@ impl Value {
         if let Self::List(list) = self { list.cycle() } else { None }
     }
 
+    #[inline]
     pub fn cell(&self) -> Option<Cell> {
         if let Self::Cell(cell) = self { Some(*cell) } else { None }
     }
 
+    #[inline]
     pub fn direction(&self) -> Option<Direction> {
         if let Self::Direction(direction) = self { Some(*direction) } else { None }
     }
@@ -310,20 +321,26 @@ impl Value {
     }
 
     /// The language's `==`, in which the values of a layer do not count.
+    #[inline(always)]
     pub fn same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Cell(a), Self::Cell(b)) => a == b,
+            (Self::Direction(a), Self::Direction(b)) => a == b,
+            _ => self.same_compound(other),
+        }
+    }
+
+    fn same_compound(&self, other: &Self) -> bool {
+        match (self, other) {
             (Self::Layer(a), Self::Layer(b)) => a.len() == b.len() && a.places().is_subset(b.places()),
             (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order.is_eq(),
             _ if let Some((a, b)) = self.stored_items().zip(other.stored_items()) => {
-                let is_same =
-                    |(a, b): (&Self, &Self)| if let (Self::Int(a), Self::Int(b)) = (a, b) { a == b } else { a.same(b) };
-                a.len() == b.len() && a.iter().zip(b).all(is_same)
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b))
             }
             (Self::List(_), Self::List(_)) | (Self::Set(_), Self::Set(_)) => {
                 self.len() == other.len() && self.items().zip(other.items()).all(|(a, b)| a.same(&b))
             }
-            (Self::Cell(a), Self::Cell(b)) => a == b,
             _ if self.is_none() => other.is_none(),
             _ => self == other,
         }
@@ -331,15 +348,25 @@ impl Value {
 
     /// The order of the members of a set and of the keys of a map. As in `==`, the values of a layer and the cycle of a
     /// sequence do not count.
+    #[inline(always)]
     pub fn cmp_as_member(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
             (Self::Cell(a), Self::Cell(b)) => a.cmp(b),
+            (Self::Direction(a), Self::Direction(b)) => a.cmp(b),
+            _ => self.cmp_as_compound_member(other),
+        }
+    }
+
+    fn cmp_as_compound_member(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            _ if let Some((a, b)) = self.stored_items().zip(other.stored_items()) => {
+                let mut orders = a.iter().zip(b).map(|(a, b)| a.cmp_as_member(b));
+                orders.find(|order| order.is_ne()).unwrap_or(a.len().cmp(&b.len()))
+            }
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Layer(a), Self::Layer(b)) => a.places().order(b.places()),
             (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order,
-            (Self::Tuple(a), Self::Tuple(b)) => {
-                a.iter().zip(b.iter()).map(|(a, b)| a.cmp_as_member(b)).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
-            }
             (Self::List(_), Self::List(_)) | (Self::Set(_), Self::Set(_)) => {
                 let mut orders = self.items().zip(other.items()).map(|(a, b)| a.cmp_as_member(&b));
                 orders.find(|order| order.is_ne()).unwrap_or_else(|| self.len().cmp(&other.len()))
@@ -368,6 +395,7 @@ impl Value {
     }
 
     /// The items of a tuple or of a stored list. No other collection holds a `none`.
+    #[inline]
     fn stored_items(&self) -> Option<&[Self]> {
         match self {
             Self::Tuple(items) => Some(items),
@@ -424,7 +452,7 @@ impl Iterator for Items<'_> {
     #[inline]
     fn next(&mut self) -> Option<Value> {
         match self {
-            Self::Stored(items) => items.next().cloned(),
+            Self::Stored(items) => items.next().map(copy_of),
             Self::Places(kind, places) => places.next().map(|place| kind.value(place)),
             Self::Bits(0) => None,
             Self::Bits(mask) => {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::{Beginning, Labelling, ReadLog, RegionUnion};
-use crate::data::board::{Bits, Cell, Members, SymbolIds, Symbols};
+use crate::data::board::{Bits, Cell, Members, Symbols};
 
 /// A cell with its eight neighbours needs no memory of its own.
 pub(super) type PlaceList = SmallVec<[u32; 10]>;
@@ -22,7 +22,7 @@ pub(crate) enum Places {
         bits: Bits,
         count: usize,
     },
-    /// The cells that hold certain symbols. Most legend layers are never needed in another form.
+    /// The cells that hold certain symbols. Their plane is made when it is first needed.
     Symbols(Arc<SymbolSet>),
     /// One region of a labelling. A board can have too many regions for each to have a plane.
     Region(Arc<Labelling>, u32),
@@ -49,18 +49,6 @@ pub(crate) struct SymbolSet {
 }
 
 impl SymbolSet {
-    #[inline(always)]
-    fn contains(&self, place: u32) -> bool {
-        /// On a board of up to this many cells, making the plane costs less than a few hundred look-ups would lose.
-        const SMALL_BOARD: usize = 1 << 14;
-        match (self.plane.get(), &self.symbols.ids) {
-            (Some((bits, _)), _) => bits.contains(place),
-            (_, SymbolIds::Narrow(ids)) if ids.len() > SMALL_BOARD => self.chosen[usize::from(ids[place as usize])],
-            // With many symbols, a look-up in their table would miss the cache.
-            _ => self.plane().0.contains(place),
-        }
-    }
-
     #[inline]
     fn plane(&self) -> &(Bits, usize) {
         self.plane.get_or_init(|| {
@@ -124,7 +112,7 @@ impl Places {
     pub fn contains(&self, place: u32) -> bool {
         match self {
             Self::Plane { bits, .. } => bits.contains(place),
-            Self::Symbols(set) => set.contains(place),
+            Self::Symbols(set) => set.plane().0.contains(place),
             _ => self.contains_in_any_form(place),
         }
     }

@@ -48,6 +48,8 @@ pub(crate) struct Evaluator<'a> {
     /// See [`Searcher::is_literal`].
     is_literal: bool,
     compiled: compiled::Resources,
+    /// By the number that rewriting has given each `repeat` for them.
+    orbits: Vec<Option<Box<sequence::Orbits>>>,
     locals: Vec<Value>,
     recursion: recursion::Recursion,
 }
@@ -136,6 +138,7 @@ impl<'a> Evaluator<'a> {
             last_proof: None,
             is_literal: searcher.is_literal(),
             compiled: Default::default(),
+            orbits: Vec::new(),
             locals,
             recursion: Default::default(),
         }

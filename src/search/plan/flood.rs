@@ -31,7 +31,7 @@ pub(super) fn reachable(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answ
     let [plain, special] = classes.planes(&gates.iter().map(sort).collect::<Vec<_>>());
     // Where nothing can be gained, all the starts can share one flood.
     let has_gains = !special.is_empty();
-    let shifts = Shifts::new(board, &reversible);
+    let shifts = Shifts::new(board, &reversible.strides, &reversible.barriers);
     let words = WordFlood::new(&shifts, &plain, &special);
     let mut flood = Flood { words, classes, gates: &gates, waiting: vec![SmallVec::new(); gates.len()] };
     let mut covered = Bits::with_room(board.frame());

@@ -11,9 +11,8 @@ use std::sync::Arc;
 use super::table_search::automaton;
 use super::{Answer, Facts};
 use crate::base::meter::{Effort, Meter};
-use crate::base::pool::locked;
 use crate::base::stop::Result;
-use crate::data::board::{Bits, Board, Cell, Direction};
+use crate::data::board::{Bits, Board, Cell, Direction, Stride};
 use crate::data::value::{Labelling, Layer};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
@@ -21,47 +20,27 @@ use crate::search::table::{Reversible, StepTable, Transition};
 
 pub(super) fn regions(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
     let problem = facts.problem;
-    let proof = facts.step_table(evaluator).and_then(|table| Proof::of(evaluator, table));
+    let proof = facts.step_table(evaluator).and_then(|table| Ok((table, Reversible::prove(evaluator, table)?)));
     match proof {
-        Ok(proof) => {
-            let answer = proof.regions(evaluator, problem);
-            if problem.fixed_scope().overlay.is_empty() {
-                *locked(&facts.planner.link_proofs[problem.search.rules.index()]) =
-                    Some((problem.env.serial(), Arc::new(proof)));
-            }
-            answer
+        Ok((table, proof)) => {
+            let (open, meter) = (enterable(table, &proof), &mut evaluator.context.meter);
+            regions_among(problem, &open, &proof.strides, &proof.barriers, meter)
         }
         Err(reason) if reason.refusal().is_none() => Err(reason),
         Err(reason) => regions_by_pairs(facts, evaluator)?.ok_or(reason),
     }
 }
 
-/// The regions of another area, if the latest proof for these rules was made in the same environment. A loop may ask for
-/// those of many small areas, and proving it again would then take far longer than finding them.
-pub(super) fn regions_again(facts: &Facts, evaluator: &mut Evaluator) -> Result<Option<Answer>> {
-    let problem = facts.problem;
-    let known = locked(&facts.planner.link_proofs[problem.search.rules.index()]).clone();
-    let holds = |(env, _): &(usize, _)| *env == problem.env.serial() && problem.fixed_scope().overlay.is_empty();
-    known.filter(holds).map(|(_, proof)| proof.regions(evaluator, problem)).transpose()
-}
-
-/// What holds of a rule set's steps in any area.
-pub(super) struct Proof {
-    reversible: Reversible,
-    enterable: Bits,
-}
-
-impl Proof {
-    fn of(evaluator: &Evaluator, table: &StepTable) -> Result<Self> {
-        let reversible = Reversible::prove(evaluator, table)?;
-        Ok(Self { enterable: enterable(table, &reversible), reversible })
-    }
-
-    fn regions(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<Answer> {
-        let (area, meter) = (&problem.start, &mut evaluator.context.meter);
-        let open = self.enterable.combine(&area.bits(), |a, b| a & b);
-        Ok(listed(labelling(problem.board, area, &open, &self.reversible, meter)?, area))
-    }
+/// The regions, from the cells that can be entered, the moves in ascending order, and the edges that block.
+pub(super) fn regions_among(
+    problem: &Problem,
+    enterable: &Bits,
+    strides: &[Stride],
+    barriers: &Bits,
+    meter: &mut Meter,
+) -> Result<Answer> {
+    let (area, open) = (&problem.start, enterable.combine(&problem.start.bits(), |a, b| a & b));
+    Ok(listed(labelling(problem.board, area, &open, strides, barriers, meter)?, area))
 }
 
 /// For rules that compare the two cells of a step, such as their letters. `None` unless each step between two classes
@@ -151,7 +130,7 @@ impl Links {
     }
 
     pub fn labelling(&self, board: &Board, meter: &mut Meter) -> Result<Labelling> {
-        labelling(board, &self.area, &self.open, &self.reversible, meter)
+        labelling(board, &self.area, &self.open, &self.reversible.strides, &self.reversible.barriers, meter)
     }
 }
 
@@ -166,16 +145,16 @@ fn labelling(
     board: &Board,
     area: &Layer,
     open: &Bits,
-    reversible: &Reversible,
+    strides: &[Stride],
+    barriers: &Bits,
     meter: &mut Meter,
 ) -> Result<Labelling> {
     let (mut parents, mut linked_east) = (singletons(board, area), Bits::default());
-    for stride in reversible.strides.iter().filter(|stride| stride.direction > Direction::STAY) {
+    for stride in strides.iter().filter(|stride| stride.direction > Direction::STAY) {
         meter.spend(board.frame())?;
         let mut linked = open_pairs(board, open, stride.direction);
-        if !reversible.barriers.is_empty() {
-            linked =
-                linked.combine(&board.cells_behind(&reversible.barriers, stride.direction), |a, barred| a & !barred);
+        if !barriers.is_empty() {
+            linked = linked.combine(&board.cells_behind(barriers, stride.direction), |a, barred| a & !barred);
         }
         match stride.offset {
             // East comes first, while every cell is still alone, so a run simply takes its first cell as parent.

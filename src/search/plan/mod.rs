@@ -13,8 +13,10 @@ mod links;
 mod loops;
 mod monotonicity;
 mod needs;
+mod open_cells;
 mod policy;
 mod prices;
+mod relaxation;
 mod resource;
 mod routing;
 mod simple_paths;
@@ -27,7 +29,7 @@ mod tour;
 mod word_flood;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
 use crate::base::diagnostic::Span;
 use crate::base::meter::Effort;
@@ -36,7 +38,7 @@ use crate::base::pool::locked;
 use crate::base::stop::Refusal;
 use crate::base::stop::Result;
 use crate::base::stop::Stop;
-use crate::compile::program::SearchKind::{self, Regions, Shortest};
+use crate::compile::program::SearchKind::{self, Shortest};
 use crate::compile::program::{Expr, LocalId, Program, RouteDemand, RulesId, Search, With};
 use crate::data::value::{Routes, Value};
 use crate::runtime::eval::{Evaluator, FirstRun, Levels, Monotone, Request, Scope, Searched, Searcher, Shortcut};
@@ -53,8 +55,6 @@ pub(crate) use sizes::Factor;
 type Answer = (Value, Effort);
 /// The way to the goal if there is one, and what finding that out took.
 type Sketch = (Option<Trail>, Effort);
-
-type KeptProof = (usize, Arc<links::Proof>);
 
 /// In units of the meter: about a millisecond.
 const DEAR_PLANNING: usize = 1 << 14;
@@ -96,16 +96,13 @@ pub(crate) struct Planner<'p> {
     known: Vec<Mutex<Vec<ProbeCache>>>,
     /// By rule set: the work, in units of the meter, that planning took the last time.
     planning_costs: Vec<AtomicUsize>,
-    /// The latest proof for the regions of each rule set, with the serial number of the environment that it holds in.
-    link_proofs: Vec<Mutex<Option<KeptProof>>>,
 }
 
 impl<'p> Planner<'p> {
     /// The program must have been rewritten.
     pub fn new(program: &'p Program) -> Self {
-        let (read_sets, known, planning_costs, link_proofs) =
-            program.rule_sets.iter().map(|_| Default::default()).collect();
-        Self { program, plans: program.tuning.plans, observer: None, read_sets, known, planning_costs, link_proofs }
+        let (read_sets, known, planning_costs) = program.rule_sets.iter().map(|_| Default::default()).collect();
+        Self { program, plans: program.tuning.plans, observer: None, read_sets, known, planning_costs }
     }
 
     /// A planner that always takes the general search.
@@ -172,10 +169,13 @@ impl<'p> Planner<'p> {
         Ok(answer)
     }
 
-    /// The general search stops at a radius, and the other plans do not. It is used if the cells within that many steps of the
+    /// The general search stops at a radius, and needs no pass over the board. It is used if the cells within that many steps of the
     /// starts are a small part of the board, until it has taken about as long as a plan would.
     fn answer_within_radius(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
-        let budget = problem.board.frame() as f64 * problem.tuning.share_of_board_on_demand;
+        /// A search of the open cells stops at a radius too, and only its set-up goes over the board, this many times as fast.
+        const SPEED_OF_OPEN_CELLS: f64 = 64.0;
+        let speed = if problem.rules.open_cells.is_some() { SPEED_OF_OPEN_CELLS } else { 1.0 };
+        let budget = problem.board.frame() as f64 * problem.tuning.share_of_board_on_demand / speed;
         if problem.radius.is_none_or(|radius| (radius as f64).powi(2) * problem.start.len() as f64 > budget) {
             return Ok(None);
         }
@@ -227,12 +227,6 @@ impl<'p> Planner<'p> {
         self.observer
             .inspect(|observer| observer.begins(problem.span, &mut || sizes::factors(self, evaluator, problem)));
         let facts = &Facts::new(self, problem);
-        if problem.search.kind == Regions
-            && self.observer.is_none()
-            && let Some(answer) = links::regions_again(facts, evaluator)?
-        {
-            return Ok((Plan::LinkedRegions.name(), answer));
-        }
         if let Some(answer) = self.answer_watched(evaluator, problem)? {
             return Ok((Plan::ResourceDominance.name(), answer));
         }

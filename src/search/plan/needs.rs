@@ -1,7 +1,7 @@
 //! What each plan needs of a search, as far as the rules alone can tell.
 
 use crate::base::stop::Result;
-use crate::compile::program::{Expr, Program, RuleSet, Search, SlotKind, StepName, Walkers};
+use crate::compile::program::{ActionKind, Expr, Program, RuleSet, Search, SlotKind, StepName, Walkers};
 use crate::data::value::CostUnit;
 use crate::runtime::step::Problem;
 use crate::search::table::{refuse, require, require_fixed_moves};
@@ -36,6 +36,14 @@ pub(super) fn only_layers(program: &Program, rules: &RuleSet, search: &Search) -
     variable.map_or(Ok(()), |slot| refuse(format!("`{}` is a variable, not a layer", slot.name), Some(slot.span)))
 }
 
+pub(super) fn only_next(_: &Program, rules: &RuleSet, _: &Search) -> Result<()> {
+    require(rules.open_cells.is_some(), "a step does more than test the cell that it enters", None)
+}
+
+pub(super) fn a_relaxation(_: &Program, rules: &RuleSet, _: &Search) -> Result<()> {
+    require(rules.relaxation.is_some(), "a change to a layer may do more than close steps", None)
+}
+
 pub(super) fn only_a_goal(_: &Program, _: &RuleSet, search: &Search) -> Result<()> {
     let until = search.until.as_ref();
     require(until.is_none(), "the goal is more than a set of cells", until.map(|until| until.span))
@@ -49,7 +57,7 @@ pub(super) fn placeless_until(program: &Program, _: &RuleSet, search: &Search) -
 }
 
 pub(super) fn no_times(_: &Program, rules: &RuleSet, _: &Search) -> Result<()> {
-    let timed = rules.actions().into_iter().find(|action| action.kind.is_timed());
+    let timed = rules.find_action(&ActionKind::is_timed);
     require(timed.is_none(), "a step waits or has a deadline", timed.map(|action| action.span))
 }
 
@@ -99,6 +107,9 @@ pub(super) fn classical_rules(rules: &RuleSet) -> Result<()> {
 
 /// Every analysis goes over all the cells, and knows only the classical actions.
 pub(super) fn can_be_analysed(problem: &Problem) -> Result<()> {
-    require(!problem.board.shape.is_endless, "the board is endless", None)?;
-    classical_rules(problem.rules)
+    a_finite_board(problem).and_then(|()| classical_rules(problem.rules))
+}
+
+pub(super) fn a_finite_board(problem: &Problem) -> Result<()> {
+    require(!problem.board.shape.is_endless, "the board is endless", None)
 }

@@ -23,12 +23,12 @@
 
 use super::loops::{backward, components, strong_components};
 use super::{
-    Answer, Facts, Sketch, dominance, flood, landmarks, layer_flood, links, needs, question, resource, simple_paths,
-    steiner_tree, table_search, tour,
+    Answer, Facts, Sketch, dominance, flood, landmarks, layer_flood, links, needs, open_cells, question, relaxation,
+    resource, simple_paths, steiner_tree, table_search, tour,
 };
 use crate::base::plan::Plan;
 use crate::base::stop::Result;
-use crate::compile::program::SearchKind::{self, Distances, Reachable, Regions, Shortest};
+use crate::compile::program::SearchKind::{self, Distances, Reachable, Regions, Routes, Shortest};
 use crate::compile::program::{Program, Search};
 use crate::runtime::eval::{Evaluator, Shortcut};
 use crate::search::table::hypothetical;
@@ -51,6 +51,12 @@ pub(crate) struct Candidate {
 /// The plans for a single search, with the fastest first.
 #[rustfmt::skip]
 pub(super) const FOR_ONE_SEARCH: &[Candidate] = &[
+    Candidate {
+        plan: Plan::OpenCells, answers: &[Shortest, Distances, Reachable, Regions, Routes], run: open_cells::search,
+        trail: None,
+        needs: &[needs::only_next, needs::only_a_goal, needs::fixed_moves],
+        makes_up_states: false,
+    },
     Candidate {
         plan: Plan::LinkedRegions, answers: &[Regions], run: links::regions, trail: None,
         needs: &[needs::fixed_moves],
@@ -119,6 +125,11 @@ pub(super) const FOR_ONE_SEARCH: &[Candidate] = &[
         makes_up_states: true,
     },
     Candidate {
+        plan: Plan::DeleteRelaxation, answers: &[Shortest], run: relaxation::shortest, trail: Some(relaxation::trail),
+        needs: &[needs::one_walker, needs::some_layer, needs::a_relaxation, needs::until_without_layers, needs::int_costs],
+        makes_up_states: true,
+    },
+    Candidate {
         plan: Plan::ResourceDominance, answers: &[Shortest, Distances, Reachable], run: resource::search,
         trail: Some(resource::trail), needs: &[needs::an_int],
         makes_up_states: true,
@@ -143,7 +154,7 @@ pub(crate) fn candidates_for(search: &Search) -> impl Iterator<Item = &'static C
 impl Candidate {
     /// Runs one of this plan's methods, if the rules allow it.
     pub(super) fn apply<T>(&self, method: Method<T>, facts: &Facts, evaluator: &mut Evaluator) -> Result<T> {
-        needs::can_be_analysed(facts.problem)?;
+        needs::a_finite_board(facts.problem)?;
         self.may_answer(facts.planner.program, facts.problem.search)?;
         let result = method(facts, evaluator);
         if self.makes_up_states { hypothetical(result) } else { result }

@@ -47,7 +47,7 @@ impl Planner<'_> {
     }
 
     /// With the name of the plan that found it.
-    fn trail(
+    pub(super) fn trail(
         &self,
         evaluator: &mut Evaluator,
         problem: &Problem,

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::base::meter::Meter;
 use crate::base::stop::Result;
-use crate::data::board::{Bits, Board, Cell};
+use crate::data::board::{Bits, Board, Cell, Stride};
 use crate::search::engine::{BfsQueue, Flow, Offer, Search, Space, Trusting};
-use crate::search::table::Reversible;
 
 /// The moves, as distances between cell indexes.
 pub(super) struct Shifts {
@@ -25,14 +24,15 @@ struct Shift {
 }
 
 impl Shifts {
-    pub fn new(board: &Board, reversible: &Reversible) -> Self {
+    /// `barriers` has the edges that block.
+    pub fn new(board: &Board, strides: &[Stride], barriers: &Bits) -> Self {
         let shift = |distance: i64, origins: Option<Bits>| Shift {
             words: distance.div_euclid(64) as isize,
             bits: distance.rem_euclid(64) as u32,
             origins,
         };
-        let (mut shifts, has_barriers) = (Vec::new(), !reversible.barriers.is_empty());
-        for stride in &reversible.strides {
+        let (mut shifts, has_barriers) = (Vec::new(), !barriers.is_empty());
+        for stride in strides {
             if let Some(offset) = stride.offset.filter(|_| !has_barriers) {
                 shifts.push(shift(offset.into(), None));
                 continue;
@@ -40,9 +40,8 @@ impl Shifts {
             // Across the seam of a board that wraps, one direction is several distances.
             let mut origins: BTreeMap<i64, Bits> = BTreeMap::new();
             for from in board.rows(true).flatten().map(|cell| Cell(cell as u32)) {
-                if let Some(to) =
-                    board.step(from, stride.direction).filter(|_| !reversible.is_barred(board, from, stride))
-                {
+                let is_barred = board.edge(from, stride.direction).is_some_and(|edge| barriers.contains(edge.0));
+                if let Some(to) = board.step(from, stride.direction).filter(|_| !is_barred) {
                     origins.entry(i64::from(to.0) - i64::from(from.0)).or_default().insert(from.0);
                 }
             }
@@ -94,6 +93,14 @@ impl<'s> WordFlood<'s> {
             word.pending = cells.word(index as usize) & word.plain;
             word.met = word.pending;
             self.search.offer(index, 0, word.pending != 0);
+        }
+    }
+
+    /// Starts an empty flood at some cells, whatever their sort.
+    pub fn enter_all(&mut self, cells: &Bits) {
+        for ((index, word), &bits) in (0..).zip(&mut self.plane.words).zip(cells.words()) {
+            (word.met, word.reached, word.pending) = (bits, bits, bits);
+            self.search.offer(index, 0, bits != 0);
         }
     }
 

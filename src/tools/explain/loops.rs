@@ -1,7 +1,7 @@
 //! Says how the loops run whose plans follow from the file alone.
 
 use crate::base::plan::Plan;
-use crate::compile::program::{Expr, ExprKind, Logic, Program};
+use crate::compile::program::{Expr, ExprKind, Logic, Program, RepeatPlan};
 use crate::data::value::Type;
 
 /// `None` unless this is a `repeat`, or a fold that has a table.
@@ -24,8 +24,22 @@ pub(super) fn plan_of(program: &Program, site: &Expr) -> Option<String> {
         None => "steps as far as is asked for; a cycle is found as it goes, and skipped",
     };
     let frontier = Plan::Frontier.name();
-    let work = match repeat.frontier {
-        Some(_) => format!("\n  step:   {frontier}: while few cells change, only those near a change are looked at"),
+    let work = match repeat.plan {
+        Some(RepeatPlan::Frontier(_)) => {
+            format!("\n  step:   {frontier}: while few cells change, only those near a change are looked at")
+        }
+        Some(RepeatPlan::NewMembers) => {
+            format!(
+                "\n  step:   {}: while the set grows, only its latest members are gone over",
+                Plan::NewMembers.name()
+            )
+        }
+        Some(RepeatPlan::Orbits(_)) => {
+            format!(
+                "\n  step:   {}: runs from different starts share the steps where they meet",
+                Plan::KeptOrbits.name()
+            )
+        }
         None if program.reads(&repeat.next).searches => "\n  step:   it has a search in it".to_owned(),
         None if repeat.next.ty == Type::CELLS => {
             format!(

@@ -95,6 +95,11 @@ impl<'e> CellFold<'e> {
 impl Tabulator<'_> {
     fn rewrite(&mut self, expr: &mut Expr) {
         let plans = self.program.tuning.plans;
+        if let (ExprKind::Comprehension(each), true) = (&mut expr.kind, plans.has(Plan::RunningFold)) {
+            self.span = expr.span;
+            return (1..each.clauses.len())
+                .for_each(|test| _ = self.narrow_to_clear_corners(&mut each.clauses[test - 1..]));
+        }
         if !matches!(expr.kind, ExprKind::Builtin(..) | ExprKind::Operator(Operator::Subset | Operator::ToSet, _)) {
             return;
         }

@@ -40,6 +40,26 @@ impl Tabulator<'_> {
         }
     }
 
+    /// Cuts `for b in cells if bounds({a, b}) <= layer` down to the cells that pass, without a look at the others.
+    pub(super) fn narrow_to_clear_corners(&self, clauses: &mut [Clause]) -> Option<()> {
+        let [Clause::For(Pattern::Name(name), source), Clause::If(test), ..] = clauses else { return None };
+        let first_test = std::iter::successors(Some(&*test), |test| match &test.kind {
+            ExprKind::Logic(Logic::And, sides) => sides.first(),
+            ExprKind::Logic(Logic::Tabulated(_), sides) => sides.last(),
+            _ => None,
+        });
+        let [cells, layer] = first_test.last()?.operands_of(Operator::Subset)? else { return None };
+        let corners = corners(cells)?;
+        let other = &corners[1 - corners.iter().position(|corner| corner.kind == ExprKind::Local(*name))?];
+        let is_known = matches!(other.kind, ExprKind::Local(own) if own != *name) && self.is_at_hand(layer);
+        (is_known && matches!(source.ty, Type::Layer(PlaceKind::Cell, _))).then_some(())?;
+        let clear = self.call(Id::ClearCorners, vec![other.clone(), self.table_of_missing(layer)?], Type::CELLS);
+        let clear = self.logic(Logic::Otherwise, vec![clear, whole_board(self.span)?], Type::CELLS);
+        *source =
+            self.operator(Operator::Sets(SetOperation::Intersection), vec![source.clone(), clear], source.ty.clone());
+        Some(())
+    }
+
     /// A fold of a test, or of a layer's values, over all the cells of a rectangle.
     fn over_box(&mut self, fold: &CellFold, corners: &[Expr; 2]) -> Option<Expr> {
         match (fold.fold, fold.item) {
@@ -166,10 +186,13 @@ impl Tabulator<'_> {
 
     /// The number of cells of a rectangle that a layer lacks.
     fn missing(&self, corners: &[Expr; 2], layer: &Expr) -> Option<Expr> {
+        Some(self.total_in_box(corners, self.table_of_missing(layer)?))
+    }
+
+    fn table_of_missing(&self, layer: &Expr) -> Option<Expr> {
         self.table(Id::MemberTable, layer)?;
         let sides = vec![whole_board(self.span)?, layer.clone()];
-        let others = self.operator(Operator::Sets(SetOperation::Difference), sides, Type::CELLS);
-        Some(self.total_in_box(corners, self.table(Id::MemberTable, &others)?))
+        self.table(Id::MemberTable, &self.operator(Operator::Sets(SetOperation::Difference), sides, Type::CELLS))
     }
 }
 

@@ -84,7 +84,11 @@ pub(super) enum Kind {
     Part,
     /// The coordinate of a cell or a direction along the axis in `target`.
     Coordinate,
+    /// `cell` and `offset`, with the number of their arguments in `target`.
     MakeCell,
+    MakeOffset,
+    /// The sum of two directions.
+    AddOffsets,
     /// The edge on the side `b` of the cell `a`.
     MakeEdge,
     /// `manhattan` of two cells.
@@ -116,7 +120,8 @@ pub(super) enum Kind {
     Begin,
     /// The same for the ints from `a` to `b`.
     BeginRange,
-    /// Moves the cursor `b` on through `a`. If there is another member, it goes to `to`, and the jump is taken.
+    /// Moves the cursor `b` on through `a`. If there is another member, it goes to `to`, and the jump is taken. Unless `slot`
+    /// is 0, only so many `Part`s at the target read the member, and the quick path does those instead of copying it.
     Next,
     NextInRange,
 

@@ -150,6 +150,9 @@ impl Meaning {
                 }
             }
             (Self::Operator(Operator::Geometry(Arithmetic::Add)), [Type::Cell, _]) => Kind::Step,
+            (Self::Operator(Operator::Geometry(Arithmetic::Add)), [Type::Direction, Type::Direction]) => {
+                Kind::AddOffsets
+            }
             (Self::Operator(Operator::Geometry(Arithmetic::Multiply)), [Type::Int, _]) => Kind::Scale,
             (Self::Operator(Operator::Opposite), _) => Kind::Opposite,
             (Self::Operator(Operator::ValueAt), _) => Kind::ValueAt,
@@ -174,7 +177,8 @@ impl Meaning {
                 (Id::Abs, _, 1) => Kind::Abs,
                 (Id::Left, _, 1) => Kind::TurnLeft,
                 (Id::Right, _, 1) => Kind::TurnRight,
-                (Id::Cell, _, 2) => Kind::MakeCell,
+                (Id::Cell, _, count) => return (Kind::MakeCell, count as u32),
+                (Id::Offset, _, count) => return (Kind::MakeOffset, count as u32),
                 (Id::Edge, _, 2) => Kind::MakeEdge,
                 (Id::Manhattan, _, 2) => Kind::Distance,
                 (Id::Take, _, 2) => Kind::Update,

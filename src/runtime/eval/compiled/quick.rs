@@ -11,7 +11,7 @@ use super::meaning::{code_at, code_of_symbol};
 use super::steps::Workspace;
 use super::table::Tables;
 use crate::base::meter::Meter;
-use crate::data::board::Cell;
+use crate::data::board::{Cell, Direction};
 use crate::data::builtin::{Arithmetic, SetOperation};
 use crate::data::value::{Grid, PlaceKind, Value, copy_of, set, set_to_result};
 use crate::runtime::step::walker_of_turn;
@@ -235,8 +235,21 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 Value::Direction(direction) => result!(Value::Int(direction.parts()[op.target as usize])),
                 _ => return at!(),
             },
-            Kind::MakeCell => {
-                result!(grid.board.cell([0, or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).int())]).into())
+            Kind::MakeCell | Kind::MakeOffset => {
+                let (a, b) = (or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).int()));
+                let position = match op.target {
+                    2 => [0, a, b],
+                    _ => [a, b, or_stop!(reg!(around.code.details[at!()].operands[2]).int())],
+                };
+                match op.kind {
+                    Kind::MakeOffset => result!(Value::Direction(or_stop!(Direction::new(position)))),
+                    _ if let Some(cell) = grid.board.cell(position) => result!(Value::Cell(cell)),
+                    _ => result!(Value::None),
+                }
+            }
+            Kind::AddOffsets => {
+                let (a, b) = (or_stop!(reg!(op.a).direction()), or_stop!(reg!(op.b).direction()));
+                result!(Value::Direction(or_stop!(a.plus(b))));
             }
             Kind::Distance => {
                 let between = grid.board.direction(or_stop!(reg!(op.a).cell()), or_stop!(reg!(op.b).cell()));
@@ -326,6 +339,22 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 let (position, stop) = (or_stop!(reg!(op.b).int()), or_stop!(reg!(op.b.plus(cursor::STOP)).int()));
                 if position < stop {
                     or_stop!(around.meter.try_spend(1));
+                    if op.slot > 0
+                        && matches!(&reg!(op.a), Value::List(list) if list.stored().is_some() || list.int_records().is_some())
+                    {
+                        for part in &ops[op.target as usize..][..op.slot.into()] {
+                            let Value::List(list) = &reg!(op.a) else { break };
+                            match list.stored() {
+                                Some(items) => copy!(part.to, items[position as usize].part(part.target as usize)),
+                                None => {
+                                    let field = list.field_in_any_order(position as u64, part.target as usize);
+                                    set_to_result(&mut reg!(part.to), field);
+                                }
+                            }
+                        }
+                        set(&mut reg!(op.b), Value::Int(position + 1));
+                        goto!(op.target + u32::from(op.slot));
+                    }
                     let after = if op.kind == Kind::NextInRange {
                         result!(Value::Int(or_stop!(reg!(op.a).int()).wrapping_add(position)));
                         position + 1
@@ -402,6 +431,7 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                 Builder::List(items) => match reg!(op.a) {
                     Value::Int(int) => items.push(Value::Int(int)),
                     Value::Cell(cell) => items.push(Value::Cell(cell)),
+                    Value::Direction(direction) => items.push(Value::Direction(direction)),
                     _ => items.push(operand!(op.a, op.consumes[0])),
                 },
             },

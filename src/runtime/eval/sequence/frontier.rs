@@ -1,4 +1,4 @@
-//! Takes the steps of a local `repeat` only at its frontier. `rewrite/frontier.rs` has the argument.
+//! Takes the steps of a local `repeat` only at its frontier. `rewrite/repeats/frontier.rs` has the argument.
 
 use crate::base::stop::Result;
 use crate::compile::program::Frontier;
@@ -43,11 +43,6 @@ impl<'r> FrontierSteps<'r> {
         }
         let strides = sums(&all, &[Direction::STAY]).map(|all| all.into_iter().map(|it| board.stride(it)).collect());
         Ok(strides.map(|strides| Self { frontier, strides, most_changes, changed: None }))
-    }
-
-    /// Whether the next step can be taken at the frontier.
-    pub fn are_ready(&self) -> bool {
-        self.changed.is_some()
     }
 
     /// Takes note of a step on the whole board.

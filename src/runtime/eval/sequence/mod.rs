@@ -1,6 +1,8 @@
 //! `repeat` and `run`. Each use steps through the sequence only as far as it must, and keeps only what it asks for.
 
 mod frontier;
+mod new_members;
+mod orbits;
 mod orders;
 mod repeat;
 mod run;
@@ -10,10 +12,11 @@ use super::env::Prefix;
 use super::{Env, Evaluator, Scope};
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
-use crate::compile::program::{Definition, Demand, Expr, ExprKind, GlobalId, Logic, SearchKind, Wanted};
+use crate::compile::program::{Definition, Demand, Expr, ExprKind, GlobalId, Logic, RepeatPlan, SearchKind, Wanted};
 use crate::data::builtin::{Builtin, Id};
 use crate::data::value::Value;
 use crate::runtime::step::Problem;
+pub(super) use orbits::Orbits;
 use repeat::Repeating;
 pub(crate) use run::RUN;
 use run::Running;
@@ -168,6 +171,12 @@ impl Evaluator<'_> {
                     monitor.search_ends(sequence.span, result.is_ok().then(|| (RUN, run.effort())));
                     result
                 })
+            }
+            ExprKind::Repeat(repeat)
+                if let Some(RepeatPlan::Orbits(number)) = repeat.plan
+                    && let Some(found) = self.by_orbits(repeat, number, need, scope).transpose() =>
+            {
+                found
             }
             ExprKind::Repeat(repeat) => {
                 let mut repeating = Repeating::new(self, repeat, scope)?;

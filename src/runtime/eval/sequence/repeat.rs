@@ -1,9 +1,10 @@
 //! The values of a `repeat`.
 
 use super::frontier::FrontierSteps;
+use super::new_members::NewMembers;
 use super::stepper::{Step, Stepper};
 use crate::base::stop::Result;
-use crate::compile::program::Repeat;
+use crate::compile::program::{Repeat, RepeatPlan};
 use crate::data::value::Value;
 use crate::runtime::eval::compiled::CompiledRepeat;
 use crate::runtime::eval::{Evaluator, Scope};
@@ -15,7 +16,13 @@ pub(super) struct Repeating<'r> {
     /// The items of its `for`.
     driver: Option<Value>,
     steps: u64,
-    frontier: Option<Box<FrontierSteps<'r>>>,
+    shortcut: Option<Shortcut<'r>>,
+}
+
+/// A way to take a step from what the last one has changed.
+enum Shortcut<'r> {
+    Frontier(Box<FrontierSteps<'r>>),
+    NewMembers(NewMembers),
 }
 
 /// The value that the sequence has come to.
@@ -31,15 +38,18 @@ impl<'r> Repeating<'r> {
         let driver = repeat.driver.as_ref().map(|(_, source)| evaluator.eval(source, scope)).transpose()?;
         let driver =
             driver.map(|items| if let Value::List(_) = items { items } else { Value::list(items.items().collect()) });
-        let frontier = match repeat.frontier.as_ref().filter(|_| evaluator.compiles(scope)) {
-            Some(frontier) => FrontierSteps::new(evaluator, frontier, scope)?.map(Box::new),
-            None => None,
+        let shortcut = match repeat.plan.as_ref().filter(|_| evaluator.compiles(scope)) {
+            Some(RepeatPlan::Frontier(frontier)) => {
+                FrontierSteps::new(evaluator, frontier, scope)?.map(Box::new).map(Shortcut::Frontier)
+            }
+            Some(RepeatPlan::NewMembers) => Some(Shortcut::NewMembers(NewMembers::default())),
+            Some(RepeatPlan::Orbits(_)) | None => None,
         };
-        let current = match evaluator.compiles(scope) && frontier.is_none() {
+        let current = match evaluator.compiles(scope) && shortcut.is_none() {
             true => Current::Compiled(CompiledRepeat::new(evaluator, repeat, first, scope)?),
             false => Current::Held(first),
         };
-        Ok(Self { repeat, scope, current, driver, steps: 0, frontier })
+        Ok(Self { repeat, scope, current, driver, steps: 0, shortcut })
     }
 
     pub fn finish(self, evaluator: &mut Evaluator) {
@@ -73,16 +83,21 @@ impl<'r, 'a: 'r> Stepper<'a> for Repeating<'r> {
         {
             return Ok(Step::Ended);
         }
-        if let Some(frontier) = self.frontier.as_mut().filter(|frontier| frontier.are_ready()) {
-            match frontier.advance(evaluator, value, self.scope)? {
-                Some(has_changed) => {
-                    return Ok(if has_changed || driver.is_some() { Step::Changed } else { Step::Same });
-                }
-                None => evaluator.bind(names, value.clone()),
-            }
+        let has_changed = match &mut self.shortcut {
+            Some(Shortcut::Frontier(frontier)) => frontier.advance(evaluator, value, self.scope)?,
+            Some(Shortcut::NewMembers(members)) => members.advance(evaluator, self.repeat, value, self.scope)?,
+            None => None,
+        };
+        if let Some(has_changed) = has_changed {
+            return Ok(if has_changed || driver.is_some() { Step::Changed } else { Step::Same });
         }
+        evaluator.bind(names, value.clone());
         let before = std::mem::replace(value, evaluator.eval(next, self.scope)?);
-        self.frontier.iter_mut().for_each(|frontier| frontier.follow(&before, value));
+        match &mut self.shortcut {
+            Some(Shortcut::Frontier(frontier)) => frontier.follow(&before, value),
+            Some(Shortcut::NewMembers(members)) => members.follow(&before, value),
+            None => {}
+        }
         Ok(if driver.is_none() && *value == before { Step::Same } else { Step::Changed })
     }
 

@@ -7,8 +7,8 @@ use super::Table;
 use super::tally::Tally;
 use crate::base::meter::Meter;
 use crate::base::stop::Result;
-use crate::data::board::{Board, Cell, Interior, Stride};
-use crate::runtime::step::Timing;
+use crate::data::board::{Bits, Board, Cell, Interior, Stride};
+use crate::runtime::step::{Problem, Timing};
 use crate::search::engine::{BfsQueue, Flow, Frontier, Offer, Search, Space, Unvisited, UnvisitedBytes, Visited};
 use crate::search::plan::Answer;
 use crate::search::table::{Classes, Transition};
@@ -25,42 +25,69 @@ pub(super) fn ways_in<'t>(table: &'t Table) -> Option<&'t [Transition]> {
     ways.iter().all(|way| table.transitions(way).iter().zip(first).all(agrees)).then_some(first)
 }
 
-pub(super) fn search(table: &Table, ways_in: &[Transition], meter: &mut Meter) -> Result<Answer> {
-    let (open, frame) = (table.terrain.classes.plane(|class| ways_in[class].is_open), table.problem.board.frame());
-    match frame {
-        _ if frame <= table.problem.tuning.cells_as_bytes => {
-            search_among(UnvisitedBytes::new(&open, frame), table, ways_in, meter)
-        }
-        _ => search_among(Unvisited::new(open, frame), table, ways_in, meter),
+pub(super) fn search_table(table: &Table, ways_in: &[Transition], meter: &mut Meter) -> Result<Answer> {
+    let (classes, times) = (&table.terrain.classes, table.times(1)?);
+    let plus = |step: &Transition| if step.is_timed[1] { step.plus[1].into() } else { i64::MAX / 2 };
+    let (plus, least_plus) = (ways_in.iter().map(plus).collect(), ways_in.iter().map(plus).min().unwrap_or(0));
+    let steps = Steps {
+        open: &classes.plane(|class| ways_in[class].is_open),
+        strides: &Vec::from_iter(table.automaton.ways[0].iter().map(|way| way.stride)),
+        deadlines: Some(Deadlines { times: &times, classes, plus, least_plus }),
+    };
+    search(table.problem, steps, table.is_goal[0], meter)
+}
+
+pub(crate) struct Steps<'s> {
+    pub open: &'s Bits,
+    pub strides: &'s [Stride],
+    pub deadlines: Option<Deadlines<'s>>,
+}
+
+pub(crate) struct Deadlines<'d> {
+    /// By cell; empty if there are none.
+    times: &'d [u32],
+    classes: &'d Classes,
+    /// By class: what is added to a time, which puts it out of reach where there is no deadline.
+    plus: Vec<i64>,
+    /// Spares most cells a look at their class.
+    least_plus: i64,
+}
+
+pub(crate) fn search(problem: &Problem, steps: Steps, until_holds: bool, meter: &mut Meter) -> Result<Answer> {
+    let frame = problem.board.frame();
+    if frame <= problem.tuning.cells_as_bytes {
+        search_among(UnvisitedBytes::new(steps.open, frame), problem, steps, until_holds, meter)
+    } else {
+        search_among(Unvisited::new(steps.open.clone(), frame), problem, steps, until_holds, meter)
     }
 }
 
 fn search_among(
     mut unvisited: impl Visited<u32>,
-    table: &Table,
-    ways_in: &[Transition],
+    problem: &Problem,
+    Steps { open, strides, deadlines }: Steps,
+    until_holds: bool,
     meter: &mut Meter,
 ) -> Result<Answer> {
-    let (problem, strides) = (table.problem, Vec::from_iter(table.automaton.ways[0].iter().map(|way| way.stride)));
-    let (classes, deadlines) = (&table.terrain.classes, table.times(1)?);
-    let plus = |step: &Transition| if step.is_timed[1] { step.plus[1].into() } else { i64::MAX / 2 };
-    let mut levels = BfsQueue::default();
+    let (mut levels, mut tally) = (BfsQueue::default(), Tally::new(problem));
     // A start need not be open.
-    for start in problem.start.cells() {
-        unvisited.admit(start.0, 0, true);
-        levels.push_if(true, start.0, 0);
+    let mut begin = |start: u32| {
+        unvisited.admit(start, 0, true);
+        levels.push_if(true, start, 0);
+    };
+    match outer_starts(problem, open, strides).filter(|_| tally.note_starts(&problem.start.bits())) {
+        Some(outer) => outer.iter().for_each(&mut begin),
+        None => problem.start.places().for_each(begin),
     }
     let mut bfs = PlainBfs {
         board: problem.board,
         interior: problem.board.interior(strides.iter().copied()),
         offsets: strides.iter().map(Stride::interior_offset).collect(),
         strides,
-        classes,
-        deadlines: &deadlines,
-        plus: ways_in.iter().map(plus).collect(),
-        least_plus: ways_in.iter().map(plus).min().unwrap_or(0),
-        until_holds: table.is_goal[0],
-        tally: Tally::new(problem),
+        deadlines: deadlines.filter(|deadlines| !deadlines.times.is_empty()),
+        radius: problem.radius.unwrap_or(i64::MAX),
+        until_holds,
+        tally,
         meter,
     };
     let mut search = Search::new(unvisited, levels);
@@ -68,18 +95,27 @@ fn search_among(
     Ok(bfs.tally.answer(search.states))
 }
 
+/// The starts from which a step leads to an open cell, if there are many starts and none of them is open. A layer that
+/// grows by a search from all its cells has few of those.
+fn outer_starts(problem: &Problem, open: &Bits, strides: &[Stride]) -> Option<Bits> {
+    const CELLS_PER_START: usize = 64;
+    (problem.start.len() * CELLS_PER_START > problem.board.frame()).then_some(())?;
+    let (starts, mut outer) = (problem.start.bits(), Bits::with_room(problem.board.frame()));
+    (!starts.intersects(open)).then_some(())?;
+    for stride in strides {
+        outer.add_shifted(open, -i64::from(stride.offset?));
+    }
+    outer.keep_common(&starts);
+    Some(outer)
+}
+
 struct PlainBfs<'r, 'm> {
     board: &'r Board,
     interior: Interior,
     offsets: Vec<i32>,
-    strides: Vec<Stride>,
-    classes: &'r Classes,
-    /// By cell; empty if there are none.
-    deadlines: &'r [u32],
-    /// By class: what is added to a deadline, which puts it out of reach where there is none.
-    plus: Vec<i64>,
-    /// Spares most cells a look at their class.
-    least_plus: i64,
+    strides: &'r [Stride],
+    deadlines: Option<Deadlines<'r>>,
+    radius: i64,
     until_holds: bool,
     tally: Tally<'r>,
     meter: &'r mut Meter<'m>,
@@ -90,14 +126,17 @@ impl Space<u32> for PlainBfs<'_, '_> {
     fn expand(&mut self, cell: u32, cost: i64, search: &mut impl Offer<u32>) -> Result<Flow> {
         self.meter.spend(1)?;
         // The first to arrive is the earliest, so nobody else would be in time either.
-        if let Some(&deadline) = self.deadlines.get(cell as usize)
+        if let Some(Deadlines { times, classes, plus, least_plus }) = &self.deadlines
+            && let Some(&time) = times.get(cell as usize)
             && cost > 0
-            && cost >= i64::from(deadline) + self.least_plus
-            && cost >= i64::from(deadline) + self.plus[self.classes.of(Cell(cell))]
+            && cost >= i64::from(time) + least_plus
+            && cost >= i64::from(time) + plus[classes.of(Cell(cell))]
         {
             return Ok(Flow::GoOn);
         }
-        if self.interior.contains(cell) {
+        if cost >= self.radius {
+            // Nothing beyond the radius is read.
+        } else if self.interior.contains(cell) {
             search.offer_all(self.offsets.iter().map(|&offset| cell.wrapping_add_signed(offset)), cost + 1);
         } else {
             self.strides

@@ -3,7 +3,7 @@
 //! The automaton holds every step that can occur on the board, so this is the search of the language itself. It is
 //! for `shortest`, `distances` and `reachable`, where `until` reads no place.
 
-mod bfs;
+pub(super) mod bfs;
 mod deferred;
 mod hops;
 mod tally;
@@ -32,7 +32,7 @@ pub(super) fn search(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer>
         return refuse(reason, problem.rules.slots.first().map(|slot| slot.span));
     }
     if let Some(ways_in) = bfs::ways_in(table) {
-        return bfs::search(table, ways_in, &mut evaluator.context.meter);
+        return bfs::search_table(table, ways_in, &mut evaluator.context.meter);
     }
     if let Some(groups) = deferred::groups(table) {
         return deferred::search(table, &groups, &mut evaluator.context.meter);

@@ -59,6 +59,13 @@ impl<'t> Tally<'t> {
         Ok(Flow::GoOn)
     }
 
+    /// Notes all the starts at once. Returns false if they must be noted one by one.
+    pub fn note_starts(&mut self, starts: &Bits) -> bool {
+        let (Self::Reachable(cells) | Self::Distances(cells, _)) = self else { return false };
+        cells.add_all(starts);
+        true
+    }
+
     pub fn answer(self, states: u64) -> Answer {
         let value = match self {
             Self::Shortest { least, .. } => least.into(),

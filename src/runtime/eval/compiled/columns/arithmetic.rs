@@ -66,7 +66,8 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         let is_division = matches!(op.kind, Divide | Remainder);
         let is_small = |(least, most): Bounds| least >= 0 && most <= i64::from(i32::MAX);
         let (mut of_a, mut of_b) = (a.bounds, b.bounds);
-        if !bounds_of(op.kind, of_a, of_b).is_some_and(fits::<T>) || is_division && !is_small(of_a) {
+        let is_moderate = |(least, most): Bounds| least > -(1 << 30) && most < 1 << 30;
+        if !bounds_of(op.kind, of_a, of_b).is_some_and(fits::<T>) || is_division && !is_moderate(of_a) {
             (of_a, of_b) = (self.measured(a), self.measured(b));
         }
         let Some(bounds) = bounds_of(op.kind, of_a, of_b) else { return Ok(false) };
@@ -76,7 +77,12 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             return Ok(false);
         };
         let out = result.set_lanes(Tag::Int, bounds, nones, self.width);
-        let divisor = (is_division && is_small(of_a) && of_b.0 == of_b.1).then(|| Divisor::new(of_b.0)).flatten();
+        // Adding a multiple of the divisor makes each dividend one that a `Divisor` takes.
+        let laps = if is_division { -(of_a.0.min(0).div_euclid(of_b.0).max(i32::MIN.into())) } else { 0 };
+        let lift = laps.saturating_mul(of_b.0);
+        let is_lifted = is_small((0, lift)) && is_small((of_a.0.saturating_add(lift), of_a.1.saturating_add(lift)));
+        let divisor = (is_division && is_lifted && of_b.0 == of_b.1).then(|| Divisor::new(of_b.0)).flatten();
+        let [laps, lift] = [laps, lift].map(T::cut);
         match (op.kind, a, divisor) {
             (Add, ..) => kernels::combine(out, a, b, T::plus),
             (Subtract, ..) => kernels::combine(out, a, b, T::minus),
@@ -84,10 +90,12 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             (Least, ..) => kernels::combine(out, a, b, Ord::min),
             (Greatest, ..) => kernels::combine(out, a, b, Ord::max),
             (Abs, Ints::Each(a), _) => kernels::map(out, a, |a: T| a.max(T::default().minus(a))),
-            (Divide, Ints::Each(a), Some(divisor)) => kernels::map(out, a, |a: T| divisor.quotient(a)),
+            (Divide, Ints::Each(a), Some(divisor)) => {
+                kernels::map(out, a, |a: T| divisor.quotient(a.plus(lift)).minus(laps))
+            }
             (Remainder, Ints::Each(a), Some(divisor)) => {
                 let by = T::cut(of_b.0);
-                kernels::map(out, a, |a: T| a.minus(divisor.quotient(a).times(by)));
+                kernels::map(out, a, |a: T| a.plus(lift).minus(divisor.quotient(a.plus(lift)).times(by)));
             }
             (Divide | Remainder, ..) => {
                 let operation = if op.kind == Divide { Arithmetic::Divide } else { Arithmetic::Remainder };

@@ -9,6 +9,7 @@ use super::kernels::{self, Ints, Lane};
 use super::mask::Mask;
 use super::sinks::{Partial, Yield};
 use crate::base::stop::Stop;
+use crate::data::builtin::Id;
 use crate::data::value::{List, Value};
 use crate::runtime::eval::compiled::code::{Kind, Loop, Op, Reg, Role, cursor};
 use crate::runtime::eval::compiled::meaning::Meaning;
@@ -88,9 +89,14 @@ impl<T: Lane> File<T> {
     /// The column for a result, and those of two operands.
     #[inline]
     pub fn split(&mut self, a: Reg, b: Reg) -> (&mut Column<T>, &Column<T>, &Column<T>) {
+        let (result, [a, b]) = self.split_many([a, b]);
+        (result, a, b)
+    }
+
+    #[inline]
+    pub fn split_many<const N: usize>(&mut self, operands: [Reg; N]) -> (&mut Column<T>, [&Column<T>; N]) {
         let (result, others) = self.columns.split_at_mut(1);
-        let [a, b] = [a, b].map(|reg| &*others[self.numbers[reg.index()] as usize - 1]);
-        (&mut result[0], a, b)
+        (&mut result[0], operands.map(|reg| &*others[self.numbers[reg.index()] as usize - 1]))
     }
 
     pub fn result(&mut self) -> &mut Column<T> {
@@ -332,7 +338,8 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
                 Kind::Step => self.step_cells(op),
                 Kind::ValueAt => self.values_at(op)?,
                 Kind::Coordinate => self.coordinates(op)?,
-                Kind::MakeCell => self.make_cells(op)?,
+                Kind::MakeCell if op.target == 2 => self.make_cells(op)?,
+                Kind::MakeCell => self.make_cells_on_levels(operands),
                 Kind::MakeEdge => self.make_edges(op),
                 Kind::Distance => self.distances(op)?,
                 Kind::Part => self.parts(op)?,
@@ -340,9 +347,18 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
                 Kind::LookUp => self.look_ups(op)?,
                 Kind::CodeOfSymbol => self.codes_of_symbols(op),
                 Kind::Leap => self.leaps(op, operands[2]),
+                Kind::Apply if meaning == Meaning::builtin(Id::TotalInBox) => self.totals_in_boxes(operands)?,
+                Kind::Apply if meaning == Meaning::builtin(Id::AreaOfBox) => self.areas_of_boxes(op),
                 _ => self.arithmetic(op)?,
             };
-        if has_kernel { Ok(()) } else { self.by_meaning(meaning, operands, are_same) }
+        if has_kernel {
+            return Ok(());
+        }
+        // The scalar code has a quick path for most instructions, which is several times as fast as their meaning.
+        if !are_same && !matches!(op.kind, Kind::Apply | Kind::Update) {
+            self.effort.1 += 2 * self.active.count();
+        }
+        self.by_meaning(meaning, operands, are_same)
     }
 
     /// Does an operation lane by lane, or just once if its operands are the same in all.

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::block::{Block, Outcome, Setback};
-use super::column::{Column, Form, Tag};
+use super::column::{Column, Form, Tag, fits, hull};
 use super::kernels::Lane;
 use super::mask::Mask;
 use super::places::window_of;
+use crate::base::width::clamped;
 use crate::data::board::Bits;
 use crate::data::builtin::{Arithmetic, Operator};
 use crate::data::value::{Layer, List, PlaceKind, Positions, Value, copy_of};
@@ -203,11 +204,26 @@ impl<T: Lane> Block<'_, '_, '_, T> {
 
     /// The items of a stored list, by the index in each lane. Returns false for other operands.
     pub fn items(&mut self, op: &Op) -> Outcome<bool> {
+        self.file.column_mut(op.b).fill(self.width);
         let (result, list, indexes) = self.file.split(op.a, op.b);
         let Some(items) = list.same().and_then(|list| if let Value::List(list) = list { list.stored() } else { None })
         else {
             return Ok(false);
         };
+        if let Some(indexes) =
+            indexes.numbers().filter(|it| fits::<T>(it.bounds) && (*it.nones & self.active).is_empty())
+        {
+            let (mut bounds, mut are_ints) = ((i64::MAX, i64::MIN), true);
+            let out = result.set_lanes(Tag::Int, bounds, Mask::EMPTY, self.width);
+            self.active.for_each(|lane| match items.get(clamped(indexes.ints.at(lane).into() as u64)) {
+                Some(&Value::Int(int)) => (out[lane], bounds) = (T::cut(int), hull(bounds, (int, int))),
+                _ => are_ints = false,
+            });
+            if are_ints {
+                result.bounds = bounds;
+                return self.require_width(fits::<T>(bounds));
+            }
+        }
         let item_at = |lane| items.get(usize::try_from(indexes.get(lane).int()?).ok()?);
         let all_fit = result.gather(&self.active, self.width, |lane| item_at(lane).map_or(Value::None, copy_of));
         self.require_width(all_fit).map(|_| true)

@@ -9,6 +9,7 @@
 
 mod arithmetic;
 mod block;
+mod boxes;
 mod column;
 mod kernels;
 mod mask;

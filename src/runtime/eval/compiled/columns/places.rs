@@ -52,7 +52,7 @@ fn stay_on_board(board: &Board, first: i64, direction: Direction, width: usize) 
 }
 
 /// The number of cell indexes in a row, with the fence on both sides.
-fn row_length(board: &Board) -> i64 {
+pub fn row_length(board: &Board) -> i64 {
     board.range(2).end - board.range(2).start + 2
 }
 
@@ -161,19 +161,23 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         self.file.column_mut(op.a).fill(width);
         let (result, cells, _) = self.file.split(op.a, op.a);
         let (range, row_length) = (board.range(axis), row_length(board));
-        let (Some(Tag::Cell), Some(divisor), false) =
-            (cells.tag(), Divisor::new(row_length), board.shape.has_levels || axis == 0)
+        let level_size = row_length * (board.range(1).end - board.range(1).start + 2);
+        // A coordinate is a digit of the cell's index, in a number system whose bases are the sides of the frame.
+        let [unit, whole] = [[level_size, board.frame() as i64], [row_length, level_size], [1, row_length]][axis];
+        let (Some(Tag::Cell), Some(by_unit), Some(by_whole), true) =
+            (cells.tag(), Divisor::new(unit), Divisor::new(whole), board.shape.has_levels || axis > 0)
         else {
             return Ok(false);
         };
-        let (origin, row_length) = (T::cut(range.start - 1), T::cut(row_length));
+        let (origin, whole) = (T::cut(range.start - 1), T::cut(whole));
         let out = result.set_lanes(Tag::Int, (range.start, range.end), cells.nones, width);
-        if axis == 1 {
-            kernels::map(out, &cells.lanes, |cell: T| divisor.quotient(cell).plus(origin));
-        } else {
-            kernels::map(out, &cells.lanes, |cell: T| {
-                cell.minus(divisor.quotient(cell).times(row_length)).plus(origin)
-            });
+        let rest = |cell: T| cell.minus(by_whole.quotient(cell).times(whole));
+        match axis {
+            2 => kernels::map(out, &cells.lanes, |cell: T| rest(cell).plus(origin)),
+            1 if board.shape.has_levels => {
+                kernels::map(out, &cells.lanes, |it: T| by_unit.quotient(rest(it)).plus(origin))
+            }
+            _ => kernels::map(out, &cells.lanes, |cell: T| by_unit.quotient(cell).plus(origin)),
         }
         self.require_width(fits::<T>((range.start - 1, range.end)))
     }
@@ -281,6 +285,26 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         });
         result.nones |= fence_lanes(&result.lanes) & active;
         Ok(true)
+    }
+
+    pub fn make_cells_on_levels(&mut self, operands: &[Reg]) -> bool {
+        let (board, width, active) = (&self.run.evaluator.context.grid.board, self.width, self.active);
+        operands.iter().for_each(|&reg| self.file.column_mut(reg).fill(width));
+        let (result, columns) = self.file.split_many([0, 1, 2].map(|axis| operands[axis]));
+        let [Some(levels), Some(rows), Some(cols)] = columns.map(|it| it.numbers().filter(|it| fits::<T>(it.bounds)))
+        else {
+            return false;
+        };
+        let mut nones = *levels.nones | *rows.nones | *cols.nones;
+        let out = result.set_lanes(Tag::Cell, (0, board.frame() as i64), nones, width);
+        (active - nones).for_each(|lane| {
+            match board.cell([levels.ints.at(lane).into(), rows.ints.at(lane).into(), cols.ints.at(lane).into()]) {
+                Some(cell) => out[lane] = T::cut(cell.0.into()),
+                None => nones.insert(lane),
+            }
+        });
+        result.nones = nones;
+        true
     }
 
     /// `manhattan` of two cells.

@@ -206,10 +206,12 @@ impl<T: Lane> Block<'_, '_, '_, T> {
         for given in yields.iter_mut() {
             given.lanes = given.lanes & counted;
             let builder = run.frame.builders.last_mut().filter(|_| run.ops[given.sink].kind == Kind::Push);
-            if builder.is_some_and(|builder| add_window(builder, given, is_only)) {
+            let is_list = matches!(builder, Some(Builder::List(_)));
+            let is_added = builder.is_some_and(|builder| add_at_once(builder, given, is_only));
+            run.evaluator.context.meter.spend(if is_added && !is_list { 0 } else { given.lanes.count() })?;
+            if is_added {
                 given.lanes = Mask::EMPTY;
             }
-            run.evaluator.context.meter.spend(given.lanes.count())?;
             pending |= given.lanes;
         }
         let mut end = Ok(None);
@@ -225,10 +227,20 @@ impl<T: Lane> Block<'_, '_, '_, T> {
     }
 }
 
-/// Adds a window of places to a layer a word at a time. Returns false if they must be added one by one. The first value
-/// of a place counts, so values can be added only if no other yield has to come in between.
-fn add_window<T: Lane>(builder: &mut Builder, given: &Yield<T>, is_only: bool) -> bool {
+/// Adds the items of one yield to a collection all at once. Returns false if they must be added one by one. A list keeps
+/// its order, and the first value of a place counts, so those need that no other yield has to come in between.
+fn add_at_once<T: Lane>(builder: &mut Builder, given: &Yield<T>, is_only: bool) -> bool {
     let present = given.lanes - given.items.nones;
+    if let (Builder::List(items), &Form::Lanes(tag), true) = (&mut *builder, &given.items.form, is_only) {
+        let (ints, is_plain) = (&given.items.lanes, tag == Tag::Int && present == given.lanes);
+        match given.lanes.count() {
+            count if is_plain && given.lanes == Mask::below(count) => {
+                items.extend(ints[..count].iter().map(|&int| Value::Int(int.into())));
+            }
+            _ => given.lanes.for_each(|lane| items.push(given.items.get(lane))),
+        }
+        return true;
+    }
     if let (Builder::Places(places), Form::Lanes(Tag::Cell | Tag::Edge)) = (&mut *builder, &given.items.form) {
         present.for_each(|lane| places.add_place(given.items.lanes[lane].into() as u32));
         places.overhangs |= present != given.lanes;

@@ -82,8 +82,13 @@ impl<'p> Lowerer<'p> {
                     this.jump_on_comparison(*comparison, codes, when, label);
                 }
                 ExprKind::Operator(Operator::Compare(comparison), sides) => {
-                    let [a, b] = [this.reg(&sides[0]), this.reg(&sides[1])];
-                    this.jump_on_comparison(*comparison, [a, b], when, label);
+                    let [a, b] = [this.value(&sides[0]), this.value(&sides[1])];
+                    if let Comparison::Equal | Comparison::NotEqual = comparison {
+                        this.jump_if_same(&a, &b, when == (*comparison == Comparison::Equal), label);
+                    } else {
+                        let sides = [this.boxed(&a), this.boxed(&b)];
+                        this.jump_on_comparison(*comparison, sides, when, label);
+                    }
                 }
                 ExprKind::Operator(Operator::In, sides) => this.jump_on_membership(&sides[0], &sides[1], when, label),
                 ExprKind::Operator(Operator::Subset, sides) => this.jump_on_subset(&sides[0], &sides[1], when, label),
@@ -142,6 +147,26 @@ impl<'p> Lowerer<'p> {
         self.test(kind, Operator::Compare(comparison), operands, when, label);
     }
 
+    /// Jumps if `a == b` has the truth `when`. Tuples that have not been made are compared part by part.
+    fn jump_if_same(&mut self, a: &Operand, b: &Operand, when: bool, label: Label) {
+        let length = |value: &Operand| match value {
+            Operand::Tuple(parts) => Some(parts.len()),
+            Operand::Reg(reg) if let Some(Value::Tuple(parts)) = self.constant_in(*reg) => Some(parts.len()),
+            Operand::Reg(_) | Operand::List(_) => None,
+        };
+        let Some(parts) = length(a).filter(|&parts| length(b) == Some(parts)) else {
+            let sides = [self.boxed(a), self.boxed(b)];
+            return self.jump_on_comparison(Comparison::Equal, sides, when, label);
+        };
+        self.by_refutation(when, label, |this, different| {
+            for index in 0..parts {
+                let (a, b) = (this.part(a, index), this.part(b, index));
+                this.jump_if_same(&a, &b, false, different);
+            }
+            true
+        });
+    }
+
     pub(super) fn jump_if_in(&mut self, operands: [Reg; 2], when: bool, label: Label) {
         self.test(Kind::IfIn, Operator::In, operands, when, label);
     }
@@ -162,9 +187,23 @@ impl<'p> Lowerer<'p> {
 
     fn jump_on_membership(&mut self, member: &'p Expr, collection: &'p Expr, when: bool, label: Label) {
         let is_scalar = matches!(member.ty, Type::Int | Type::Cell | Type::Edge | Type::Direction);
-        let member = self.reg(member);
+        let member = self.value(member);
         let written =
             |maker: Operator| collection.operands_of(maker).filter(|_| is_scalar && collection.memo.is_none());
+        let listed = match member {
+            Operand::Tuple(_) => collection.operands_of(Operator::MakeList),
+            _ => written(Operator::MakeList),
+        };
+        if let Some(items) = listed.filter(|items| items.len() <= MAX_COMPARED_ITEMS) {
+            let items: Vec<Operand> = items.iter().map(|item| self.value(item)).collect();
+            // Unlike a set, a list may hold `none`.
+            return self.with_label(|this, past| {
+                let (inside, outside) = if when { (label, past) } else { (past, label) };
+                items.iter().for_each(|item| this.jump_if_same(&member, item, true, inside));
+                this.jump(outside);
+            });
+        }
+        let member = self.boxed(&member);
         if let Some(ends) = written(Operator::Range) {
             let (first, last) = (self.reg(&ends[0]), self.reg(&ends[1]));
             let early = |this: &mut Self, outside: Label| {
@@ -173,15 +212,6 @@ impl<'p> Lowerer<'p> {
             };
             let last = |this: &mut Self, ()| this.jump_on_comparison(Comparison::AtMost, [member, last], when, label);
             return self.jump_if_any(!when, label, early, last);
-        }
-        if let Some(items) = written(Operator::MakeList).filter(|items| items.len() <= MAX_COMPARED_ITEMS) {
-            let items = self.regs(items);
-            // Unlike a set, a list may hold `none`.
-            return self.with_label(|this, past| {
-                let (inside, outside) = if when { (label, past) } else { (past, label) };
-                items.iter().for_each(|&item| this.jump_on_comparison(Comparison::Equal, [member, item], true, inside));
-                this.jump(outside);
-            });
         }
         let collection = self.members_of(collection);
         self.jump_if_member(member, &collection, when, label);

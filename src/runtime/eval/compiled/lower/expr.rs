@@ -2,9 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::condition::MAX_COMPARED_ITEMS;
 use super::{FactKey, Lowerer};
 use crate::compile::program::{Definition, Expr, ExprKind, Logic, Reads, SlotId};
-use crate::data::builtin::{Arithmetic, Builtin, Fold, Id, Operator, SetOperation};
+use crate::compile::rewrite::is_total;
+use crate::data::builtin::{Arithmetic, Builtin, Comparison, Fold, Id, Operator, SetOperation};
 use crate::data::value::{Type, Value};
 use crate::runtime::eval::compiled::code::{Collection, Kind, Op, Operand, Reg, Role, Service, Task};
 use crate::runtime::eval::compiled::meaning::Meaning;
@@ -43,6 +45,10 @@ impl<'p> Lowerer<'p> {
         let (meaning, operands) = match &expr.kind {
             ExprKind::Const(value) => return Some(value.clone()),
             _ if expr.ty.has_places() => return None,
+            ExprKind::Local(local) => match self.bound(*local)? {
+                Operand::Reg(reg) => return self.constant_in(*reg).cloned(),
+                Operand::Tuple(_) | Operand::List(_) => return None,
+            },
             ExprKind::Operator(operator, operands) => (Meaning::Operator(*operator), operands),
             ExprKind::Builtin(builtin, arguments) => (Meaning::Builtin(builtin), arguments),
             _ => return None,
@@ -271,14 +277,43 @@ impl<'p> Lowerer<'p> {
     }
 
     fn index(&mut self, list: &'p Expr, index: &'p Expr) -> Operand {
+        // The items that are not picked need not be worked out if they cannot fail.
+        if let Some(items) = list.operands_of(Operator::MakeList).filter(|it| it.len() <= MAX_COMPARED_ITEMS)
+            && list.memo.is_none()
+            && self.invariant_depth(list).is_none()
+            && items.iter().all(|item| is_total(self.program, item))
+        {
+            let index = self.reg(index);
+            return self.select(index, items.len(), &mut |this, at| this.value(&items[at]));
+        }
         let list = self.states_up_to(list, index).map_or_else(|| self.value(list), Operand::Reg);
         let index = self.reg(index);
-        if let (Operand::List(items), Some(&Value::Int(index))) = (&list, self.constant_in(index)) {
-            let item = usize::try_from(index).ok().and_then(|index| items.get(index));
-            return item.cloned().unwrap_or(Operand::Reg(Reg::NONE));
+        match &list {
+            Operand::List(items) if items.len() <= MAX_COMPARED_ITEMS || self.constant_in(index).is_some() => {
+                self.select(index, items.len(), &mut |_, at| items[at].clone())
+            }
+            _ => {
+                let list = self.boxed(&list);
+                Operand::Reg(self.operate(Operator::Index, &[list, index]))
+            }
         }
-        let list = self.boxed(&list);
-        Operand::Reg(self.operate(Operator::Index, &[list, index]))
+    }
+
+    /// The item at an index among so many, or `none`, by a comparison for each.
+    fn select(&mut self, index: Reg, count: usize, item: &mut dyn FnMut(&mut Self, usize) -> Operand) -> Operand {
+        let mut join = self.join();
+        for at in 0..count {
+            self.with_label(|this, other| {
+                let own = this.constant(at as i64);
+                this.jump_on_comparison(Comparison::Equal, [index, own], false, other);
+                if this.is_live {
+                    let value = item(this, at);
+                    this.arrive(&mut join, value);
+                }
+            });
+        }
+        self.arrive(&mut join, Operand::Reg(Reg::NONE));
+        self.merge(join)
     }
 
     /// Brings the ways to write a step, and a multiple of a direction, to the one form that has an instruction.

@@ -32,6 +32,7 @@ impl Lowerer<'_> {
                 before.target = jump.target;
             }
         }
+        count_leading_parts(&mut code);
         (code.id, code.resume) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), marks[0] as usize);
         let mut is_pinned = self.is_constant;
         let settings = code.settings.iter().map(|(_, reg)| reg);
@@ -152,6 +153,20 @@ fn join_merges(code: &mut Code, uses: &[u32], jumps_to: &[usize], is_kept: &mut 
     }
 }
 
+/// Tells each `Next` how many `Part`s its loop starts with, if nothing else reads its member.
+fn count_leading_parts(code: &mut Code) {
+    let mut uses = vec![0; code.initial.len()];
+    for (op, detail) in code.ops.iter().zip(&code.details) {
+        liveness::for_each_read(op, detail, |reg| uses[reg.index()] += 1);
+    }
+    for at in 0..code.ops.len() {
+        let Op { kind: Kind::Next, to: member, a: list, target, .. } = code.ops[at] else { continue };
+        let is_part = |op: &&Op| op.kind == Kind::Part && op.a == member && op.to != list;
+        let parts = code.ops[target as usize..].iter().take_while(is_part).count();
+        code.ops[at].slot = if parts == uses[member.index()] { parts.try_into().unwrap_or(0) } else { 0 };
+    }
+}
+
 /// Points each jump past the jumps that it lands on.
 fn thread_jumps(code: &mut Code) {
     for at in (0..code.ops.len()).rev() {
@@ -193,6 +208,8 @@ fn list_temporaries(code: &mut Code, mut is_listed: Vec<bool>) {
                     | ValueAt
                     | Coordinate
                     | MakeCell
+                    | MakeOffset
+                    | AddOffsets
                     | MakeEdge
                     | Distance
                     | Count

@@ -139,15 +139,18 @@ impl<'p> Lowerer<'p> {
             });
             return true;
         }
-        if inside || !self.reads_changing_layer(other) {
+        let is_fused = matches!(set.kind, ExprKind::Operator(..)) && self.is_fusable(set);
+        if inside || !is_fused && !self.reads_changing_layer(other) {
             return false;
         }
-        let (set, other) = (self.reg(set), self.members_of(other));
-        if let Some(absent) = absent {
+        // A fused difference or intersection is never `none`, and has no place off the board.
+        let members = if is_fused { self.source(set, label) } else { Source::Whole(self.reg(set)) };
+        let other = self.members_of(other);
+        if let (Some(absent), &Source::Whole(set)) = (absent, &members) {
             let is_whole = self.operate(Operator::Subset, &[set, set]);
             self.jump_if_true(is_whole, false, absent);
         }
-        self.each(&Source::Whole(set), Purpose { sink: None, size: 1 }, &mut |this, member, _| {
+        self.each(&members, Purpose { sink: None, size: 1 }, &mut |this, member, _| {
             let member = this.boxed(&member);
             this.jump_if_member(member, &other, false, label);
         });
@@ -155,7 +158,12 @@ impl<'p> Lowerer<'p> {
     }
 
     /// Lowers a test that is true unless `refute` jumps to its label. Returns what that does.
-    fn by_refutation(&mut self, when: bool, label: Label, refute: impl FnOnce(&mut Self, Label) -> bool) -> bool {
+    pub(super) fn by_refutation(
+        &mut self,
+        when: bool,
+        label: Label,
+        refute: impl FnOnce(&mut Self, Label) -> bool,
+    ) -> bool {
         self.with_label(|this, past| {
             let is_lowered = refute(this, if when { past } else { label });
             if is_lowered && when {
@@ -181,7 +189,11 @@ impl<'p> Lowerer<'p> {
         };
         let (a, b) = (&sides[0], &sides[1]);
         self.by_refutation(when, label, |this, no| match operation {
-            _ if this.is_fusable(set) => false,
+            _ if this.is_fusable(set) => {
+                let members = this.source(set, no);
+                this.each(&members, Purpose { sink: None, size: 1 }, &mut |this, _, _| this.jump(no));
+                true
+            }
             SetOperation::Union => false,
             SetOperation::Difference => this.jump_if_any_member([a, b], false, no, None),
             SetOperation::Intersection => {

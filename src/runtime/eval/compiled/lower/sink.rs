@@ -3,8 +3,8 @@
 use super::expr::is_never_none;
 use super::source::{Purpose, Source};
 use super::{Label, Lowerer};
-use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Pattern};
-use crate::data::builtin::{Fold, Id};
+use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, LocalId, Pattern};
+use crate::data::builtin::{Fold, Id, Operator};
 use crate::data::value::Value;
 use crate::runtime::eval::compiled::code::{Collection, Kind, Op, Operand, Reg, Role};
 use crate::runtime::eval::compiled::meaning::Meaning;
@@ -35,9 +35,28 @@ pub(super) struct Rest<'p> {
 impl Rest<'_> {
     pub fn purpose(&self) -> Purpose {
         let mut size = 0;
-        let parts = self.clauses.iter().map(|(Clause::For(_, part) | Clause::If(part) | Clause::Let(_, part))| part);
-        parts.chain([self.item]).for_each(|part| size += size_of(part));
+        self.exprs().for_each(|part| size += size_of(part));
         Purpose { sink: Some(self.sink.reg), size }
+    }
+
+    fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let parts = self.clauses.iter().map(|(Clause::For(_, part) | Clause::If(part) | Clause::Let(_, part))| part);
+        parts.chain([self.item])
+    }
+
+    /// Whether each part of a name is read, if nothing but its parts is.
+    fn parts_read_of(&self, name: LocalId) -> Option<Vec<bool>> {
+        let (mut parts, mut whole_uses) = (Vec::new(), 0);
+        let mut note = |expr: &Expr| match &expr.kind {
+            &ExprKind::Local(local) => whole_uses += i32::from(local == name),
+            &ExprKind::Operator(Operator::Item(index), ref of) if of[0].kind == ExprKind::Local(name) => {
+                parts.resize(parts.len().max(index + 1), false);
+                (parts[index], whole_uses) = (true, whole_uses - 1);
+            }
+            _ => {}
+        };
+        self.exprs().for_each(|expr| expr.for_each_part(&mut note));
+        (whole_uses == 0 && !parts.is_empty()).then_some(parts)
     }
 }
 
@@ -150,7 +169,14 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn for_members(&mut self, names: &Pattern, source: &Source, rest: Rest<'p>) {
-        self.each(source, rest.purpose(), &mut |this, member, next| {
+        let parts = if let Pattern::Name(name) = names { rest.parts_read_of(*name) } else { None };
+        self.each(source, rest.purpose(), &mut |this, mut member, next| {
+            // Parts that are taken at once can be read from the list without a copy of the member.
+            if let Some(parts) = &parts {
+                let part =
+                    |(index, &is_read)| if is_read { this.part(&member, index) } else { Operand::Reg(Reg::NONE) };
+                member = Operand::Tuple(parts.iter().enumerate().map(part).collect());
+            }
             this.bind(names, member);
             this.clauses(rest, next);
         });

@@ -40,7 +40,7 @@ impl Floods {
         let unbarred = first_moves.filter(|(start, stride)| !reversible.is_barred(board, *start, stride));
         Ok(Self {
             landings: unbarred.map(|(start, stride)| board.step_or_fence(start, stride).0).collect(),
-            shifts: Shifts::new(board, &reversible),
+            shifts: Shifts::new(board, &reversible.strides, &reversible.barriers),
             toggled: open.combine(&open_after, |a, b| a ^ b),
             open,
             starts: start.bits().into_owned(),

@@ -1,4 +1,4 @@
-//! Finds each `repeat` over a layer whose step is *local*, so that it can be taken only where something has changed.
+//! A `repeat` over a layer whose step is *local* takes that step only where something has changed.
 //!
 //! A step is local if whether a cell is in the next layer depends on the last one only at fixed offsets from that cell.
 //! Then a cell for which none of those has changed in the last step gets the same outcome as it did then, and meets no
@@ -6,8 +6,8 @@
 
 use hashbrown::HashMap;
 
-use super::total::is_total;
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, Frontier, LocalId, Pattern, Program, Repeat};
+use crate::compile::rewrite::is_total;
 use crate::data::builtin::{Arithmetic, Builtin, Id, Operator, SetOperation};
 use crate::data::value::Type;
 
@@ -17,24 +17,7 @@ const MAX_VISITS: usize = 2000;
 /// See [`Frontier::paths`].
 type Path = Vec<Expr>;
 
-pub(super) fn find(program: &mut Program) {
-    let has_repeats = program.roots().any(|root| root.any(|part| matches!(part.kind, ExprKind::Repeat(_))));
-    if !has_repeats || program.shape.is_endless {
-        return;
-    }
-    let (summaries, mut locals) = (program.clone(), program.locals);
-    program.for_each_root(&mut |root| {
-        root.transform(&mut |expr| {
-            if let ExprKind::Repeat(repeat) = &mut expr.kind {
-                repeat.frontier = frontier_of(&summaries, repeat, LocalId(locals));
-                locals += u32::from(repeat.frontier.is_some());
-            }
-        });
-    });
-    program.locals = locals;
-}
-
-fn frontier_of(program: &Program, repeat: &Repeat, cells: LocalId) -> Option<Frontier> {
+pub(super) fn frontier_of(program: &Program, repeat: &Repeat, cells: LocalId) -> Option<Frontier> {
     let (&Pattern::Name(layer), true) = (&repeat.names, repeat.next.ty == Type::CELLS) else { return None };
     let reads = program.reads(&repeat.next);
     if repeat.driver.iter().any(|(names, _)| reads.locals.iter().any(|&local| names.binds(local))) {

@@ -44,8 +44,8 @@ mod solve;
 mod tools;
 
 pub use api::{Game, Limits, Move, Progress, Route, Run, Test, format};
-pub use base::diagnostic::Report;
 pub use base::diagnostic::place::{Label, Place};
+pub use base::diagnostic::{Report, SlowLine};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;

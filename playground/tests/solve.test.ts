@@ -103,3 +103,12 @@ pageTest("a wall is painted between two cells, and a faulty input says why it ca
   await shows(page.locator("#reports"), /input-ended/);
   assert.ok(await page.getByRole("grid").isHidden());
 });
+
+pageTest("a slow run lists the lines that took the time, and counts their runs on request", async (page) => {
+  await page.goto(link("input { n: int }\nquery sum(\n  gcd(k, 1 + k / 3)\n  for k in 1..n) > 0", "9000000"));
+  await answers(page, "true");
+  await shows(page.locator(".slow-lines"), /3: gcd\(k, 1/);
+  await button(page, "Count how often each runs").click();
+  await shows(page.locator(".slow-lines"), /9,000,000/);
+  await answers(page, "true");
+});

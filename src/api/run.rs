@@ -35,12 +35,13 @@ pub struct Run<'p> {
     limits: Limits,
     options: Options,
     query: Option<String>,
+    counts_runs: bool,
 }
 
 impl<'p> Run<'p> {
     pub(super) fn new(puzzle: &'p Puzzle, input: Source) -> Self {
         let options = Options { threads: Some(1), is_typed: true, ..Options::default() };
-        Self { puzzle, input, limits: Limits::new(), options, query: None }
+        Self { puzzle, input, limits: Limits::new(), options, query: None, counts_runs: false }
     }
 
     /// Says when to stop. There are no limits by default.
@@ -77,6 +78,11 @@ impl<'p> Run<'p> {
         self
     }
 
+    /// Has [`Self::solve`] count how often each of the [slow lines](Solution::slow_lines) runs, which takes a little longer.
+    pub fn count_runs(self, counts_runs: bool) -> Self {
+        Self { counts_runs, ..self }
+    }
+
     /// Answers the queries.
     pub fn solve(&self) -> Solution {
         self.solve_each(|_| {})
@@ -94,10 +100,13 @@ impl<'p> Run<'p> {
         let Self { puzzle, input, limits, .. } = self;
         let sources = puzzle.sources(Some(input));
         let mut collector = Collector { solution: Solution::default(), sources, on_answer: &mut take };
-        let result = puzzle.query_named(self.query.as_deref()).map_err(stop::Stop::from).and_then(|query| {
-            solve(&puzzle.program, input, Options { query, ..self.options }, &limits.watch(), &mut collector)
-        });
-        collector.finish(result)
+        let mut watch = limits.watch();
+        watch.run_counts = self.counts_runs.then(Default::default);
+        let result = puzzle
+            .query_named(self.query.as_deref())
+            .map_err(stop::Stop::from)
+            .and_then(|query| solve(&puzzle.program, input, Options { query, ..self.options }, &watch, &mut collector));
+        Solution { slow_lines: watch.profile().slow_lines(sources), ..collector.finish(result) }
     }
 
     /// The names of the cases, such as `case 2 (The Bridge)`, up to the first that cannot be read. Nothing is solved.

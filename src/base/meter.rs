@@ -1,6 +1,8 @@
 //! Counts work, so that whoever runs the core can stop it without the core reading a clock.
 
-use crate::base::diagnostic::Span;
+use std::sync::Arc;
+
+use crate::base::diagnostic::{RunCounts, Span};
 use crate::base::plan::Plan;
 use crate::base::stop::Interrupt;
 use crate::base::stop::Result;
@@ -17,6 +19,11 @@ pub(crate) trait Monitor: Sync {
 
     /// Is told, just before a poll, where in the file the work has come to.
     fn sample(&self, _place: Span) {}
+
+    /// Where to note how often each instruction runs, if that is wanted.
+    fn run_counts(&self) -> Option<Arc<RunCounts>> {
+        None
+    }
 
     /// Whether work that may turn out not to be needed should make room.
     fn is_short_of_memory(&self) -> bool {

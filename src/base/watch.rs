@@ -1,11 +1,11 @@
 //! Holds a run to its limits on time and memory. This is the only part of the core that reads a clock.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use web_time::Instant;
 
-use crate::base::diagnostic::{Code, Diagnostic, Profile, Span, byte_size};
+use crate::base::diagnostic::{Code, Diagnostic, Profile, RunCounts, Span, byte_size};
 use crate::base::meter::{Effort, Monitor};
 use crate::base::pool::locked;
 use crate::base::stop::{Interrupt, Result, Stop};
@@ -60,6 +60,7 @@ pub(crate) struct Watch<H> {
     memory_limit: Option<u64>,
     time_limit: Option<Duration>,
     pub case_time_limit: Option<Duration>,
+    pub run_counts: Option<Arc<RunCounts>>,
     checks: Mutex<Checks>,
 }
 
@@ -95,7 +96,7 @@ impl Checks {
 impl<H: Host> Watch<H> {
     pub fn start(host: H, memory_limit: Option<u64>, time_limit: Option<Duration>) -> Self {
         let checks = Mutex::new(Checks::new(PROGRESS_INTERVAL));
-        Self { host, memory_limit, time_limit, case_time_limit: None, checks }
+        Self { host, memory_limit, time_limit, case_time_limit: None, run_counts: None, checks }
     }
 
     /// Counts the time from now, and tells no progress from here on.
@@ -104,7 +105,11 @@ impl<H: Host> Watch<H> {
     }
 
     pub fn profile(&self) -> Profile {
-        locked(&self.checks).profile.clone()
+        let profile = locked(&self.checks).profile.clone();
+        match &self.run_counts {
+            Some(counts) => profile.with_runs(counts),
+            None => profile,
+        }
     }
 
     fn check_whole_time(&self, checks: &Checks, elapsed: Duration) -> Result<()> {
@@ -143,6 +148,10 @@ impl<H: Host> Monitor for Watch<H> {
             checks.reached = self.check(&mut checks, elapsed).err();
         }
         checks.reached.clone().map_or(Ok(()), Err)
+    }
+
+    fn run_counts(&self) -> Option<Arc<RunCounts>> {
+        self.run_counts.clone()
     }
 
     fn sample(&self, place: Span) {

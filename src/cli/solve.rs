@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     /// How to print the answers
     #[arg(long, value_enum, default_value_t)]
     format: OutputFormat,
-    /// Say on standard error which lines took the time, and how each search was answered
+    /// Say on standard error which lines took the time and how often they ran, and how each search was answered
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
@@ -47,6 +47,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     let options = Options { format: *format, query, case: *case, limits_each_case, ..run.options() };
     let (mut watch, sources) = (Watch::new(console, run.limits, arguments.stats), puzzle.sources(Some(&input)));
     watch.case_time_limit = arguments.case_time_limit;
+    watch.run_counts = arguments.stats.then(Default::default);
     let mut printer = Printer { console, sources, failure: None };
     let result = solve(&puzzle.program, &input, options, &watch, &mut printer);
     if let Some(stats) = &watch.host.stats {

@@ -108,6 +108,8 @@ pub struct Solution {
     pub warnings: Vec<Report>,
     /// What ended the run early, if anything did.
     pub error: Option<Report>,
+    /// The lines that took the most time in [`Run::solve`](crate::Run::solve), with the slowest first.
+    pub slow_lines: Vec<crate::SlowLine>,
 }
 
 impl Puzzle {
@@ -164,10 +166,8 @@ pub(crate) fn solve(
         let program = if options.engine == Engine::Reference {
             Cow::Borrowed(written)
         } else {
-            Cow::Owned(rewrite_for_answers(
-                written,
-                if options.engine == Engine::Auto { options.plans } else { PlanSet::NONE },
-            ))
+            let plans = if options.engine == Engine::Auto { options.plans } else { PlanSet::NONE };
+            Cow::Owned(Program { run_counts: monitor.run_counts(), ..rewrite_for_answers(written, plans) })
         };
         let planner = Planner::new(&program);
         let searcher: &dyn Searcher = if options.engine == Engine::Reference { &Reference } else { &planner };

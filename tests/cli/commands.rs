@@ -65,7 +65,17 @@ fn stats_and_a_time_limit_name_the_line_that_took_the_time() {
     let puzzle =
         "let dear(n) = count(k for k in 1..1000000 if gcd(k, n) == 1)\nquery sum(dear(n) for n in 1..1000000000)";
     solve(puzzle, "", &["--stats", "--time-limit", "0.3"])
-        .reports(5, &["time by line:", "ms line 1: let dear", "went to line 1 ("]);
+        .reports(5, &["time by line:", "runs line 1: let dear", "went to line 1 ("]);
+}
+
+#[test]
+fn stats_count_how_often_a_line_runs() {
+    let in_columns = "query sum(\n  gcd(k, 1 + k / 3)\n  for k in 1..3000000)";
+    let one_by_one = "query last(repeat n = 1 for k in 1..3000000 then\n  gcd(n + k, 360360))";
+    for (puzzle, jobs) in [(in_columns, "1"), (in_columns, "2"), (one_by_one, "1")] {
+        let stats = solve(puzzle, "", &["--stats", "--jobs", jobs]).err;
+        assert!(stats.contains("3,000,000 runs  line 2: gcd("), "{stats}");
+    }
 }
 
 #[test]

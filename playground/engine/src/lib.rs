@@ -27,6 +27,7 @@ extern "C" {
 enum Request {
     Language { message: String },
     Solve(Subject),
+    SolveCounting(Subject),
     Show(Subject),
     Explain(Subject),
     Cases(Subject),
@@ -79,12 +80,8 @@ impl Engine {
     fn value(&mut self, request: Request, input: Vec<u8>) -> Result<Value, Failure> {
         Ok(match request {
             Request::Language { message } => json!(self.server.handle(&message)),
-            Request::Solve(subject) => {
-                let (puzzle, limits) = (subject.compile()?, subject.limits());
-                let solution = puzzle.on("input", input).limits(limits).solve_each(|it| answered(&it.text));
-                let reports = [puzzle.warnings(), &solution.warnings, solution.error.as_slice()].concat();
-                json!({ "reports": replies::reports(&reports) })
-            }
+            Request::Solve(subject) => subject.solve(input, false)?,
+            Request::SolveCounting(subject) => subject.solve(input, true)?,
             Request::Show(subject) => json!(subject.work(input, |run| run.show())?.html()),
             Request::Explain(subject) => {
                 match (input.trim_ascii().is_empty(), subject.work(input, |run| run.explain())) {
@@ -130,6 +127,14 @@ impl Subject {
 
     fn limits(&self) -> Limits {
         Limits::new().memory(self.memory).on_progress(|so_far| progressed(so_far.memory as f64))
+    }
+
+    fn solve(&self, input: Vec<u8>, counts_runs: bool) -> Result<Value, Failure> {
+        let puzzle = self.compile()?;
+        let run = puzzle.on("input", input).limits(self.limits()).count_runs(counts_runs);
+        let solution = run.solve_each(|it| answered(&it.text));
+        let reports = [puzzle.warnings(), &solution.warnings, solution.error.as_slice()].concat();
+        Ok(json!({ "reports": replies::reports(&reports), "slowLines": replies::slow_lines(&solution.slow_lines) }))
     }
 
     fn work<T>(&self, input: Vec<u8>, work: impl FnOnce(gridwright::Run) -> Result<T, Report>) -> Result<T, Failure> {

@@ -1,6 +1,6 @@
 //! The library's data as JSON.
 
-use gridwright::{Canvas, Game, Label, Outlook, Place, Report, Swatch, Test};
+use gridwright::{Canvas, Game, Label, Outlook, Place, Report, SlowLine, Swatch, Test};
 use serde_json::{Value, json};
 
 pub struct Failure(pub Vec<Report>);
@@ -27,6 +27,13 @@ pub fn reports(reports: &[Report]) -> Value {
 
 fn place(Place { file, start, end, .. }: &Place) -> Value {
     json!({ "file": file, "start": start, "end": end })
+}
+
+pub fn slow_lines(lines: &[SlowLine]) -> Value {
+    let line = |SlowLine { number, text, time, share, runs, .. }: &SlowLine| {
+        json!({ "number": number, "text": text, "milliseconds": time.as_secs_f64() * 1000.0, "share": share, "runs": runs })
+    };
+    lines.iter().map(line).collect()
 }
 
 pub fn test(test: Test) -> Value {

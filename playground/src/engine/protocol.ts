@@ -35,6 +35,20 @@ export interface Report {
   labels: Label[];
 }
 
+export interface Solution {
+  reports: Report[];
+  slowLines: SlowLine[];
+}
+
+export interface SlowLine {
+  number: number;
+  text: string;
+  milliseconds: number;
+  /** From 0 to 1. */
+  share: number;
+  runs: number | null;
+}
+
 export interface Test {
   name: string;
   input: string | null;
@@ -78,7 +92,9 @@ export interface View {
 /** Each request's parameters, and its value. */
 export interface Requests {
   language: [{ message: string }, string | null];
-  solve: [Subject, { reports: Report[] }];
+  solve: [Subject, Solution];
+  /** Also counts how often each slow line runs. */
+  solveCounting: [Subject, Solution];
   show: [Subject, string];
   explain: [Subject, string];
   cases: [Subject, string[]];

@@ -7,6 +7,7 @@ import { button, el, fill } from "../ui/dom";
 import { picture } from "../ui/picture";
 import { reportCards } from "../ui/reports";
 import type { Job } from "../ui/runner";
+import { slowLinesTable } from "../ui/slow-lines";
 import type { Frame, Panel } from "./panel";
 
 /** Laying out more than this would hold up the page. */
@@ -18,17 +19,25 @@ export class SolvePanel implements Panel {
   private readonly answers = el("pre", { class: "answers", tabindex: "0", role: "log", "aria-label": "Answers" });
   private readonly rest = el("p");
   private readonly drawing = el("div");
-  readonly element = el("div", { class: "solve" }, el("h2", {}, "Answers"), this.answers, this.rest, this.drawing);
+  private readonly slowLines = el("div", { class: "slow-lines" });
+  readonly element = el("div", { class: "solve" }, el("h2", {}, "Answers"), this.answers, this.rest, this.slowLines, this.drawing);
+  /** Whether the next run is to count how often each line runs. */
+  private isCountDue = false;
 
   constructor(private readonly frame: Frame) {}
 
   async run(job: Job, subject: Subject): Promise<void> {
+    const request = this.isCountDue ? "solveCounting" : "solve";
+    this.isCountDue = false;
     let output = "";
+    fill(this.slowLines);
     for (const part of [this.answers, this.drawing]) part.classList.add("stale");
     try {
-      const { reports } = await job.ask("solve", subject, (lines) => this.showAnswers((output += lines)));
+      const { reports, slowLines } = await job.ask(request, subject, (lines) => this.showAnswers((output += lines)));
       this.frame.report(reports);
       this.showAnswers(output);
+      const counter = request === "solve" && button("Count how often each runs", () => this.countRuns());
+      fill(this.slowLines, ...slowLinesTable(slowLines, counter));
       const hasFailed = reports.some((report) => report.isError);
       if (hasFailed && !output) fill(this.drawing);
       else await this.draw(job, subject, hasFailed);
@@ -39,6 +48,11 @@ export class SolvePanel implements Panel {
       }
       throw error;
     }
+  }
+
+  private countRuns(): void {
+    this.isCountDue = true;
+    this.frame.refresh();
   }
 
   /** A picture that cannot be drawn is only a warning, and not even that where solving has reported the cause. */

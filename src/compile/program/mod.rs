@@ -24,7 +24,7 @@ pub(crate) use rules::{Action, ActionKind, Influence, MoveLine, Rule, RuleSet, S
 pub(crate) use search::{RouteDemand, Search, SearchKind, Threshold};
 pub(crate) use sequence::{Demand, Frontier, Repeat, RepeatPlan, Wanted};
 
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{RunCounts, Span};
 use crate::base::tuning::Tuning;
 use crate::data::board::Shape;
 use crate::data::value::Type;
@@ -51,6 +51,8 @@ pub(crate) struct Program {
     /// On a grid of numbers: a place where rows from `draw` are taken apart by character on their way to a board.
     pub cut_numbers: Option<Span>,
     pub tuning: Tuning,
+    /// Where the compiled code notes how often each instruction runs, if that is wanted.
+    pub run_counts: Option<std::sync::Arc<RunCounts>>,
 }
 
 /// A value that has one meaning throughout a case, unless `with` changes it.

@@ -3,10 +3,12 @@
 use hashbrown::HashMap;
 
 use super::code::{Code, Collection, Kind, Op, Role};
+use super::counter::Counter;
 use super::loops::Pace;
 use super::table::{Calls, Tables};
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
+use crate::compile::program::Program;
 use crate::data::builtin::Total;
 use crate::data::value::{LayerBuilder, PlacesBuilder, Value, set};
 use crate::runtime::eval::{Evaluator, Scope};
@@ -21,6 +23,7 @@ pub(super) struct Frame {
     pub calls: Calls,
     /// By loop.
     pub paces: Vec<Pace>,
+    pub counter: Option<Box<Counter>>,
     /// The serial number of the environment that the fetched values belong to, if they may be used again.
     env: Option<usize>,
     /// The next idle frame of the same code.
@@ -38,9 +41,10 @@ pub(super) enum Builder {
 pub(super) struct Frames(HashMap<usize, Option<Box<Frame>>>);
 
 impl Frame {
-    pub fn new(code: &Code, regs: Vec<Value>) -> Self {
+    pub fn new(program: &Program, code: &Code, regs: Vec<Value>) -> Self {
         let (calls, paces) = (Calls::new(code), vec![Pace::default(); code.loops]);
-        Self { regs, builders: Vec::new(), calls, paces, env: None, next: None }
+        let counter = program.run_counts.clone().map(|totals| Box::new(Counter::new(code, totals)));
+        Self { regs, builders: Vec::new(), calls, paces, counter, env: None, next: None }
     }
 
     /// Forgets the collections and the calls that were under way at the end of a run.
@@ -107,7 +111,7 @@ impl Evaluator<'_> {
             *first = frame.next.take();
             Some(frame)
         });
-        let mut frame = idle.unwrap_or_else(|| Box::new(Frame::new(code, code.initial.clone())));
+        let mut frame = idle.unwrap_or_else(|| Box::new(Frame::new(self.program, code, code.initial.clone())));
         // The layers of an outer search are not a part of the environment, and change from one run to the next.
         let env = scope.overlay.is_empty().then(|| scope.env.serial());
         if env.is_none() || frame.env != env {

@@ -7,6 +7,7 @@
 
 mod code;
 mod columns;
+mod counter;
 mod frame;
 mod loops;
 mod lower;

@@ -42,9 +42,17 @@ pub(super) fn copy_register(regs: &mut [Value], to: Reg, from: Reg) {
 }
 
 /// Runs instructions from `at` on, and gives the first that has no quick path.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surroundings) -> usize {
-    let Frame { regs, builders, calls, .. } = frame;
+    match frame.counter {
+        Some(_) => run_counting::<true>(ops, start, frame, around),
+        None => run_counting::<false>(ops, start, frame, around),
+    }
+}
+
+#[inline(never)]
+fn run_counting<const COUNTS: bool>(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surroundings) -> usize {
+    let Frame { regs, builders, calls, counter, .. } = frame;
     let (regs, grid) = (&mut regs[..], around.grid);
     // An iterator needs no arithmetic to find the next instruction, as an index would.
     let mut rest = ops[start..].iter();
@@ -135,6 +143,9 @@ pub(super) fn run(ops: &[Op], start: usize, frame: &mut Frame, around: &mut Surr
                     copy_of(&reg!($reg))
                 }
             };
+        }
+        if COUNTS && let Some(counter) = counter {
+            counter.runs[at!()] += 1;
         }
         match op.kind {
             Kind::Move => {

@@ -104,7 +104,8 @@ impl Run<'_, '_> {
             let mut helper =
                 Evaluator::new(program, Context { grid, case: *case, meter: meter.branch(hand) }, *searcher);
             helper.locals.clone_from(locals);
-            let (scope, frame) = (&Scope { env, overlay, situation: None }, &mut Frame::new(code, regs.clone()));
+            let (scope, frame) =
+                (&Scope { env, overlay, situation: None }, &mut Frame::new(program, code, regs.clone()));
             let batch = if sink_op.kind == Kind::Fold { 1 } else { ITEMS_PER_FIND };
             let outlet = Some(Outlet { items: Vec::new(), batch, pass_on: &|items| hand.found(items) });
             let mut run = Run { evaluator: &mut helper, scope, code, ops: &ops, frame, outlet, work: None };

@@ -133,12 +133,15 @@ pub struct Block<'b, 'r, 'a, T> {
     pub has_looked_ahead: bool,
     /// The numbers of instructions that were run, and of single lanes for which one was run by its meaning.
     pub effort: (usize, usize),
+    /// The number of lanes that have come to each instruction, if the frame counts those. Otherwise it is empty.
+    pub runs: Vec<u64>,
 }
 
 impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
     pub fn new(run: &'b mut Run<'r, 'a>, file: &'b mut File<T>, end: usize, info: &'b Loop) -> Self {
         file.numbers.resize(file.numbers.len().max(run.frame.regs.len()), 0);
         let (members, active) = (Mask::EMPTY, Mask::EMPTY);
+        let runs = vec![0; if run.frame.counter.is_some() { end } else { 0 }];
         Self {
             run,
             file,
@@ -152,6 +155,7 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
             partial: None,
             has_looked_ahead: false,
             effort: (0, 0),
+            runs,
         }
     }
 
@@ -163,6 +167,7 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
         if self.is_cut_short && (self.partial.take().is_some() || self.has_looked_ahead) {
             let limit = self.limit;
             self.file.clear();
+            self.runs.fill(0);
             self.load_members(rest, lanes)?;
             self.cut(limit);
             self.run_body()?;
@@ -184,6 +189,9 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
                 self.file.waiting.last().map_or(self.end, |(place, _)| *place)
             } else {
                 self.effort.0 += 1;
+                if let Some(runs) = self.runs.get_mut(at) {
+                    *runs += self.active.count() as u64;
+                }
                 self.run.evaluator.context.meter.spend(4 + self.width / 128)?;
                 self.step(at)?
             };

@@ -186,6 +186,10 @@ impl<T: Lane> Block<'_, '_, '_, T> {
             }
             self.run.give(sink, Value::Int(total), Value::None).map_err(|stop| self.run.placed(sink, stop))?;
         }
+        // A block that is cut at its first lane has done nothing, and the scalar code counts that member.
+        if let Some(counter) = self.run.frame.counter.as_mut().filter(|_| self.limit > 0) {
+            counter.runs.iter_mut().zip(&self.runs).for_each(|(total, runs)| *total += runs);
+        }
         let (counted, (instructions, single_lanes)) = (self.members & Mask::below(self.limit), self.effort);
         let progress = match self.give_yields(counted)? {
             Some(sink) => Progress::Settled(self.run.ops[sink].target as usize),

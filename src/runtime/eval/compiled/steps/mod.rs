@@ -62,7 +62,7 @@ impl Loaded {
                 code
             }
         };
-        let mut frame = Frame::new(&code, code.initial.clone());
+        let mut frame = Frame::new(program, &code, code.initial.clone());
         for &(local, reg) in &code.inputs {
             frame.regs[reg.index()] = evaluator.local(local).clone();
         }

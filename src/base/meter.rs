@@ -119,9 +119,11 @@ impl<'a> Meter<'a> {
 
     #[cold]
     fn poll(&mut self, units: usize) -> Result<()> {
-        self.spent_before_poll = self.spent().saturating_add(units as u64);
+        // With a fixed interval, the samples of a loop could all fall on the same one of its lines.
+        let spent = self.spent().saturating_add(units as u64);
+        let early = (spent.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 54).min(spent);
+        (self.spent_before_poll, self.until_poll) = (spent - early, POLL_INTERVAL - early as usize);
         self.place.inspect(|&place| self.monitor.sample(place));
-        self.until_poll = POLL_INTERVAL;
         self.monitor.poll()?;
         if self.spent() > self.budget_ends { Err(Interrupt::BudgetSpent.into()) } else { Ok(()) }
     }

@@ -30,7 +30,7 @@ fn each_refusal_points_at_its_rule_and_its_cell() {
             "a step into `ledge` at cell(0, 2) depends on its direction",
         ),
         ("leave ledge -> block".to_owned(), REACH, "a step out of `ledge` at cell(0, 2)"),
-        ("move 2 * south".to_owned(), REACH, "there is a move offset(2, 0) and none offset(-2, 0)"),
+        ("move 2 * south; key -> cost = 2".to_owned(), REACH, "there is a move offset(2, 0) and none offset(-2, 0)"),
         ("ledge -> slide".to_owned(), REACH, "a step slides"),
         ("ledge -> jump to key".to_owned(), REACH, "a step jumps"),
         ("ledge -> put wall; wall -> block".to_owned(), REACH, "`ledge` at cell(0, 2) is not the same the second time"),
@@ -148,4 +148,24 @@ fn a_long_search_is_said_to_become_an_informed_one() {
     let level =
         "###########\n#@   #   .#\n# $   $ $ #\n#  #   # .#\n#.  $   . #\n# #  $  # #\n#  $  .  .#\n###########";
     run(crate::SOKOBAN, level, &["explain", "p.puzzle", "case.in"]).shows(&["informed search"]);
+}
+
+#[test]
+fn a_loop_says_what_it_asks_for_and_how_it_runs() {
+    let puzzle = "input { n: int; grid n by n blank }
+        rules { move orthogonal }
+        let ways(c) = if c.row == 0 then 1 else ways(c + north) + 1
+        query count(c for c in cells if c.row == c.col)
+        query sum(ways(c) for c in cells)
+        query max(max(distances from c) for c in cells)";
+    let output = run(puzzle, "500", &["explain", "p.puzzle", "-"]);
+    let parts = [
+        "a formula for each of 250,000 cells of `cells` plan: as columns",
+        "a formula for each of 250,000 cells of `cells` plan: one member at a time",
+        "a search for each of 250,000 cells of `cells`",
+        "the recurrence `ways`",
+        "was not solved in this moment",
+    ];
+    let words = output.out.split_whitespace().collect::<Vec<_>>().join(" ");
+    parts.iter().for_each(|part| assert!(words.contains(part), "{part}\n{}", output.out));
 }

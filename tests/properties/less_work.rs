@@ -7,7 +7,7 @@ use super::{agree, boards, compile, run, seeds, vary};
 use crate::base::plan::{Plan, PlanSet};
 use crate::compile::program::{Expr, ExprKind, Logic, Program, RepeatPlan};
 use crate::compile::rewrite::rewrite_for_answers;
-use crate::data::builtin::Id;
+use crate::data::builtin::{Id, Operator, SetOperation};
 use crate::solve::Engine;
 
 fn heights(rng: &mut Rng) -> String {
@@ -74,6 +74,16 @@ fn folds_over_rectangles_agree() {
     );
     let template = format!("{LAYERS}\nquery [{fold} for a in cells for b in cells]");
     check_rewrite(500, &template, tabulates(Plan::RunningFold));
+}
+
+#[test]
+fn tables_for_each_of_a_few_values_agree() {
+    let cells = "«bounds({c, top_left})¦ray(c, «east¦north», wall)»";
+    let test = "«(x.row + x.col) % 2 == k¦height[x] == k¦x in height(k)¦6 / k > x.col¦x.col + k > c.row»";
+    let ask = format!(
+        "query [«count(x for x in {cells} if {test})¦any({test} for x in {cells})» for c in cells for k in «0..2¦[3, 2]¦{{1}}¦0..rows¦[2, none]»]"
+    );
+    check_rewrite(300, &format!("{LAYERS}\n{ask}"), tabulates(Plan::RunningFold));
 }
 
 #[test]
@@ -244,6 +254,7 @@ fn dominance_on_several_ints_agrees() {
         "height(5) -> «lefts¦rights» «+= 1¦= 2¦= lefts¦= 3 - rights»",
         "height(5) -> require «lefts + rights > 2¦lefts > rights¦rights == 1¦spent > 0»",
         "height(5) -> «cost += 3¦cost = 0¦cost += rights¦cost += spent¦arrive before 3¦wait until 4¦arrive before rights + 1»",
+        "height(5) -> require (lefts + rights + spent) % 3 != 1",
         "move stay -> «lefts += 1, rights -= 1¦spent += 1, cost = 1»",
     ];
     let puzzle = |rng: &mut Rng| {
@@ -330,6 +341,15 @@ fn kept_results_agree() {
             [«shortest from a to b¦(distances from a)[b]» for _ in 1..2 for b in cells for a in height]»"
     );
     check_rewrite(300, &template, tabulates(Plan::KeptResults));
+}
+
+#[test]
+fn tabulated_filters_agree() {
+    let template = "let lit = {c for c in height}
+        let kept = {c for c in lit if «c.row == 0¦c.col < cols - 1¦c + east in wall¦c + east in lit¦6 / c.col > 2¦height[c] > 3»}
+        query [(kept, kept <= cells) with lit «-= c¦= lit + south¦= nothing¦+= {c + north}» for c in cells]";
+    let intersects = |it: &Expr| it.operands_of(Operator::Sets(SetOperation::Intersection)).is_some();
+    check_rewrite(150, &format!("{LAYERS}\n{template}"), |program| program.roots().any(|root| root.any(intersects)));
 }
 
 #[test]

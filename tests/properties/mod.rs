@@ -16,6 +16,7 @@ mod less_work;
 mod meanings;
 mod mutations;
 mod plans;
+mod proofs;
 mod routes;
 mod sequences;
 mod threads;

@@ -43,6 +43,7 @@ pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program 
         on_demand::narrow(&mut program);
     }
     if plans.has(Plan::KeptResults) {
+        place_facts::tabulate_filters(&mut program);
         kept_results::keep_results(&mut program);
     }
     if plans.has(Plan::BottleneckSearch) {

@@ -3,9 +3,12 @@
 //! `symbol(next) == '#'` becomes `next in {c for c in cells | outside if symbol(c) == '#'}`. The layer is worked out
 //! for cells that no step may ever reach, so a test is rewritten only if it fails nowhere or everywhere.
 
+use super::is_total;
 use super::membership::whole_board;
+use super::normal::is_never_none;
+use super::tables::changing_globals;
 use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, LocalId, Pattern, Program, StepName};
-use crate::data::builtin::{Arithmetic, Id, Operator};
+use crate::data::builtin::{Arithmetic, Id, Operator, SetOperation};
 use crate::data::value::{Type, Value};
 
 pub(super) fn as_layer(program: &Program, expr: &mut Expr, locals: &mut u32) {
@@ -38,6 +41,40 @@ pub(super) fn as_layer(program: &Program, expr: &mut Expr, locals: &mut u32) {
     let operands =
         vec![Expr::new(ExprKind::Step(place), Type::Cell, span), cells.wrapped(Operator::ToSet, Type::CELLS)];
     *expr = Expr::operator(Operator::In, operands, Type::Bool, span);
+}
+
+/// Turns `{c for c in layer if test}` into an intersection, if the layer varies and the test reads only the cell and what is
+/// fixed for the case. The test then runs once for each cell of the board, however often the formula does.
+pub(super) fn tabulate_filters(program: &mut Program) {
+    let changing = changing_globals(program);
+    if changing.is_empty() || program.shape.is_endless {
+        return;
+    }
+    let summaries = program.clone();
+    let rewrite = |expr: &Expr| {
+        let list = expr.operand_of(Operator::ToSet).filter(|_| expr.ty == Type::CELLS)?;
+        let ExprKind::Comprehension(each) = &list.kind else { return None };
+        let [Clause::For(Pattern::Name(name), layer), Clause::If(test)] = &each.clauses[..] else { return None };
+        let varies = matches!(layer.kind, ExprKind::Global(id) if summaries[id].reads.globals.intersects(&changing));
+        let reads = summaries.reads(test);
+        let is_fixed = reads.locals == [*name] && !reads.state() && !reads.globals.intersects(&changing);
+        let is_safe = is_total(&summaries, test) && is_never_none(test);
+        if !(varies && is_fixed && is_safe && layer.ty == Type::CELLS && each.item.kind == ExprKind::Local(*name)) {
+            return None;
+        }
+        let clauses = vec![Clause::For(Pattern::Name(*name), whole_board(expr.span)?), Clause::If(test.clone())];
+        let passing = ExprKind::Comprehension(Box::new(Comprehension { clauses, item: each.item.clone() }));
+        let passing = Expr::new(passing, list.ty.clone(), list.span).wrapped(Operator::ToSet, Type::CELLS);
+        let both = vec![layer.clone(), passing];
+        Some(Expr::operator(Operator::Sets(SetOperation::Intersection), both, Type::CELLS, expr.span))
+    };
+    program.for_each_root(&mut |root| {
+        root.transform(&mut |expr| {
+            if let Some(rewritten) = rewrite(expr) {
+                *expr = rewritten;
+            }
+        });
+    });
 }
 
 /// The place's symbol, or sums and remainders of its coordinates and small numbers.

@@ -409,6 +409,14 @@ impl Layer {
         known.unwrap_or_else(|| self.places().count_common(other.places()))
     }
 
+    /// The same layer, in the form in which a place is looked up fastest. Going over its members may take far longer.
+    pub fn for_look_ups(self) -> Self {
+        match self.places().for_look_ups() {
+            Some(places) => Self(Arc::new(Parts { places, values: self.0.values.clone(), ..*self.0 })),
+            None => self,
+        }
+    }
+
     pub fn intersection(&self, other: &Self) -> Self {
         let valued = if self.values().is_some() { self } else { other };
         valued.restricted_to(self.places().intersection(other.places()))

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::{Beginning, Labelling, ReadLog, RegionUnion};
-use crate::data::board::{Bits, Cell, Members, Symbols};
+use crate::data::board::{Bits, Cell, Members, SymbolIds, Symbols};
 
 /// A cell with its eight neighbours needs no memory of its own.
 pub(super) type PlaceList = SmallVec<[u32; 10]>;
@@ -49,6 +49,18 @@ pub(crate) struct SymbolSet {
 }
 
 impl SymbolSet {
+    #[inline(always)]
+    fn contains(&self, place: u32) -> bool {
+        /// On a board of up to this many cells, making the plane costs less than a few hundred look-ups would lose.
+        const SMALL_BOARD: usize = 1 << 14;
+        match (self.plane.get(), &self.symbols.ids) {
+            (Some((bits, _)), _) => bits.contains(place),
+            (_, SymbolIds::Narrow(ids)) if ids.len() > SMALL_BOARD => self.chosen[usize::from(ids[place as usize])],
+            // With many symbols, a look-up in their table would miss the cache.
+            _ => self.plane().0.contains(place),
+        }
+    }
+
     #[inline]
     fn plane(&self) -> &(Bits, usize) {
         self.plane.get_or_init(|| {
@@ -91,6 +103,18 @@ impl Places {
         Self::Plane { bits, count }
     }
 
+    /// Prepares for many look-ups. It gives the same places as a plane, if they are a list that is too long to scan.
+    pub fn for_look_ups(&self) -> Option<Self> {
+        match self {
+            Self::Listed(places) if places.spilled() => Some(Self::plane_of(places, *places.last()?)),
+            Self::Symbols(set) => {
+                set.plane();
+                None
+            }
+            _ => None,
+        }
+    }
+
     pub fn of_symbols(symbols: Arc<Symbols>, chosen: Vec<bool>) -> Self {
         Self::Symbols(Arc::new(SymbolSet { symbols, chosen, plane: OnceLock::new() }))
     }
@@ -112,7 +136,7 @@ impl Places {
     pub fn contains(&self, place: u32) -> bool {
         match self {
             Self::Plane { bits, .. } => bits.contains(place),
-            Self::Symbols(set) => set.plane().0.contains(place),
+            Self::Symbols(set) => set.contains(place),
             _ => self.contains_in_any_form(place),
         }
     }

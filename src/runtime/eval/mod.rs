@@ -17,7 +17,7 @@ mod what_if;
 use smallvec::SmallVec;
 
 pub(crate) use bisection::{Monotone, WatchedBound};
-pub(crate) use compiled::{CompiledRules, MoveCode};
+pub(crate) use compiled::{CompiledRules, MoveCode, may_run_as_columns};
 pub(crate) use env::Env;
 pub(crate) use search::{Request, Searched, Searcher};
 pub(crate) use sequence::RUN;

@@ -4,7 +4,7 @@ use crate::base::stop::Result;
 use crate::data::value::Labelling;
 
 /// A cell on the depth-first path.
-struct Frame {
+struct PathEntry {
     cell: u32,
     /// The earliest place on the stack that it is known to reach.
     low: u32,
@@ -22,7 +22,7 @@ pub(crate) fn strong_components(
     const UNSEEN: u32 = u32::MAX;
     // A cell has its parent once its region is known. Until then it has its place on the stack.
     let (mut parents, mut places) = (vec![Labelling::NONE; frame], vec![UNSEEN; frame]);
-    let (mut stack, mut path, mut moves) = (Vec::<u32>::new(), Vec::<Frame>::new(), Vec::<u32>::new());
+    let (mut stack, mut path, mut moves) = (Vec::<u32>::new(), Vec::<PathEntry>::new(), Vec::<u32>::new());
     for start in starts {
         moves.push(start);
         loop {
@@ -34,14 +34,14 @@ pub(crate) fn strong_components(
                     (place, Some(frame)) if place != UNSEEN => frame.low = frame.low.min(place),
                     _ => {
                         places[cell as usize] = stack.len() as u32;
-                        path.push(Frame { cell, low: stack.len() as u32, first_move: moves.len() });
+                        path.push(PathEntry { cell, low: stack.len() as u32, first_move: moves.len() });
                         stack.push(cell);
                         successors(cell, &mut moves)?;
                     }
                 }
                 continue;
             }
-            let Some(Frame { cell, low, .. }) = path.pop() else { break };
+            let Some(PathEntry { cell, low, .. }) = path.pop() else { break };
             if low == places[cell as usize] {
                 let first = stack[low as usize..].iter().fold(cell, |first, &other| first.min(other));
                 stack.drain(low as usize..).for_each(|member| parents[member as usize] = first);

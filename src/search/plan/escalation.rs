@@ -3,11 +3,14 @@
 //! Its parts combine: resource dominance prunes from the start, symmetry reduction is added to that once it is seen to merge
 //! states, and informed search takes over from both.
 
-use super::general::{self, Options, Review};
-use super::informed::{self, Solution, Task};
-use super::resource::relaxed;
-use super::space::StateSpace;
-use super::symmetry::{self, Symmetry};
+use super::algorithm::general;
+use super::algorithm::general::{Options, Review};
+use super::algorithm::informed;
+use super::algorithm::informed::{Solution, Task};
+use super::algorithm::resource::relaxed;
+use super::algorithm::space::StateSpace;
+use super::algorithm::symmetry;
+use super::algorithm::symmetry::Symmetry;
 use super::{Answer, Facts, GENERAL_SEARCH, Planner, Sketch, needs, question};
 use crate::base::meter::Effort;
 use crate::base::plan::Plan;
@@ -16,8 +19,8 @@ use crate::compile::program::SearchKind;
 use crate::data::value::CostUnit;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
-use crate::search::table::hypothetical;
-use crate::search::trend::Resource;
+use crate::search::model::hypothetical;
+use crate::search::proof::trend::Resource;
 
 const GROWTH: u64 = 4;
 
@@ -52,7 +55,7 @@ fn search<T>(
     informed: impl Fn(Solution) -> (T, Effort),
 ) -> Result<(&'static str, (T, Effort))> {
     let (planner, problem) = (facts.planner, facts.problem);
-    let (relaxed, rankings) = relaxed(problem, resources)?;
+    let (relaxed, scales) = relaxed(problem, resources)?;
     let may_escalate = matches!(kind, SearchKind::Shortest | SearchKind::Reachable | SearchKind::Distances)
         && problem.rules.layers().next().is_some()
         && needs::can_be_analysed(problem).is_ok()
@@ -60,7 +63,7 @@ fn search<T>(
     let due = |plan: Plan, applies: bool, states: u64| {
         if may_escalate && applies && planner.plans.has(plan) { states } else { u64::MAX }
     };
-    let mut watch = Watch {
+    let mut reviewer = Reviewer {
         planner,
         problem,
         plan: (!resources.is_empty()).then_some(Plan::ResourceDominance),
@@ -77,14 +80,14 @@ fn search<T>(
     let mut merged = None;
     loop {
         // The planner has announced resource dominance itself.
-        if resources.is_empty() || watch.has_looked {
-            watch.resume();
+        if resources.is_empty() || reviewer.has_looked {
+            reviewer.resume();
         }
-        let options = Options { resources: &rankings, symmetry: merged.as_ref(), review: Some(&mut watch) };
+        let options = Options { resources: &scales, symmetry: merged.as_ref(), review: Some(&mut reviewer) };
         let result = blind(evaluator, &relaxed, options);
-        match watch.upgrade.take() {
-            None => return result.map(|found| named(watch.plan, found)),
-            Some(Upgrade::Merge(symmetry)) => (watch.plan, merged) = (Some(Plan::Symmetry), Some(symmetry)),
+        match reviewer.upgrade.take() {
+            None => return result.map(|found| named(reviewer.plan, found)),
+            Some(Upgrade::Merge(symmetry)) => (reviewer.plan, merged) = (Some(Plan::Symmetry), Some(symmetry)),
             Some(Upgrade::Inform(task, states)) => {
                 let solve = || hypothetical(informed::solve(evaluator, problem, &task, states));
                 if let Some(solution) = planner.attempt(problem.span, Plan::InformedSearch, solve)? {
@@ -105,7 +108,7 @@ enum Upgrade {
     Inform(Box<Task>, u64),
 }
 
-struct Watch<'w, 'p> {
+struct Reviewer<'w, 'p> {
     planner: &'w Planner<'p>,
     /// As it is written, with the whole range of each resource.
     problem: &'w Problem<'w>,
@@ -119,7 +122,7 @@ struct Watch<'w, 'p> {
     upgrade: Option<Upgrade>,
 }
 
-impl Watch<'_, '_> {
+impl Reviewer<'_, '_> {
     fn resume(&self) {
         let plan = self.plan.map_or(GENERAL_SEARCH, Plan::name);
         self.planner.observer.inspect(|observer| observer.tries(self.problem.span, plan));
@@ -155,7 +158,7 @@ impl Watch<'_, '_> {
     }
 }
 
-impl Review for Watch<'_, '_> {
+impl Review for Reviewer<'_, '_> {
     fn due(&self) -> u64 {
         self.symmetry_due.min(self.informed_due)
     }

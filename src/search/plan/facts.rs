@@ -5,11 +5,11 @@
 use std::cell::OnceCell;
 
 use super::Planner;
-use super::table_search::Table;
+use super::algorithm::table_search::Table;
 use crate::base::stop::Result;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
-use crate::search::table::{ReadSet, StepTable};
+use crate::search::model::{ReadSet, StepTable};
 
 pub(super) struct Facts<'f, 'p> {
     pub planner: &'f Planner<'p>,

@@ -1,32 +1,14 @@
 //! Picks how to answer each search, by the policy in `policy.rs`. The general search answers everything; another plan
 //! replaces it only where its conditions are proved from what each step does.
 
-mod dominance;
+mod algorithm;
 mod escalation;
 mod facts;
-mod flood;
-mod general;
-mod informed;
-mod landmarks;
-mod layer_flood;
-mod links;
 mod loops;
-mod monotonicity;
 mod needs;
-mod open_cells;
 mod policy;
-mod prices;
-mod relaxation;
-mod resource;
 mod routing;
-mod simple_paths;
 mod sizes;
-mod space;
-mod steiner_tree;
-mod symmetry;
-mod table_search;
-mod tour;
-mod word_flood;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -43,9 +25,10 @@ use crate::compile::program::{Expr, LocalId, Program, RouteDemand, RulesId, Sear
 use crate::data::value::{Routes, Value};
 use crate::runtime::eval::{Evaluator, FirstRun, Levels, Monotone, Request, Scope, Searched, Searcher, Shortcut};
 use crate::runtime::step::{Problem, Trail};
-use crate::search::table::{ProbeCache, ReadSet, StepTable, hypothetical, refusal};
-use crate::search::trend;
+use crate::search::model::{ProbeCache, ReadSet, StepTable, hypothetical, refusal};
+use crate::search::proof::trend;
 
+use algorithm::{general, resource};
 use facts::Facts;
 pub(crate) use loops::what_if::span_of;
 use loops::{bottleneck, what_if};
@@ -65,7 +48,10 @@ const WORK_PER_PROBE: usize = 16;
 /// A plan sorts the cells of the whole board into classes, at about this many cells for each unit of the meter.
 const CELLS_PER_UNIT: usize = 4;
 
-/// That takes longer than the general search for a search that visits less than one state for this many cells.
+/// The search of open cells is set up this many times as fast, since it goes over words and not over cells.
+const SPEED_OF_OPEN_CELLS: usize = 32;
+
+/// Sorting the cells takes longer than the general search for a search that visits less than one state for this many cells.
 const CELLS_PER_STATE: usize = 256;
 
 pub(crate) const GENERAL_SEARCH: &str = "general search";
@@ -90,11 +76,11 @@ pub(crate) struct Planner<'p> {
     /// The plans that may be used. Without any, every search is the general one.
     plans: PlanSet,
     pub observer: Option<&'p dyn Observer>,
-    /// By rule set.
+    /// The read set of each rule set, computed on first use.
     read_sets: Vec<OnceLock<ReadSet<'p>>>,
-    /// By rule set: one for each thread that has used it at the same time.
+    /// What probes have found out about each rule set, with one cache for each thread that has used it at the same time.
     known: Vec<Mutex<Vec<ProbeCache>>>,
-    /// By rule set: the work, in units of the meter, that planning took the last time.
+    /// The work, in units of the meter, that planning took the last time for each rule set.
     planning_costs: Vec<AtomicUsize>,
 }
 
@@ -172,10 +158,9 @@ impl<'p> Planner<'p> {
     /// The general search stops at a radius, and needs no pass over the board. It is used if the cells within that many steps of the
     /// starts are a small part of the board, until it has taken about as long as a plan would.
     fn answer_within_radius(&self, evaluator: &mut Evaluator, problem: &Problem) -> Result<Option<Answer>> {
-        /// A search of the open cells stops at a radius too, and only its set-up goes over the board, this many times as fast.
-        const SPEED_OF_OPEN_CELLS: f64 = 64.0;
-        let speed = if problem.rules.open_cells.is_some() { SPEED_OF_OPEN_CELLS } else { 1.0 };
-        let budget = problem.board.frame() as f64 * problem.tuning.share_of_board_on_demand / speed;
+        // The search of open cells stops at a radius too, so only its set-up is to be saved.
+        let speed = if problem.rules.open_cells.is_some() { SPEED_OF_OPEN_CELLS } else { 1 };
+        let budget = problem.board.frame() as f64 * problem.tuning.share_of_board_on_demand / speed as f64;
         if problem.radius.is_none_or(|radius| (radius as f64).powi(2) * problem.start.len() as f64 > budget) {
             return Ok(None);
         }
@@ -243,7 +228,8 @@ impl<'p> Planner<'p> {
             let run = || candidate.apply(candidate.run, facts, evaluator);
             if let Some(answer) = self.attempt(problem.span, candidate.plan, run)? {
                 if answer.1.states < (problem.board.frame() / CELLS_PER_STATE) as u64 {
-                    self.note_planning(problem, problem.board.frame() / CELLS_PER_UNIT);
+                    let speed = if candidate.plan == Plan::OpenCells { SPEED_OF_OPEN_CELLS } else { 1 };
+                    self.note_planning(problem, problem.board.frame() / CELLS_PER_UNIT / speed);
                 }
                 return Ok((answer.1.refined_by.unwrap_or(candidate.plan).name(), answer));
             }

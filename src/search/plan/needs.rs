@@ -4,7 +4,7 @@ use crate::base::stop::Result;
 use crate::compile::program::{ActionKind, Expr, Program, RuleSet, Search, SlotKind, StepName, Walkers};
 use crate::data::value::CostUnit;
 use crate::runtime::step::Problem;
-use crate::search::table::{refuse, require, require_fixed_moves};
+use crate::search::model::{refuse, require, require_fixed_moves};
 
 pub(super) type Need = fn(&Program, &RuleSet, &Search) -> Result<()>;
 

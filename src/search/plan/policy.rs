@@ -2,36 +2,36 @@
 //!
 //! Every plan keeps the answer as it is. One that does not apply gives a *refusal* with its reason, and the next is tried.
 //! The plans that are tried on one search share its [`Facts`]. The general search comes last and answers everything.
-//! Each plan's own file opens with its conditions and the argument
-//! for them, and the thresholds that are named here are fields of [`Tuning`](crate::base::tuning::Tuning).
+//! Each plan's own file opens with its conditions and the argument for them. The thresholds that are named here are
+//! fields of [`Tuning`](crate::base::tuning::Tuning).
 //!
 //! | When | What is tried | Where |
 //! | --- | --- | --- |
 //! | The program is rewritten. | Running folds and distance transforms take the place of folds that are asked from many cells. | `rewrite/tables/`, `rewrite/suffixes.rs` |
 //! | | A `distances` in a loop becomes a `shortest`, or gets a radius. | `rewrite/on_demand.rs` |
 //! | | A dear formula that depends on little has its results kept. | `rewrite/kept_results.rs` |
-//! | | A `repeat` over a layer that is read at fixed offsets gets a frontier. | `rewrite/frontier.rs` |
+//! | | A `repeat` gets a frontier, steps from its new members, or keeps its orbits. | `rewrite/repeats/` |
+//! | | A rule set gets its open cells and its delete relaxation, for the plans of those names. | `rewrite/open_cells.rs`, `rewrite/relaxation.rs` |
 //! | Rules are compiled. | A `move to` along rays passes over the cells that earlier states have swept. | `compiled/steps/rays.rs` |
 //! | A search begins. | The general search, within a budget, if it has a small radius or planning was dear the last time. | `mod.rs` |
-//! | | [`FOR_ONE_SEARCH`], in order. | a file for each |
+//! | | [`FOR_ONE_SEARCH`], in order. | `algorithm/` |
 //! | A general search, with or without resource dominance, has had `states_to_symmetry` states, or `states_to_informed`. | Symmetry reduction, and informed search. | `escalation.rs` |
 //! | A search has run from `floods_to_share` starts in turn, or `searches_to_share`. | [`FOR_MANY_STARTS`], in order. | `loops/` |
 //! | A search has spent `work_per_cell_to_sweep` under the values of one threshold. | The bottleneck search. | `loops/bottleneck.rs` |
-//! | A loop over `members_to_bisect` ints tests a search. | Bisection. | `trend/` |
+//! | A loop over `members_to_bisect` ints tests a search. | Bisection. | `proof/trend/` |
 //! | A `with` tries its first value. | What-if by differences. | `loops/what_if/` |
 //! | A `with` has had `trials_to_trace` trials in full. | What-if on unread places. | `loops/what_if/unread.rs` |
 
+use super::algorithm::{flood, landmarks, layer_flood, links, open_cells, relaxation, resource, steiner_tree};
+use super::algorithm::{table_search, tour};
 use super::loops::{backward, components, strong_components};
-use super::{
-    Answer, Facts, Sketch, dominance, flood, landmarks, layer_flood, links, needs, open_cells, question, relaxation,
-    resource, simple_paths, steiner_tree, table_search, tour,
-};
+use super::{Answer, Facts, Sketch, needs, question};
 use crate::base::plan::Plan;
 use crate::base::stop::Result;
 use crate::compile::program::SearchKind::{self, Distances, Reachable, Regions, Routes, Shortest};
 use crate::compile::program::{Program, Search};
 use crate::runtime::eval::{Evaluator, Shortcut};
-use crate::search::table::hypothetical;
+use crate::search::model::hypothetical;
 
 /// Runs a plan. A refusal passes the search on to the next plan, and any other error ends it.
 pub(super) type Method<T> = fn(&Facts, &mut Evaluator) -> Result<T>;
@@ -82,8 +82,8 @@ pub(super) const FOR_ONE_SEARCH: &[Candidate] = &[
         makes_up_states: false,
     },
     Candidate {
-        plan: Plan::Dominance, answers: &[Shortest, Distances, Reachable], run: dominance::search,
-        trail: Some(dominance::trail),
+        plan: Plan::Dominance, answers: &[Shortest, Distances, Reachable],
+        run: table_search::search_with_dominance, trail: Some(table_search::trail),
         needs: &[
             needs::one_walker, needs::some_state, needs::only_variables, needs::placeless_until,
             needs::int_costs,
@@ -92,7 +92,7 @@ pub(super) const FOR_ONE_SEARCH: &[Candidate] = &[
     },
     Candidate {
         plan: Plan::TableSearch, answers: &[Shortest, Distances, Reachable], run: table_search::search,
-        trail: Some(dominance::trail),
+        trail: Some(table_search::trail),
         needs: &[
             needs::one_walker, needs::only_variables, needs::placeless_until,
             needs::int_costs,
@@ -100,8 +100,8 @@ pub(super) const FOR_ONE_SEARCH: &[Candidate] = &[
         makes_up_states: false,
     },
     Candidate {
-        plan: Plan::SimplePaths, answers: &[Shortest, Distances, Reachable], run: simple_paths::search,
-        trail: Some(simple_paths::trail),
+        plan: Plan::SimplePaths, answers: &[Shortest, Distances, Reachable],
+        run: table_search::search_simple_paths, trail: Some(table_search::trail),
         needs: &[
             needs::one_walker, needs::some_layer, needs::placeless_until, needs::until_without_layers,
             needs::int_costs,

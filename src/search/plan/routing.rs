@@ -1,7 +1,8 @@
 //! Routes are found by searches of their own, so that an answer alone keeps nothing for them.
 
 use super::Sketch;
-use super::{Answer, Facts, GENERAL_SEARCH, Planner, escalation, general, needs, policy};
+use super::algorithm::general;
+use super::{Answer, Facts, GENERAL_SEARCH, Planner, escalation, needs, policy};
 use crate::base::stop::Result;
 use crate::compile::program::Search;
 use crate::compile::program::SearchKind::{self, Shortest};

@@ -2,13 +2,14 @@
 
 use hashbrown::HashSet;
 
-use super::informed::Task;
-use super::{Planner, table_search};
+use super::Planner;
+use super::algorithm::informed::Task;
+use super::algorithm::table_search;
 use crate::compile::program::{SlotId, SlotKind, Walkers};
 use crate::data::value::{PlaceKind, Type, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
-use crate::search::table::StepTable;
+use crate::search::model::StepTable;
 
 pub(crate) struct Factor {
     pub name: String,

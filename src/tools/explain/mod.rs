@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Sources, Span, grouped, listed};
 use crate::base::plan::Plan;
 use crate::base::stop::Refusal;
 use crate::base::stop::Result;
-use crate::compile::program::{Clause, Expr, ExprKind, Logic, Program, Search, SearchKind, Walkers, With};
+use crate::compile::program::{Clause, Expr, ExprKind, FunctionId, Logic, Program, Search, SearchKind, Walkers, With};
 use crate::compile::rewrite::rewrite_for_answers;
 use crate::runtime::eval::RUN;
 use crate::search::plan::{Candidate, Factor, GENERAL_SEARCH, candidates_for, span_of};
@@ -78,8 +78,12 @@ pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Examp
             }
         }
     }
+    page.formulas(&notes);
     if sites.is_empty() {
         page.line(0, "\nThere is no search: the queries are plain formulas.");
+    }
+    if notes.is_unfinished() {
+        page.line(0, "\nThe case was not solved in this moment. `solve --stats` shows which lines take the time.");
     }
     (page.text, taken.map_or(Ok(()), Result::flatten))
 }
@@ -167,6 +171,30 @@ impl Page<'_> {
             let cause = largest.map_or(String::new(), |factor| format!(", and most come from {}", factor.name));
             self.line(1, &format!("slow:   it had many states left when it was stopped{cause}"));
             self.line(2, "try fewer pieces, a smaller board or a narrower range, or change a rule that is named above");
+        }
+    }
+
+    /// The entries for the long loops and the recurrences.
+    fn formulas(&mut self, notes: &Notes) {
+        let program = self.program;
+        for each in loops::outermost(program) {
+            let sizes: Vec<Option<u64>> = loops::sources(each).map(|source| notes.size_of(source.span)).collect();
+            if let Some(lines) = loops::work_of(program, each, &sizes, self.sources) {
+                self.heading(each.span, &self.quote(each.span));
+                lines.iter().for_each(|line| self.line(1, line));
+            }
+        }
+        let mut listed = Vec::new();
+        for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
+            // The tables that rewriting adds have no name, or that of the recurrence which they serve.
+            if let Some(results) = function.results.map(|results| &program[results])
+                && !results.name.is_empty()
+                && !listed.contains(&&results.name)
+            {
+                listed.push(&results.name);
+                self.heading(function.body.span, &format!("the recurrence `{}`", results.name));
+                self.line(1, &format!("plan:   {}", loops::table_of(program, id)));
+            }
         }
     }
 

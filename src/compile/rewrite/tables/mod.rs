@@ -16,7 +16,7 @@ use super::membership::{is_present, whole_board};
 use super::total::is_total;
 use crate::base::diagnostic::Span;
 use crate::base::plan::Plan;
-use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, LocalId, Logic, Pattern, Program};
+use crate::compile::program::{Clause, Comprehension, Expr, ExprKind, LocalId, Logic, Pattern, Program, constant};
 use crate::data::board::Bits;
 use crate::data::builtin::{Builtin, Comparison, Fold, Id, Operator};
 use crate::data::value::{Carries, PlaceKind, Type, Value};
@@ -31,9 +31,41 @@ pub(super) fn look_up_folds(program: &mut Program) {
         return;
     }
     let (summaries, changing) = (program.clone(), changing_globals(program));
-    let mut tabulator = Tabulator { program: &summaries, changing, locals: program.locals, span: Span::default() };
+    let (few_values, locals) = (names_with_few_values(program), program.locals);
+    let mut tabulator = Tabulator { program: &summaries, changing, few_values, locals, span: Span::default() };
     program.for_each_root(&mut |root| root.transform(&mut |expr| tabulator.rewrite(expr)));
     program.locals = tabulator.locals;
+}
+
+/// The names that go through a few constant ints or bools, each with those.
+fn names_with_few_values(program: &Program) -> Vec<(LocalId, Vec<Value>)> {
+    const MAX_VALUES: i64 = 8;
+    let values_of = |source: &Expr| {
+        let constants =
+            |items: &[Expr]| items.iter().map(|item| constant(item, program.shape)).collect::<Option<Vec<_>>>();
+        let values = match &source.kind {
+            ExprKind::Operator(Operator::MakeList | Operator::MakeSet, items) => constants(items)?,
+            ExprKind::Operator(Operator::Range, ends)
+                if let [Value::Int(first), Value::Int(last)] = constants(ends)?[..] =>
+            {
+                (first..=last.min(first.saturating_add(MAX_VALUES))).map(Value::Int).collect()
+            }
+            _ => return None,
+        };
+        let are_plain = values.iter().all(|value| matches!(value, Value::Int(_) | Value::Bool(_)));
+        (are_plain && values.len() as i64 <= MAX_VALUES).then_some(values)
+    };
+    let mut names = Vec::new();
+    let mut note = |part: &Expr| {
+        let ExprKind::Comprehension(each) = &part.kind else { return };
+        for clause in &each.clauses {
+            if let Clause::For(Pattern::Name(name), source) = clause {
+                names.extend(values_of(source).map(|values| (*name, values)));
+            }
+        }
+    };
+    program.roots().for_each(|root| root.for_each_part(&mut note));
+    names
 }
 
 /// The globals that a `with` replaces, or that a search inside rules sees as they are then.
@@ -52,6 +84,7 @@ pub(super) fn changing_globals(program: &Program) -> Bits {
 struct Tabulator<'p> {
     program: &'p Program,
     changing: Bits,
+    few_values: Vec<(LocalId, Vec<Value>)>,
     locals: u32,
     /// The place of the fold that is being rewritten.
     span: Span,
@@ -108,7 +141,7 @@ impl Tabulator<'_> {
             *expr = self.logic(Logic::Tabulated(Plan::RunningFold), vec![cells, expr.clone()], Type::CELLS);
             return;
         }
-        let running = self.over_cells(expr).or_else(|| self.over_last_loop(expr));
+        let running = self.over_cells(expr).or_else(|| self.over_last_loop(expr)).or_else(|| self.for_each_value(expr));
         let found =
             running.map(|it| (Plan::RunningFold, it)).or_else(|| Some((Plan::DistanceTransform, self.nearest(expr)?)));
         // The proofs about a search's variables know the folds only as they are written.
@@ -146,6 +179,22 @@ impl Tabulator<'_> {
 
     fn over_cells(&mut self, expr: &Expr) -> Option<Expr> {
         self.over_ray(expr).or_else(|| self.over_rectangle(expr)).or_else(|| self.over_ranges(expr))
+    }
+
+    /// A fold whose test also reads a name with few values, such as a colour, gets a table for each of those.
+    fn for_each_value(&mut self, expr: &Expr) -> Option<Expr> {
+        CellFold::of(expr)?;
+        let names = self.program.reads(expr).locals;
+        self.few_values.clone().into_iter().filter(|(name, _)| names.contains(name)).find_map(|(name, values)| {
+            let named = expr.find(&mut |part| part.kind == ExprKind::Local(name))?;
+            values.into_iter().try_fold(self.none(expr.ty.clone()), |otherwise, value| {
+                let (value, mut fold) = (Expr::constant(value, named.ty.clone(), self.span), expr.clone());
+                substitute(&mut fold, &[name], std::slice::from_ref(&value));
+                let arms =
+                    vec![self.compare(Comparison::Equal, named.clone(), value), self.over_cells(&fold)?, otherwise];
+                Some(self.logic(Logic::If, arms, expr.ty.clone()))
+            })
+        })
     }
 
     /// A fold with several loops is a fold of the totals of its last one. A total that is `none` makes a sum `none`, and

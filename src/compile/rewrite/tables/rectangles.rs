@@ -55,8 +55,8 @@ impl Tabulator<'_> {
         (is_known && matches!(source.ty, Type::Layer(PlaceKind::Cell, _))).then_some(())?;
         let clear = self.call(Id::ClearCorners, vec![other.clone(), self.table_of_missing(layer)?], Type::CELLS);
         let clear = self.logic(Logic::Otherwise, vec![clear, whole_board(self.span)?], Type::CELLS);
-        *source =
-            self.operator(Operator::Sets(SetOperation::Intersection), vec![source.clone(), clear], source.ty.clone());
+        let (ty, span) = (source.ty.clone(), source.span);
+        *source = Expr::operator(Operator::Sets(SetOperation::Intersection), vec![source.clone(), clear], ty, span);
         Some(())
     }
 

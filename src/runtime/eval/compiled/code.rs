@@ -141,7 +141,8 @@ pub(super) enum Kind {
     /// Sets `to` to the collection that was opened last.
     Close,
 
-    /// Reads a global, a memo or a part of the state into `to`, unless it is there already.
+    /// Reads a global, a memo or a part of the state into `to`, unless it is there already. `when` says that places
+    /// are only looked up in it, and perhaps from every cell of the board.
     Fetch,
     /// Has the evaluator do a [`Task`].
     Service,

@@ -29,7 +29,7 @@ use crate::base::stop::Result;
 use crate::compile::program::{CodeCell, Expr, ExprKind, FunctionId, Program};
 use crate::data::board::{Board, Shape};
 use crate::data::value::{Grid, Value, copy_of};
-use code::Code;
+use code::{Code, Kind, Role};
 use run::Run;
 
 /// What an evaluator keeps from one run of compiled code to the next.
@@ -51,6 +51,14 @@ pub(super) fn has_code(expr: &Expr) -> bool {
             | ExprKind::Comprehension(_)
             | ExprKind::Call(..)
     )
+}
+
+/// Whether one of the loops of a comprehension has nothing that only the register machine can do.
+pub(crate) fn may_run_as_columns(program: &Program, comprehension: &Expr) -> bool {
+    let code = lower::formula(program, &blank_grid(program), comprehension);
+    let loops = code.details.iter().filter_map(|it| if let Role::Loop(info) = it.role { Some(info) } else { None });
+    let sink = code.ops.iter().rfind(|op| op.kind == Kind::Close).map(|op| op.to);
+    loops.filter(|info| info.sink == sink).any(|info| !info.needs_scalar_code)
 }
 
 /// The code in a cell, which is made on first use.

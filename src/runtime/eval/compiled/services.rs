@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::code::{Detail, Op, Service, Task};
+use super::code::{Detail, Kind, Op, Service, Task};
 use super::run::Run;
 use super::steps::Glimpse;
 use crate::base::stop::Result;
@@ -30,7 +30,10 @@ impl Run<'_, '_> {
         let number = || operand.int().unwrap_or_default();
         match &service.task {
             Task::Compute(expr) => evaluator.walk(expr, scope),
-            Task::Look(expr) => evaluator.eval(expr, scope),
+            Task::Look(expr) => match evaluator.eval(expr, scope)? {
+                Value::Layer(layer) if op.kind == Kind::Fetch && op.when => Ok(layer.for_look_ups().into()),
+                value => Ok(value),
+            },
             Task::PerComponent(formula, site) => evaluator.per_component(formula, *site, operand, scope),
             Task::Bisect { names, test, wants_first } => {
                 evaluator.bisect(operand, names, test, *wants_first, scope).map(Value::from)

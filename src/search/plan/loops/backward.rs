@@ -7,8 +7,9 @@ use super::bottleneck;
 use crate::base::stop::Result;
 use crate::data::value::Value;
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
-use crate::search::plan::{Facts, general, needs};
-use crate::search::table::{require, speculate};
+use crate::search::model::{require, speculate};
+use crate::search::plan::algorithm::general;
+use crate::search::plan::{Facts, needs};
 
 /// The least cost from each cell to a goal. Where only the existence of a route is asked, it is 0 or nothing.
 struct CostsToGoal(Vec<Option<i64>>);

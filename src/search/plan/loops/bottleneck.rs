@@ -5,14 +5,14 @@
 //! `max` in place of `+`, since making a route longer never lowers its level. If the starts vary and the goal does not, it
 //! runs from the goal along the steps turned round.
 
-use super::cell_graph::{CellGraph, Steps};
+use super::cell_graph::{CellGraph, CellSteps};
 use crate::base::stop::{Result, internal_error};
 use crate::compile::program::Search;
 use crate::data::value::{Layer, Ranking};
 use crate::runtime::eval::{Evaluator, Levels, Request};
 use crate::runtime::step::Problem;
 use crate::search::engine::{self, BucketQueue, Costs, Flow, Offer, Space};
-use crate::search::table::{refusal, speculate};
+use crate::search::model::{refusal, speculate};
 
 pub(in crate::search::plan) fn levels(evaluator: &mut Evaluator, request: Request) -> Result<Levels> {
     let threshold = request.search.threshold.ok_or_else(|| internal_error("a bottleneck search has no threshold"))?;
@@ -22,7 +22,7 @@ pub(in crate::search::plan) fn levels(evaluator: &mut Evaluator, request: Reques
         if threshold.is_backward {
             return towards_goal(evaluator, &problem);
         }
-        let mut steps = Steps::new(evaluator, &problem)?;
+        let mut steps = CellSteps::new(evaluator, &problem)?;
         least_levels(&problem, &problem.start, |cell, visit| steps.from(cell, visit))
     })
 }

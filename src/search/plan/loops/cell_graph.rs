@@ -6,19 +6,19 @@ use crate::runtime::eval::Evaluator;
 use crate::runtime::layout::FieldWidth;
 use crate::runtime::step::{Problem, Timing};
 use crate::search::engine::Packed;
-use crate::search::plan::space::StateSpace;
-use crate::search::table::{refusal, refuse, require};
+use crate::search::model::{refusal, refuse, require};
+use crate::search::plan::algorithm::space::StateSpace;
 
 /// Rules with more steps than this for each cell go to whole sets of cells, and a search does better with those.
 const MAX_STEPS_PER_CELL: usize = 32;
 
 /// Finds the steps from a cell by running the rules.
-pub(super) struct Steps<'s, 'a> {
+pub(super) struct CellSteps<'s, 'a> {
     space: StateSpace<'s, 'a>,
     valuation: u32,
 }
 
-impl<'s, 'a> Steps<'s, 'a> {
+impl<'s, 'a> CellSteps<'s, 'a> {
     /// Is refused unless a state is nothing but the cell of one walker.
     pub fn new(evaluator: &'s mut Evaluator<'a>, problem: &'s Problem<'s>) -> Result<Self> {
         if let Some(slot) = problem.rules.slots.first() {
@@ -54,7 +54,7 @@ impl CellGraph {
     pub fn new(evaluator: &mut Evaluator, problem: &Problem) -> Result<Self> {
         let (grid, frame) = (evaluator.context.grid, problem.board.frame());
         let has_waits = problem.rules.has_action(|action| action.is_timed());
-        let mut steps = Steps::new(evaluator, problem)?;
+        let mut steps = CellSteps::new(evaluator, problem)?;
         let (mut firsts, mut targets, mut waits) = (Vec::with_capacity(frame + 1), Vec::new(), Vec::new());
         let most_steps = MAX_STEPS_PER_CELL.saturating_mul(frame).min(u32::MAX as usize / 2);
         for cell in grid.whole_places().iter() {

@@ -12,9 +12,10 @@ use crate::compile::program::Walkers;
 use crate::data::board::{Board, Cell};
 use crate::data::value::{Labelling, Layer, RegionUnion, Value};
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
+use crate::search::model::{StepTable, refuse, require};
 use crate::search::plan::Facts;
-use crate::search::plan::links::{Links, enterable};
-use crate::search::table::{Reversible, StepTable, refuse, require};
+use crate::search::plan::algorithm::links::{Links, enterable};
+use crate::search::proof::reversible::Reversible;
 
 pub(super) struct Components {
     pub links: Links,

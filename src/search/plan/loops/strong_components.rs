@@ -13,8 +13,8 @@ use crate::data::board::{Bits, Cell};
 use crate::data::value::{Labelling, Layer, Places, Value};
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
 use crate::search::engine::strong_components;
+use crate::search::model::speculate;
 use crate::search::plan::{Facts, needs};
-use crate::search::table::speculate;
 
 struct StrongComponents {
     graph: CellGraph,

@@ -192,6 +192,7 @@ impl<'b, 'r, 'a, T: Lane> Block<'b, 'r, 'a, T> {
                 if let Some(runs) = self.runs.get_mut(at) {
                     *runs += self.active.count() as u64;
                 }
+                self.run.evaluator.context.meter.place = Some(self.run.code.details[at].span);
                 self.run.evaluator.context.meter.spend(4 + self.width / 128)?;
                 self.step(at)?
             };

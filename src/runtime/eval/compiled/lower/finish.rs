@@ -33,6 +33,7 @@ impl Lowerer<'_> {
             }
         }
         count_leading_parts(&mut code);
+        mark_look_ups(&mut code, is_unit);
         (code.id, code.resume) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), marks[0] as usize);
         let mut is_pinned = self.is_constant;
         let settings = code.settings.iter().map(|(_, reg)| reg);
@@ -165,6 +166,17 @@ fn count_leading_parts(code: &mut Code) {
         let parts = code.ops[target as usize..].iter().take_while(is_part).count();
         code.ops[at].slot = if parts == uses[member.index()] { parts.try_into().unwrap_or(0) } else { 0 };
     }
+}
+
+/// Tells each `Fetch` of a search or a recurrence whether it gives a fixed layer in which places are only looked up.
+fn mark_look_ups(code: &mut Code, is_unit: bool) {
+    let mut is_probed = vec![false; code.initial.len()];
+    code.fetched.iter().for_each(|reg| is_probed[reg.index()] = is_unit || !code.recurrences.is_empty());
+    for (op, detail) in code.ops.iter().zip(&code.details) {
+        let looks_up = matches!(op.kind, Kind::IfIn | Kind::ValueAt);
+        liveness::for_each_read(op, detail, |reg| is_probed[reg.index()] &= looks_up && reg != op.a);
+    }
+    code.ops.iter_mut().filter(|op| op.kind == Kind::Fetch).for_each(|op| op.when = is_probed[op.to.index()]);
 }
 
 /// Points each jump past the jumps that it lands on.

@@ -7,8 +7,8 @@ use crate::data::builtin::Operator;
 use crate::data::value::{Layer, PlaceKind};
 use crate::runtime::eval::{Env, Evaluator, Scope};
 use crate::runtime::step::Problem;
+use crate::search::model::{StepTable, refusal, refuse, require};
 use crate::search::plan::{Planner, needs};
-use crate::search::table::{StepTable, refusal, refuse, require};
 
 /// Formulas that share their parts could otherwise make a check take for ever.
 pub(super) const MAX_PARTS: usize = 1000;
@@ -73,7 +73,7 @@ impl<'c, 'p> Change<'c, 'p> {
         require(rules.walkers == Walkers::One, "it is for one walker", None)?;
         needs::only_a_goal(self.planner.program, rules, search)?;
         let mut budget = MAX_PARTS;
-        for fact in read_set.facts.iter().filter(|fact| self.touches(fact.layer)) {
+        for fact in read_set.fixed_layers.iter().filter(|fact| self.touches(fact.layer)) {
             let is_sound =
                 self.is_read_by_place(fact.layer, &mut budget) && (fact.is_on_edges() || !fact.is_read_elsewhere);
             require(is_sound, OTHERWISE, Some(fact.layer.span))?;

@@ -10,9 +10,10 @@ use crate::compile::program::{Expr, Search};
 use crate::data::board::Bits;
 use crate::data::value::{Layer, PlaceKind};
 use crate::runtime::eval::{Evaluator, Scope};
-use crate::search::plan::links::enterable;
-use crate::search::plan::word_flood::{Shifts, WordFlood};
-use crate::search::table::{Reversible, require};
+use crate::search::model::require;
+use crate::search::plan::algorithm::links::enterable;
+use crate::search::plan::algorithm::word_flood::{Shifts, WordFlood};
+use crate::search::proof::reversible::Reversible;
 
 pub(super) struct Floods {
     shifts: Shifts,

@@ -13,8 +13,8 @@ use crate::compile::program::{Expr, Search};
 use crate::data::board::{Bits, Board, Cell, Direction, Edge};
 use crate::data::value::{Labelling, Layer, PlaceKind, Places, Value};
 use crate::runtime::eval::{Evaluator, Scope};
-use crate::search::plan::links::Links;
-use crate::search::table::{refuse, require};
+use crate::search::model::{refuse, require};
+use crate::search::plan::algorithm::links::Links;
 
 /// A region as it is, or a cell that a trial adds to the area.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -24,14 +24,14 @@ use crate::compile::program::{Clause, Expr, ExprKind, GlobalId, Search, SearchKi
 use crate::data::board::{Bits, Board};
 use crate::data::value::{Layer, Value};
 use crate::runtime::eval::{Evaluator, Known, Scope, Shortcut};
+use crate::search::model::{refusal, refuse, speculate};
 use crate::search::plan::{Planner, as_asked, question};
-use crate::search::table::{refusal, refuse, speculate};
 use change::{Change, MAX_PARTS};
 use floods::Floods;
 use joins::{Joins, Unions};
 use openings::Openings;
 use replacement_paths::ReplacementPaths;
-use totals::{Chain, Totals};
+use totals::{Chain, RegionFold};
 pub(in crate::search::plan) use unread::first_run;
 
 /// Where a `with` is reported: from its layer's name to its value.
@@ -105,7 +105,7 @@ fn find_searches<'c>(
 }
 
 enum Difference {
-    Regions(Box<Joins>, Vec<Totals>),
+    Regions(Box<Joins>, Vec<RegionFold>),
     Shortest(GlobalId, Box<(Search, ReplacementPaths)>),
     Reachable(GlobalId, Box<Floods>),
     Openings(Box<Openings>),
@@ -138,7 +138,7 @@ impl Difference {
             SearchKind::Regions => {
                 let joins = Joins::new(evaluator, change, search, expr)?;
                 let totals: Vec<_> =
-                    folds.into_iter().filter_map(|fold| Totals::new(evaluator, scope, fold, &joins)).collect();
+                    folds.into_iter().filter_map(|fold| RegionFold::new(evaluator, scope, fold, &joins)).collect();
                 let reason =
                     "the regions go into no `count`, `sum`, `min`, `max`, `any` or `all` that the rest leaves alone";
                 totals.first().ok_or_else(|| refusal(reason, at))?;

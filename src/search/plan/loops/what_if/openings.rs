@@ -7,8 +7,8 @@ use crate::data::board::Bits;
 use crate::data::builtin::Id;
 use crate::data::value::{PlaceKind, Value};
 use crate::runtime::eval::{Evaluator, Known, Scope};
+use crate::search::model::{refusal, require};
 use crate::search::plan::loops::components::{Components, Regions, whole_board};
-use crate::search::table::{refusal, require};
 
 pub(super) struct Openings {
     components: Components,

@@ -17,7 +17,7 @@ use crate::data::value::{Layer, PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
 use crate::search::engine::{BucketQueue, Costs, Flow, Offer, Search, Space};
-use crate::search::table::{StepTable, require};
+use crate::search::model::{StepTable, require};
 
 /// Keeps every sum far from overflow.
 const MAX_COST: i64 = 1 << 31;
@@ -25,9 +25,9 @@ const NEVER: i64 = i64::MAX / 4;
 
 pub(super) struct ReplacementPaths {
     kind: PlaceKind,
-    before: Prices,
+    before: StepCosts,
     /// With every place of the layer changed.
-    after: Prices,
+    after: StepCosts,
     from: Costs<u64>,
     /// It has the cells that can be left but not entered, too.
     to: Costs<u64>,
@@ -36,21 +36,22 @@ pub(super) struct ReplacementPaths {
     route: HashSet<(Cell, usize)>,
 }
 
-struct Prices {
+struct StepCosts {
     table: StepTable,
-    /// By move.
+    /// The opposite of each move.
     backwards: Vec<Stride>,
-    /// By class and then setting.
+    /// The cost of a step, for each class and then each approach.
     costs: Vec<i64>,
     start: Layer,
     goal: Layer,
 }
 
-impl Prices {
+impl StepCosts {
     fn new(problem: &Problem, table: StepTable) -> Result<Self> {
-        let rows = table.real_classes().flat_map(|class| (0..table.settings()).map(move |setting| (class, setting)));
-        let mut costs = vec![NEVER; table.settings()];
-        for row in rows.flat_map(|(class, setting)| table.rows(class, setting)) {
+        let rows =
+            table.real_classes().flat_map(|class| (0..table.approaches()).map(move |approach| (class, approach)));
+        let mut costs = vec![NEVER; table.approaches()];
+        for row in rows.flat_map(|(class, approach)| table.rows(class, approach)) {
             require(row.cost <= MAX_COST, "a step costs too much", row.cause)?;
             costs.push(row.outcome.map_or(NEVER, |_| row.cost));
         }
@@ -63,7 +64,7 @@ impl Prices {
     #[inline]
     fn step(&self, board: &Board, from: Cell, index: usize) -> (Cell, i64) {
         let (table, to) = (&self.table, board.step_or_fence(from, &self.table.moves[index]));
-        (to, self.costs[table.terrain.classes.of(to) * table.settings() + table.setting(board, from, index)])
+        (to, self.costs[table.terrain.classes.of(to) * table.approaches() + table.approach(board, from, index)])
     }
 
     /// The cell of the board from which a move leads here.
@@ -76,7 +77,7 @@ impl Prices {
 impl ReplacementPaths {
     pub fn new(evaluator: &mut Evaluator, change: &Change, search: &program::Search, span: Span) -> Result<Self> {
         let [before, after] =
-            change.before_and_after(evaluator, search, span, |_, problem, it| Prices::new(problem, it))?;
+            change.before_and_after(evaluator, search, span, |_, problem, it| StepCosts::new(problem, it))?;
         let (board, meter) = (&evaluator.context.grid.board, &mut evaluator.context.meter);
         let mut spread = |cells: &Layer, is_backwards: bool| {
             let mut search = Search::new(Costs::new(board.frame()), BucketQueue::default());
@@ -142,7 +143,7 @@ impl ReplacementPaths {
 
 struct Spread<'s, 'm> {
     board: &'s Board,
-    prices: &'s Prices,
+    prices: &'s StepCosts,
     is_backwards: bool,
     /// The cells, as they were settled.
     order: Vec<u32>,

@@ -54,7 +54,7 @@ impl<'c> Chain<'c> {
     }
 }
 
-pub(super) struct Totals {
+pub(super) struct RegionFold {
     pub memo: GlobalId,
     fold: Fold,
     stages: Vec<(LocalId, Comprehension)>,
@@ -75,7 +75,7 @@ enum Measure {
     Other(Expr, Vec<i64>),
 }
 
-impl Totals {
+impl RegionFold {
     pub fn new(evaluator: &mut Evaluator, scope: &Scope, chain: Chain, joins: &Joins) -> Option<Self> {
         let mut stages: Vec<_> = chain.stages.iter().map(|&(name, stage)| (name, stage.clone())).collect();
         let mut measures = match stages.first_mut() {

@@ -13,8 +13,8 @@ use crate::compile::program::{Expr, ExprKind, With};
 use crate::data::builtin::Context;
 use crate::data::value::{Places, ReadLog, Type, Value};
 use crate::runtime::eval::{Evaluator, FirstRun, Scope};
+use crate::search::model::{refusal, require};
 use crate::search::plan::Planner;
-use crate::search::table::{refusal, require};
 
 pub(in crate::search::plan) fn first_run(
     evaluator: &mut Evaluator,

@@ -50,6 +50,7 @@ plans! {
     Frontier "frontier",
     NewMembers "new members",
     KeptOrbits "kept orbits",
+    ClockRemoval "clock removal",
     SweptRays "swept rays",
 }
 

@@ -224,6 +224,31 @@ fn the_corners_of_clear_rectangles_agree() {
 }
 
 #[test]
+fn rules_without_their_clock_agree() {
+    let bound = "«height[next]¦height[next]¦h¦5¦signed[next] * 3¦0 - height[next]¦n + 3¦huge[next] * 2 + 1223372036854775809¦12 / signed[next]»";
+    let time = "«time¦time + 1¦1 + time¦time - 2¦time + 3¦time + n»";
+    let test = format!(
+        "«{time} «<¦<=» {bound}¦{bound} «>¦>=» {time}¦not ({time} «>¦>=» {bound})¦{time} > 1¦{time} < {bound} or next in floor»"
+    );
+    let phase = "«time % 2 == 0¦(time + h) % 3 != 1¦(next.col - time) % «2¦4» == 0¦time % 2 == time % 3¦time / 2 % 2 == 0¦time % (n + 2) == 0»";
+    let rule = format!(
+        "height(h) «-> require {test}¦if {time} «>¦>=¦<» {bound} -> block¦if not ({test}) -> block¦-> require {phase}¦if {phase} -> «block¦n = 1 - n»»"
+    );
+    let template = format!(
+        "{LAYERS}
+        rules {{
+          var n: 0..1 = 0
+          move «orthogonal¦orthogonal | stay¦{{east, south}}»«¦ -> require time < 9¦ -> n = 1 - n»
+          {rule}
+          «¦{rule}¦wall -> «block¦cost = 2¦slide¦require 6 / here.col > 1¦n += 1¦remove wall¦jump to floor¦arrive before 4»»
+        }}
+        query «values(distances from top_left)¦reachable from floor¦shortest from top_left to bottom_right«¦ until n == 1¦ until n == 1 and time % 2 == 1»¦\
+            (routes from top_left to bottom_right).count»"
+    );
+    check_rewrite(300, &template, |program| program.rule_sets.iter().all(|rules| rules.clock.is_none()));
+}
+
+#[test]
 fn swept_rays_agree() {
     let ray = "ray(here, d«¦, wall¦, wall¦, wall | floor¦, wall + south¦, nothing¦, {here + d + d}»)";
     let template = format!(

@@ -2,6 +2,7 @@
 //!
 //! This is what makes a plan independent of how a file is worded. The reference engine runs the program as written.
 
+mod clock;
 mod dead_variables;
 mod fold;
 mod goal;
@@ -34,6 +35,9 @@ use crate::data::builtin::Id;
 pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program {
     let mut program = normalised(&dead_variables::freeze(written));
     program.tuning.plans = plans;
+    if plans.has(Plan::ClockRemoval) {
+        clock::remove_clocks(&mut program);
+    }
     derive_from_rules(&mut program);
     tables::look_up_folds(&mut program);
     if plans.has(Plan::RunningFold) {

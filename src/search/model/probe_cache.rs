@@ -105,7 +105,9 @@ impl StepKind {
         };
         let (kind, column) = match (source, spot) {
             (Source::FixedLayer(fixed_layer), _) if wants_value && !read_set.fixed_layers[*fixed_layer].wants_value => {
-                return refuse("a time depends on the cell", None);
+                // The classes know only whether a timer has the cell, which is enough where it has not.
+                let is_absent = spot == Spot::Cell(self.heading) && kinds[self.next as usize][*fixed_layer].is_none();
+                return if is_absent { Ok(Value::None) } else { refuse("a time depends on the cell", None) };
             }
             (Source::FixedLayer(fixed_layer), Spot::Side(side)) if side == self.heading && !wants_value => {
                 return Ok((self.edges >> fixed_layer & 1 == 1).into());

@@ -7,7 +7,8 @@
 //!
 //! | When | What is tried | Where |
 //! | --- | --- | --- |
-//! | The program is rewritten. | Running folds and distance transforms take the place of folds that are asked from many cells. | `rewrite/tables/`, `rewrite/suffixes.rs` |
+//! | The program is rewritten. | Rules that read `time` only as a deadline or by a period lose their clock. | `rewrite/clock.rs` |
+//! | | Running folds and distance transforms take the place of folds that are asked from many cells. | `rewrite/tables/`, `rewrite/suffixes.rs` |
 //! | | A `distances` in a loop becomes a `shortest`, or gets a radius. | `rewrite/on_demand.rs` |
 //! | | A dear formula that depends on little has its results kept. | `rewrite/kept_results.rs` |
 //! | | A `repeat` gets a frontier, steps from its new members, or keeps its orbits. | `rewrite/repeats/` |

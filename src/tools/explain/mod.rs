@@ -44,6 +44,10 @@ pub(crate) fn explain(written: &Program, sources: Sources, example: Option<Examp
         if sites.iter().any(is_used) {
             page.heading(rules.span, &rules::title(rules));
             page.text += &rules::body(&speller, rules);
+            if rules.clock.is_none() && written.rule_sets[index].clock.is_some() {
+                let plan = Plan::ClockRemoval.name();
+                page.line(1, &format!("plan:   {plan}: `time` is read only as a deadline or by a period, as shown"));
+            }
             if (0..rules.lines.len()).any(|line| program.swept_rays(rules, line).is_some()) {
                 let plan = Plan::SweptRays.name();
                 page.line(

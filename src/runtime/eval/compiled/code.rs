@@ -361,6 +361,8 @@ pub(super) enum Row {
     OfCaller,
     /// They are constants. The calls that are like this are numbered, up to [`Code::fixed_rows`].
     Fixed(usize),
+    /// They are constants but for the one in this register, which is often a small int. It is numbered with the former.
+    ByInt(usize, Reg),
 }
 
 /// Work that has a planner or an environment of its own. The formulas inside it are compiled in their turn.

@@ -22,6 +22,9 @@ const PAGE_BITS: u32 = 4;
 const MAX_ENTRIES_IN_ROWS: usize = 1 << 22;
 const FEW_ROWS: usize = 8;
 
+/// The row of a call is found by an array if its one other argument is an int below this.
+const MAX_INT_OF_A_ROW: i64 = 1 << 10;
+
 /// A call on a tail of a list is looked up all the same if the tail is longer than this, since calls on many tails of one
 /// long list would otherwise take quadratic time.
 const MAX_UNTABLED_ITEMS: usize = 32;
@@ -78,6 +81,8 @@ pub(super) struct Calls {
     saved: Vec<Value>,
     /// For each call with a fixed row: its table and the number of its array of entries, which is 0 until it is known.
     fixed_rows: Vec<(u32, u32)>,
+    /// For each call whose row goes by an int: the array of entries for each small value of that, or 0.
+    rows_by_int: Vec<Vec<u32>>,
 }
 
 fn has_type(function: &Function, param: LocalId, ty: &Type) -> bool {
@@ -250,7 +255,13 @@ impl std::ops::IndexMut<usize> for Tables {
 impl Calls {
     pub fn new(code: &Code) -> Self {
         let (tables, fixed_rows) = (vec![None; code.recurrences.len()], vec![(0, 0); code.fixed_rows]);
-        Self { tables, returns: Vec::new(), saved: Vec::new(), fixed_rows }
+        Self {
+            tables,
+            returns: Vec::new(),
+            saved: Vec::new(),
+            fixed_rows,
+            rows_by_int: vec![Vec::new(); code.fixed_rows],
+        }
     }
 
     #[inline(always)]
@@ -275,8 +286,16 @@ impl Calls {
         let table = &mut around.tables[table_index];
         let entry = self.entry_in_row(call, regs).unwrap_or_else(|| {
             let entry = table.entry_of(regs, call, &detail.operands);
-            if let Some((_, Row::Fixed(site))) = call.row {
-                self.fixed_rows[site] = (table_index as u32, self.fixed_rows[site].1.max(entry.0));
+            match call.row {
+                Some((_, Row::Fixed(site))) => {
+                    self.fixed_rows[site] = (table_index as u32, self.fixed_rows[site].1.max(entry.0));
+                }
+                Some((_, Row::ByInt(site, reg))) if let Value::Int(int @ 0..MAX_INT_OF_A_ROW) = regs[reg.index()] => {
+                    let rows = &mut self.rows_by_int[site];
+                    rows.resize(rows.len().max(int as usize + 1), 0);
+                    rows[int as usize] = entry.0;
+                }
+                _ => {}
             }
             entry
         });
@@ -304,6 +323,7 @@ impl Calls {
         let array = match row {
             Row::OfCaller => self.returns.last()?.1.0,
             Row::Fixed(site) => self.fixed_rows[site].1,
+            Row::ByInt(site, reg) => *self.rows_by_int[site].get(usize::try_from(regs[reg.index()].int()?).ok()?)?,
         };
         regs[cell.index()].cell().filter(|_| array > 0).map(|cell| Entry(array, cell.0))
     }
@@ -385,6 +405,7 @@ impl Calls {
         }
         self.saved = Vec::new();
         self.fixed_rows.fill((0, 0));
+        self.rows_by_int.iter_mut().for_each(Vec::clear);
         self.tables.iter_mut().filter_map(Option::take).for_each(|table| tables[table].users -= 1);
     }
 }

@@ -132,13 +132,15 @@ impl<'p> Lowerer<'p> {
         let pairs = arguments.iter().copied().zip(params.iter().copied());
         let moves = pairs.filter(|&(from, to)| from != to && self.constant_in(to).is_none()).collect();
         let row = cell_parameter(self.program, function).and_then(|axis| {
-            let mut others = (0..arguments.len()).filter(|&index| index != axis);
-            let row = if others.clone().all(|index| self.constant_in(arguments[index]).is_some()) {
-                self.code.fixed_rows += 1;
-                Row::Fixed(self.code.fixed_rows - 1)
-            } else {
-                others.all(|index| arguments[index] == params[index]).then_some(Row::OfCaller)?
+            let others = || (0..arguments.len()).filter(|&index| index != axis);
+            let varying: Vec<usize> = others().filter(|&index| self.constant_in(arguments[index]).is_none()).collect();
+            let row = match varying[..] {
+                [] => Row::Fixed(self.code.fixed_rows),
+                _ if others().all(|index| arguments[index] == params[index]) => Row::OfCaller,
+                [only] => Row::ByInt(self.code.fixed_rows, arguments[only]),
+                _ => return None,
             };
+            self.code.fixed_rows += usize::from(!matches!(row, Row::OfCaller));
             Some((arguments[axis], row))
         });
         let role = Role::Call(Call { recurrence, saved: Box::default(), descent, row, moves });

@@ -26,15 +26,17 @@ impl Problem {
 }
 
 pub const PLANS: &[(&str, Problem)] = &[
+    ("open cells", Problem::Row(&PRACTICE[1], "boj-16973-rectangle")),
     ("linked regions", Problem::Raced("castle-large")),
     ("growing flood", Problem::Raced("keys-contest")),
     ("growing flood over a layer", Problem::Library("keys-and-state/lights-on", lights)),
     ("meeting tree", Problem::Raced("jailbreak-contest")),
     ("dominance", Problem::Raced("moonlight")),
-    ("table search", Problem::Raced("maze")),
+    ("table search", Problem::Row(&WIDE, "boj-4485-black-rupees")),
     ("simple paths", Problem::Own("walls that stay broken", BROKEN_WALLS, wall_breaker)),
     ("tour", Problem::Row(&WIDE, "boj-4991-cleaning-robot")),
     ("landmarks", Problem::Library("keys-and-state/many-worlds", |rng| vault(rng, true))),
+    ("delete relaxation", Problem::Row(&PRACTICE[0], "atcoder-abc348d-medicines")),
     ("resource dominance", Problem::Row(&PRACTICE[0], "codeforces-1063b-labyrinth")),
     ("symmetry reduction", Problem::Own("sliding blocks", BLOCKS, |_| "BAAC\nBAAC\nDEEF\nDGHF\nI..J\n".into())),
     ("informed search", Problem::Raced("sokoban")),
@@ -58,6 +60,17 @@ pub const PLANS: &[(&str, Problem)] = &[
         Problem::Own("sums of rows and columns", CROSSES, |rng| text(&scatter(rng, 200, &[(b'.', 1), (b'#', 1)]))),
     ),
     ("frontier", Problem::Row(&PRACTICE[0], "codeforces-1613e-crazy-robot")),
+    (
+        "new members",
+        Problem::Own("cells that long jumps reach", JUMPS, |rng| {
+            text(&scatter(rng, 500, &[(b'1', 3), (b'2', 2), (b'3', 1)]))
+        }),
+    ),
+    ("kept orbits", Problem::Row(&PRACTICE[1], "boj-17143-fishing-king")),
+    (
+        "clock removal",
+        Problem::Own("gates that open every other move", GATES, |rng| open_corners(rng, 1000, *b".#", 30)),
+    ),
     ("swept rays", Problem::Row(&PRACTICE[0], "codeforces-877d-energy-drinks")),
 ];
 
@@ -72,6 +85,13 @@ const NEARBY: &str = "legend { '.' = floor; '#' = wall; 'h' = house }
 
 const CROSSES: &str = "legend { '.' = floor; '#' = star }
     query max(count(x for x in star if x.row == c.row) + count(x for x in star if x.col == c.col) for c in floor)";
+
+const JUMPS: &str = "legend { '1'..'3' = length }
+    query count(last(repeat on = {top_left} then on | (cells & {c + length[c] * d for c in on for d in orthogonal})))";
+
+const GATES: &str = "legend { '.' = floor; '#' = gate }
+    rules { move orthogonal | stay; gate -> require time % 2 == 0 }
+    query shortest from top_left to bottom_right";
 
 const BLOCKS: &str = "legend { '.' = floor; 'A'..'Z' = piece }
     rules {

@@ -23,7 +23,7 @@ pageTest("a route steps by button and by key, and explain names the plan", async
   await page.keyboard.press("ArrowRight");
   await shows(page.locator('[data-shows="cost"]'), "2");
   await tab(page, "Explain");
-  await shows(page.locator(".explanation"), /plan: +table search/);
+  await shows(page.locator(".explanation"), /plan: +open cells/);
 });
 
 pageTest("a simulation plays by itself", async (page) => {

@@ -30,9 +30,7 @@ fn place(Place { file, start, end, .. }: &Place) -> Value {
 }
 
 pub fn slow_lines(lines: &[SlowLine]) -> Value {
-    let line = |SlowLine { number, text, time, share, runs, .. }: &SlowLine| {
-        json!({ "number": number, "text": text, "milliseconds": time.as_secs_f64() * 1000.0, "share": share, "runs": runs })
-    };
+    let line = |SlowLine { number, text, time, share, runs, .. }: &SlowLine| json!({ "number": number, "text": text, "milliseconds": time.as_secs_f64() * 1000.0, "share": share, "runs": runs });
     lines.iter().map(line).collect()
 }
 

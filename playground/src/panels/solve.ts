@@ -20,7 +20,15 @@ export class SolvePanel implements Panel {
   private readonly rest = el("p");
   private readonly drawing = el("div");
   private readonly slowLines = el("div", { class: "slow-lines" });
-  readonly element = el("div", { class: "solve" }, el("h2", {}, "Answers"), this.answers, this.rest, this.slowLines, this.drawing);
+  readonly element = el(
+    "div",
+    { class: "solve" },
+    el("h2", {}, "Answers"),
+    this.answers,
+    this.rest,
+    this.slowLines,
+    this.drawing,
+  );
   /** Whether the next run is to count how often each line runs. */
   private isCountDue = false;
 

@@ -2,7 +2,7 @@
 //!
 //! Such rules have no state, and their only actions are `require` and `block`, with conditions that read the step only as
 //! `next`. A test such as `next in wall` becomes an operation on layers. Any other becomes a loop over the cells that have
-//! passed the tests before it, which the columns run. `plan/open_cells.rs` searches the result.
+//! passed the tests before it, which the columns run. `algorithm/open_cells.rs` searches the result.
 
 use super::inline::substitute;
 use super::is_cheap;

@@ -3,7 +3,7 @@
 //! It is made where changes can only close steps. Each layer must only lose places and be asked for by tests that want it
 //! to have one, or only gain places and be asked for by tests that want it to lack one. A value of a layer may be read at a
 //! place that the step has just required it to have. Every real move is then a move of the relaxation too, with the same
-//! cost and the same effect on the variables. `plan/relaxation.rs` uses that.
+//! cost and the same effect on the variables. `algorithm/relaxation.rs` uses that.
 
 use super::is_total;
 use crate::compile::program::{

@@ -1,7 +1,7 @@
 //! Resource dominance: of the states that differ only in some ints, a walker that comes no sooner and with no better value
 //! in any of them has nothing to add.
 //!
-//! `trend/` proves from the rules that a better value allows every step at no more cost, and stays better; or that the int
+//! `proof/trend/` proves from the rules that a better value allows every step at no more cost, and stays better; or that the int
 //! only mirrors the total cost. That holds for a range of any size, and with any moves and layers. What it cannot see is
 //! the good end of the range, which blocks a step for having too much. So the search runs with that end taken away, and is
 //! refused if a state passes it. The states that are left out are worse than some that are not, so they cannot pass it either.

@@ -47,9 +47,9 @@ impl Rest<'_> {
     /// Whether each part of a name is read, if nothing but its parts is.
     fn parts_read_of(&self, name: LocalId) -> Option<Vec<bool>> {
         let (mut parts, mut whole_uses) = (Vec::new(), 0);
-        let mut note = |expr: &Expr| match &expr.kind {
-            &ExprKind::Local(local) => whole_uses += i32::from(local == name),
-            &ExprKind::Operator(Operator::Item(index), ref of) if of[0].kind == ExprKind::Local(name) => {
+        let mut note = |expr: &Expr| match expr.kind {
+            ExprKind::Local(local) => whole_uses += i32::from(local == name),
+            ExprKind::Operator(Operator::Item(index), ref of) if of[0].kind == ExprKind::Local(name) => {
                 parts.resize(parts.len().max(index + 1), false);
                 (parts[index], whole_uses) = (true, whole_uses - 1);
             }

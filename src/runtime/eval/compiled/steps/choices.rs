@@ -30,7 +30,7 @@ impl Workspace {
             set(&mut regs[op.to.index()], Value::Int(self.choices.len() as i64));
             Rest::SlideStep { is_blocked: false }
         } else {
-            let options = regs[op.a.index()].clone();
+            let options = self.distinct(&regs[op.a.index()]);
             let Extent { first, end, .. } = Extent::of(&options);
             let Some((option, after)) = (first < end).then(|| member_at(&options, first, end)).flatten() else {
                 return op.target as usize;
@@ -44,6 +44,23 @@ impl Workspace {
         self.choices.push(ChoicePoint { at, mark: self.mark(), saved: self.saved.len(), rest });
         self.saved.extend(saved_by(code, at).iter().map(|reg| copy_of(&regs[reg.index()])));
         at + 1
+    }
+
+    /// The options of a `choose`. Equal options make equal moves, so a search for least costs needs only the first of them.
+    fn distinct(&self, options: &Value) -> Value {
+        const MAX_COMPARED: usize = 64;
+        match options {
+            Value::List(list)
+                if let Some(items) = list.stored()
+                    && self.wants_least_costs
+                    && items.len() <= MAX_COMPARED
+                    && items.iter().all(Value::is_inline) =>
+            {
+                let firsts = items.iter().enumerate().filter(|(index, item)| !items[..*index].contains(item));
+                Value::list(firsts.map(|(_, item)| copy_of(item)).collect())
+            }
+            _ => options.clone(),
+        }
     }
 
     /// Notes that an outcome of the step whose `Fallback` left this choice point is blocked.

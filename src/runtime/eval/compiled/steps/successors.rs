@@ -74,6 +74,7 @@ impl<'g> CompiledRules<'g> {
     #[inline]
     pub fn load(&mut self, row: &[u64], valuation: Option<u32>) {
         self.work.load(row);
+        self.work.wants_least_costs = valuation.is_some();
         self.work.valuation = valuation.filter(|_| self.work.layout.has_own_cell);
     }
 

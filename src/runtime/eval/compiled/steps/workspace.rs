@@ -82,7 +82,9 @@ pub(in crate::runtime::eval::compiled) struct Workspace {
     /// The place of the search in the file.
     pub(super) span: Span,
 
-    /// The number of the row, if states are expanded cheapest first and only for the least cost of what they lead to.
+    /// Whether states are expanded cheapest first, and only for the least cost of what they lead to.
+    pub(super) wants_least_costs: bool,
+    /// The number of the row, if that is so and the row does not hold the walker's cell.
     pub(super) valuation: Option<u32>,
     /// How many states have passed each site with each key, cost and valuation.
     repeats: HashMap<(u16, [Value; 2], u32), u8>,
@@ -117,6 +119,7 @@ impl Workspace {
             is_last_mover: false,
             unit: problem.rules.unit,
             span: problem.span,
+            wants_least_costs: false,
             valuation: None,
             repeats: HashMap::new(),
             sweeps: Sweeps::default(),

@@ -158,11 +158,11 @@ fn a_loop_says_what_it_asks_for_and_how_it_runs() {
         query count(c for c in cells if c.row == c.col)
         query sum(ways(c) for c in cells)
         query max(max(distances from c) for c in cells)";
-    let output = run(puzzle, "500", &["explain", "p.puzzle", "-"]);
+    let output = run(puzzle, "500", &["explain", "p.puzzle", "case.in"]);
     let parts = [
         "a formula for each of 250,000 cells of `cells` plan: as columns",
         "a formula for each of 250,000 cells of `cells` plan: one member at a time",
-        "a search for each of 250,000 cells of `cells`",
+        "a formula with a search for each of 250,000 cells of `cells`",
         "the recurrence `ways`",
         "was not solved in this moment",
     ];

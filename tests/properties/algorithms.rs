@@ -296,6 +296,7 @@ fn the_search_of_open_cells_agrees() {
     const NEAR_MISSES: &[&str] = &[
         "height(4) -> «cost = 2¦slide¦require dir != east¦require here in floor¦jump to height(2)»",
         "leave height(4) -> block",
+        "step -> let w = wall, require next in ((cells - w) with wall = {})",
         "height(4) -> require (shortest from next to border using plain) != 1",
         "move «stay¦east¦south -> require next in floor»",
     ];
@@ -320,6 +321,7 @@ fn the_search_of_open_cells_agrees() {
 
 #[test]
 fn the_delete_relaxation_agrees() {
+    const EAT: &str = "let heap = {top_left}; rules eat { move orthogonal; heap -> remove heap }";
     const USUAL: &[&str] = &[
         "var energy: 0..«4¦9» = «2¦3»",
         "move «orthogonal¦king» -> energy -= 1«¦, cost = 1 + here.col % 2»",
@@ -329,6 +331,7 @@ fn the_delete_relaxation_agrees() {
     ];
     const NEAR_MISSES: &[&str] = &[
         "dose(k) -> energy = k, remove dose",
+        "dose(4) -> require (shortest from next until count(heap) == 0 using eat) != none",
         "step if next in floor -> «cost = 3¦block¦energy += 1»",
         "dose(4) -> «put floor at here¦remove wall at beyond¦slide¦require count(dose) > 1¦require here not in dose»",
         "move stay -> «remove dose, energy = dose[here] otherwise 3¦energy = dose[here]¦require here + east in dose, energy = 3»",
@@ -336,7 +339,7 @@ fn the_delete_relaxation_agrees() {
     let puzzle = |rng: &mut fastrand::Rng| {
         let rules = rules(rng, USUAL, NEAR_MISSES);
         let ask = "query shortest from «top_left¦dose(3)» «to bottom_right¦to bottom_right until energy > 1¦until energy == 4¦until count(dose) < 2»";
-        vary(rng, &format!("legend {{ 0 = floor; 1 = floor; 2..4 = dose; 5 = wall }}\n{rules}\n{ask}"))
+        vary(rng, &format!("legend {{ 0 = floor; 1 = floor; 2..4 = dose; 5 = wall }}\n{EAT}\n{rules}\n{ask}"))
     };
     check("delete relaxation", 300, puzzle, |rng| boards::of_numbers(rng, &[0, 0, 1, 1, 2, 3, 4, 5]));
 }

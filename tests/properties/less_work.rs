@@ -194,7 +194,7 @@ fn steps_from_new_members_agree() {
         «¦ if c + d != none¦ if c + 2 * d in cells¦ if c + d not in s»}«¦ - wall¦ & cells¦ & cells»";
     let of_ints = "{«1¦rows»} «¦for k in 1..5» then «¦s | ¦s | »{(«2 * x¦x + h¦x * h¦12 / x¦x + max(s)») % 11 for «x in s for h in values(height)¦\
         h in values(height) for x in s¦x in s for h in s»}«¦ - {3}¦ - s»";
-    let of_pairs = "{(0, 1)} then s | {((x + h) % 3, «y¦signed[cell(x, h)]¦0 - signed[cell(x, h)]¦y - height[cell(h, x)]») for (x, y) in s for h in 0..1}";
+    let of_pairs = "{(0, «1¦signed[cell(-1, -2)]»)} then s | {((x + h) % 3, «y¦-y¦signed[cell(x, h)]¦0 - signed[cell(x, h)]¦y - height[cell(h, x)]») for (x, y) in s for h in 0..1}";
     let ask = "query «take(game, 6)¦game[9]¦last(take(game, 12))»";
     let template = format!("{LAYERS}\nlet game = repeat s = «{of_cells}¦{of_ints}¦{of_pairs}»\n{ask}");
     check_rewrite(400, &template, repeats_by(|plan| *plan == RepeatPlan::NewMembers));
@@ -238,9 +238,9 @@ fn rules_without_their_clock_agree() {
         "{LAYERS}
         rules {{
           var n: 0..1 = 0
-          move «orthogonal¦orthogonal | stay¦{{east, south}}»«¦ -> require time < 9¦ -> n = 1 - n»
+          move «orthogonal¦orthogonal | stay¦{{east, south}}»«¦ -> require time < «1¦9»¦ -> n = 1 - n»
           {rule}
-          «¦{rule}¦wall -> «block¦cost = 2¦slide¦require 6 / here.col > 1¦n += 1¦remove wall¦jump to floor¦arrive before 4»»
+          «¦{rule}¦wall -> «block¦cost = 2¦slide¦require 6 / here.col > 1¦n += 1¦remove wall¦jump to floor¦arrive before 4»¦step if 6 / (next.col - 1) > 9 -> block»
         }}
         query «values(distances from top_left)¦reachable from floor¦shortest from top_left to bottom_right«¦ until n == 1¦ until n == 1 and time % 2 == 1»¦\
             (routes from top_left to bottom_right).count»"

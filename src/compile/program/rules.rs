@@ -432,6 +432,12 @@ impl RuleSet {
         self.for_each_action_mut(&mut |action| action.for_each_expr_mut(visit));
     }
 
+    /// Whether a step runs a search with an `until`. The state and the step that such a test reads are its own search's.
+    pub fn has_inner_until(&self) -> bool {
+        let has_until = |part: &Expr| matches!(&part.kind, ExprKind::Search(search) if search.until.is_some());
+        self.setup_exprs().chain(self.move_exprs()).any(|expr| expr.any(has_until))
+    }
+
     pub fn only_shrinks(&self, layer: SlotId) -> bool {
         !self.may(Influence::Adds(layer))
     }

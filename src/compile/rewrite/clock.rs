@@ -57,10 +57,8 @@ impl Clock<'_> {
             matches!(action, ActionKind::Jump(_))
                 || matches!(action.influence(), Some(Influence::SetsCost | Influence::Waits | Influence::Slides))
         };
-        // The slots that an inner `until` reads are those of its own search.
-        let has_until = |part: &Expr| matches!(&part.kind, ExprKind::Search(search) if search.until.is_some());
         let is_plain = rules.is_classical() && rules.walkers == Walkers::One && !rules.has_action(upsets_count);
-        if !is_plain || rules.move_exprs().iter().any(|expr| expr.any(has_until)) {
+        if !is_plain || rules.has_inner_until() {
             return None;
         }
         self.make_deadlines(&mut rules);
@@ -132,7 +130,14 @@ impl Clock<'_> {
             self.make_deadline_of_guard(rule);
             make_in(&mut rule.actions)
         });
-        if are_all_safe {
+        // The actions of a `move` line come before the conditions of the rules are tested.
+        let is_certain = |rule: &Rule| {
+            let is_total = |expr: &Expr| is_total(self.program, expr);
+            is_total(&rule.condition)
+                && is_never_none(&rule.condition)
+                && rule.bindings.iter().all(|it| is_total(&it.1))
+        };
+        if are_all_safe && rules.rules.iter().all(is_certain) {
             rules.lines.iter_mut().for_each(|line| _ = make_in(&mut line.actions));
         }
     }

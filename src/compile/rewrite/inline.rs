@@ -148,7 +148,7 @@ impl<'p> Inliner<'p> {
 }
 
 /// Whether a value that is written in place of a name could mean something else inside this expression.
-fn changes_meanings(expr: &Expr, name: LocalId) -> bool {
+pub(super) fn changes_meanings(expr: &Expr, name: LocalId) -> bool {
     match &expr.kind {
         ExprKind::Search(search) => search.until.is_some() || !search.layers.is_empty(),
         ExprKind::With(with) => with.body.uses(name),
@@ -192,9 +192,7 @@ pub(super) fn name_places(rules: &mut RuleSet) {
         _ => false,
     };
     // Under `until`, the step's names would mean those of the inner search.
-    if rules.move_exprs().iter().any(|expr| {
-        expr.any(|it| it.is_opaque() || matches!(&it.kind, ExprKind::Search(search) if search.until.is_some()))
-    }) {
+    if rules.has_inner_until() || rules.move_exprs().iter().any(|expr| expr.any(Expr::is_opaque)) {
         return;
     }
     let (mut names, mut places) = (Vec::new(), Vec::new());

@@ -4,7 +4,7 @@
 //! `next`. A test such as `next in wall` becomes an operation on layers. Any other becomes a loop over the cells that have
 //! passed the tests before it, which the columns run. `algorithm/open_cells.rs` searches the result.
 
-use super::inline::substitute;
+use super::inline::{changes_meanings, substitute};
 use super::is_cheap;
 use super::membership::whole_board;
 use crate::base::diagnostic::Span;
@@ -63,7 +63,9 @@ fn tests_of(program: &Program, actions: &[Action]) -> Option<Vec<Expr>> {
             }
             // A value that no test reads must still be worked out, since it may fail.
             ActionKind::Let(Pattern::Name(name), value)
-                if is_cheap(program, value) && super::is_total(program, value) =>
+                if is_cheap(program, value)
+                    && super::is_total(program, value)
+                    && !tests.iter().any(|test: &Expr| test.any(|part| changes_meanings(part, *name))) =>
             {
                 tests.iter_mut().for_each(|test| substitute(test, &[*name], std::slice::from_ref(value)));
             }

@@ -64,6 +64,7 @@ impl<'r> Relaxer<'r> {
         let is_plain = rules.walkers == Walkers::One
             && rules.layers().next().is_some()
             && rules.is_classical()
+            && !rules.has_inner_until()
             && !rules.has_action(|action| matches!(action, ActionKind::Jump(_) | ActionKind::Slide))
             && !rules.may(Influence::SetsDir);
         is_plain

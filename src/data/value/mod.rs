@@ -346,8 +346,8 @@ impl Value {
         }
     }
 
-    /// The order of the members of a set and of the keys of a map. As in `==`, the values of a layer and the cycle of a
-    /// sequence do not count.
+    /// The order of the members of a set and of the keys of a map. As in `==`, the values of a layer, the cycle of a
+    /// sequence and the form of a `none` do not count.
     #[inline(always)]
     pub fn cmp_as_member(&self, other: &Self) -> Ordering {
         match (self, other) {
@@ -371,6 +371,7 @@ impl Value {
                 let mut orders = self.items().zip(other.items()).map(|(a, b)| a.cmp_as_member(&b));
                 orders.find(|order| order.is_ne()).unwrap_or_else(|| self.len().cmp(&other.len()))
             }
+            _ if self.is_none() || other.is_none() => self.is_none().cmp(&other.is_none()),
             _ => self.cmp(other),
         }
     }

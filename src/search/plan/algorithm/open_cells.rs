@@ -13,18 +13,25 @@ use crate::data::board::{Bits, Direction, Stride};
 use crate::data::value::{Layer, PlaceKind, RouteCount, Routes};
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::Problem;
-use crate::search::model::{hypothetical, refusal, require, speculate};
+use crate::search::model::{hypothetical, refusal, require};
 use crate::search::plan::{Answer, Facts, question};
 
 /// Each is tried from every cell.
 const MAX_MOVES: u64 = 1 << 10;
+
+/// The search may come to few of the cells, so testing them all gets only this many units of the meter for each.
+const WORK_PER_CELL: u64 = 16;
+/// A smaller board gets as much as one with this many cells.
+const LEAST_CELLS: usize = 256;
 
 pub(crate) fn search(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
     let (problem, question) = (facts.problem, question(facts.problem.search));
     require(problem.rules.walkers == Walkers::One || question == SearchKind::Regions, "it is for one walker", None)?;
     let strides = strides(evaluator, problem)?;
     let formula = problem.rules.open_cells.as_ref().ok_or_else(|| refusal("the open cells are not known", None))?;
-    let open = speculate(evaluator, |it| it.eval(formula, &problem.fixed_scope()))?.to_layer(PlaceKind::Cell);
+    let budget = WORK_PER_CELL * problem.board.frame().max(LEAST_CELLS) as u64;
+    let open = hypothetical(evaluator.speculate_within(budget, |it| it.eval(formula, &problem.fixed_scope())))?;
+    let open = open.ok_or_else(|| refusal("the test takes long for each cell", None))?.to_layer(PlaceKind::Cell);
     let (open, meter) = (open.bits(), &mut evaluator.context.meter);
     match question {
         SearchKind::Regions => {

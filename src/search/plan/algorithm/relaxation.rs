@@ -12,6 +12,9 @@ use crate::runtime::step::{Position, Problem, Trail, Turn};
 use crate::search::model::{refusal, require, speculate};
 use crate::search::plan::{Answer, Facts, Planner, Sketch};
 
+/// The range of an int may be as wide as this, or as the board has cells.
+const MIN_WIDEST: u64 = 1 << 12;
+
 pub(crate) fn shortest(facts: &Facts, evaluator: &mut Evaluator) -> Result<Answer> {
     let (route, effort) = route(facts, evaluator)?;
     Ok((route.and_then(|route| Some(route.last()?.total)).into(), effort))
@@ -38,7 +41,9 @@ fn route(facts: &Facts, evaluator: &mut Evaluator) -> Result<(Option<Vec<Positio
     let mut relaxed = Problem::new(evaluator, request)?;
     // A hint resumes a problem in the middle. Its layers have then only closed more steps, but its variables count.
     relaxed.initial = real.initial[..relaxed.initial.len()].to_vec();
-    // The relaxation may have endless states where the real rules run out of pickups.
+    // An int that the real pickups can raise only a few times would go through all of its range in the relaxation.
+    let widest = real.ranges.iter().flatten().map(|&(least, most)| most.abs_diff(least)).max().unwrap_or(0);
+    require(widest <= MIN_WIDEST.max(real.board.frame() as u64), "an int has a very wide range", None)?;
     let planner = Planner::new(facts.planner.program);
     let (_, (trail, Effort { states, .. })) = speculate(evaluator, |it| planner.trail(it, &relaxed, None))?;
     let Some(trail) = trail else { return Ok((None, Effort::of(states))) };

@@ -67,7 +67,8 @@ fn with_tiles(rng: &mut Rng) -> String {
             gap = moved
           }
         }
-        query shortest until «gap == top_left and values(tile) == 1..5¦values(tile) == 1..5¦tile[top_left] == 5¦\
+        query shortest until «gap == top_left and values(tile) == 1..5¦values(tile) == 1..5¦\
+            1..4 == values(tile)¦values(tile) != [1, 2, 3, 5, 4] and gap == top_left¦values(tile) == 1..6¦tile[top_left] == 5¦\
             all(tile[c] == c.row * 3 + c.col for c in tile)¦tile(1) == {bottom_right} and tile[top_left] > 3¦sum(tile) == 0»";
     vary(rng, template)
 }

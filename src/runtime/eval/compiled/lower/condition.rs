@@ -72,6 +72,10 @@ impl<'p> Lowerer<'p> {
                 }
                 ExprKind::Operator(Operator::Compare(Comparison::Equal), sides)
                     if this.jump_on_emptiness(sides, when, label) => {}
+                ExprKind::Operator(
+                    Operator::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual)),
+                    sides,
+                ) if this.jump_on_values(sides, when == (*comparison == Comparison::Equal), label) => {}
                 ExprKind::Operator(Operator::Subset, sides)
                     if sides[0].operands_of(Operator::MakeSet).is_none()
                         && this.jump_on_inclusion([&sides[0], &sides[1]], when, label) => {}

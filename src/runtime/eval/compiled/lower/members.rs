@@ -5,9 +5,10 @@ use super::condition::MAX_COMPARED_ITEMS;
 use super::source::{Purpose, Source};
 use super::{Label, Lowerer};
 use crate::compile::program::{Expr, ExprKind, SlotId, StepName};
-use crate::data::builtin::{Comparison, Id, Operator, SetOperation};
-use crate::data::value::{Type, Value};
-use crate::runtime::eval::compiled::code::{Kind, Op, Reg};
+use crate::data::builtin::{Arithmetic, Comparison, Id, Operator, SetOperation};
+use crate::data::value::{PlaceKind, Type, Value};
+use crate::runtime::eval::compiled::code::{Kind, Op, Reg, Role};
+use crate::runtime::eval::compiled::meaning::Meaning;
 
 /// A set whose operands have been worked out.
 pub(super) enum Members {
@@ -176,6 +177,44 @@ impl<'p> Lowerer<'p> {
     /// Lowers `set <= superset`. Returns false, having done nothing, if the two are best made.
     pub(super) fn jump_on_inclusion(&mut self, sides: [&'p Expr; 2], when: bool, label: Label) -> bool {
         self.by_refutation(when, label, |this, no| this.jump_if_any_member(sides, false, no, Some(no)))
+    }
+
+    /// Lowers `values(layer) == list` for a changing layer, cell by cell. The test stops at the first difference, so it
+    /// reads few places, which lets informed search take such a goal apart. Returns false, having done nothing, for any other test.
+    pub(super) fn jump_on_values(&mut self, sides: &'p [Expr], when: bool, label: Label) -> bool {
+        let found = sides.iter().enumerate().find_map(|(side, values)| {
+            let layer =
+                values.arguments_of(Id::Values)?.first().filter(|it| it.ty.place_kind() == Some(PlaceKind::Cell))?;
+            Some((self.changing_layer(layer)?, &sides[1 - side]))
+        });
+        let are_ints = sides.iter().all(|it| matches!(&it.ty, Type::List(item) if **item == Type::Int));
+        let Some((slot, list)) = found.filter(|_| are_ints && !self.program.shape.is_endless) else { return false };
+        self.by_refutation(when, label, |this, different| {
+            let list = this.reg(list);
+            this.jump_if_none(list, true, different);
+            let length = this.apply(Meaning::Length, &[list], &[]);
+            let parts = [Id::Cells, Id::Outside].map(|part| this.apply(Meaning::builtin(part), &[], &[]));
+            let board = this.operate(Operator::Sets(SetOperation::Union), &parts);
+            let [zero, one] = [0, 1].map(|int| this.constant(int));
+            let index = this.copy(zero);
+            this.each(&Source::Whole(board), Purpose { sink: None, size: 1 }, &mut |this, cell, next| {
+                let cell = this.boxed(&cell);
+                this.jump_if_member(cell, &Members::Changing(slot), false, next);
+                this.jump_on_comparison(Comparison::Less, [index, length], false, different);
+                let at = this.copy(index);
+                let pair = [this.value_in_layer(slot, cell), this.operate(Operator::Index, &[list, at])];
+                this.jump_on_comparison(Comparison::Equal, pair, false, different);
+                let add = Meaning::Operator(Operator::Arithmetic(Arithmetic::Add));
+                this.emit_with(
+                    Op { merges: true, ..Op::new(Kind::Add, index, index, one) },
+                    Role::Meaning(add),
+                    &[index, one],
+                );
+            });
+            let matched = this.copy(index);
+            this.jump_on_comparison(Comparison::Equal, [matched, length], false, different);
+            true
+        })
     }
 
     /// Lowers `count(set) == 0`. Returns false, having done nothing, for any other test, or if the set is best made.

@@ -45,7 +45,7 @@ pub const PLANS: &[(&str, Problem)] = &[
     ("backward search", Problem::Row(&PRACTICE[0], "leetcode-417-two-oceans")),
     ("bottleneck search", Problem::Row(&PRACTICE[1], "atcoder-abc363e-sinking-land")),
     ("bisection", Problem::Row(&PRACTICE[0], "leetcode-1970-last-day")),
-    ("what-if by differences", Problem::Library("what-if/one-wall", one_wall)),
+    ("what-if by differences", Problem::Row(&WIDE, "boj-16946-room-behind-each-wall")),
     ("what-if on unread places", Problem::Library("what-if/guard-gallivant", patrol)),
     ("running fold", Problem::Row(&PRACTICE[1], "boj-16973-rectangle")),
     ("distance transform", Problem::Row(&PRACTICE[1], "boj-2917-wolf-hunter")),
@@ -103,10 +103,6 @@ const BLOCKS: &str = "legend { '.' = floor; 'A'..'Z' = piece }
       }
     }
     query shortest until piece(0) == bounds({cell(3, 1), cell(4, 2)})";
-
-fn one_wall(rng: &mut Rng) -> String {
-    format!("1000 1000\n{}", open_corners(rng, 1000, [b'0', b'1'], 35))
-}
 
 fn patrol(rng: &mut Rng) -> String {
     let mut grid = scatter(rng, 130, &[(b'.', 96), (b'#', 4)]);

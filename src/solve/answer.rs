@@ -104,7 +104,7 @@ impl Value {
             (Inner::Cell(cell), _) => Self::Cell(position(*cell)),
             (Inner::Direction(direction), _) => Self::Direction(Position::of(direction.parts())),
             (Inner::Edge(edge), _) => Self::Edge(board.sides(*edge).map(|side| side.map(position)).into()),
-            (Inner::Layer(layer), Type::Layer(_, Carries::Int | Carries::Direction)) => {
+            (Inner::Layer(layer), Type::Layer(_, Carries::Int | Carries::Direction | Carries::Enum(_))) => {
                 let entry = |(place, value): (u32, Inner)| {
                     Ok((convert(layer.kind().value(place), &Type::Unknown)?, convert(value, &Type::Unknown)?))
                 };

@@ -123,7 +123,8 @@ impl Solver<'_> {
     }
 
     fn shown(&self, context: &mut Context, query: &Query, value: &Value) -> Result<Shown> {
-        let (board, ty) = (&context.grid.board, &query.value.ty);
+        let (board, ty) = (&context.grid.board, &query.written_ty);
+        let value = &value.named(&ty.naming());
         let on_write = &mut |bytes: usize| context.meter.spend(1 + bytes);
         if self.options.format == OutputFormat::Json {
             let value = answer::Value::of(value, ty, board, on_write)?.into_json(board.shape.has_levels, on_write)?;

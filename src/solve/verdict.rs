@@ -71,6 +71,7 @@ impl Judge<'_> {
         for query in &program.queries {
             own += &evaluator.show(&query.value, &scope, &mut |context, value| {
                 let mut text = String::new();
+                let value = value.named(&query.written_ty.naming());
                 value.write(&mut text, &context.grid.board, &mut |bytes| context.meter.spend(1 + bytes))?;
                 Ok(text)
             })?;

@@ -9,7 +9,7 @@ use crate::data::value::Type;
 
 impl Checker<'_> {
     pub(super) fn board(&mut self) {
-        use BoardKind::{Endless, Hex, Outside, Repeats, Wraps};
+        use BoardKind::{Endless, Hex, Horizontally, Levels, Outside, Repeats, Vertically, Wraps};
         let boards = &self.file.boards;
         let hint = "a board has an outside, wraps, is endless or repeats; `hex` goes on the same line";
         self.only_once("`board`", hint, boards.iter().map(|board| board.1));
@@ -17,7 +17,11 @@ impl Checker<'_> {
         let shape = &mut self.program.shape;
         (shape.has_outside, shape.wraps, shape.is_hex) = (has(Outside), has(Wraps), has(Hex));
         (shape.is_endless, shape.repeats) = (has(Endless) || has(Repeats), has(Repeats));
-        for (_, span) in boards.iter().filter(|(words, _)| words.iter().filter(|&&word| word != Hex).count() > 1) {
+        shape.only_wrapping_axis = has(Vertically).then_some(1).or(has(Horizontally).then_some(2));
+        (shape.has_endless_levels, shape.has_levels, self.program.adds_levels) =
+            (has(Levels), has(Levels), has(Levels));
+        let is_rim = |word: &&BoardKind| matches!(word, Outside | Wraps | Endless | Repeats);
+        for (_, span) in boards.iter().filter(|(words, _)| words.iter().filter(is_rim).count() > 1) {
             let error = Diagnostic::new(Code::Duplicate, "this gives the board two kinds of rim").at(*span);
             self.report(error.hint("keep one of `outside`, `wraps`, `endless` and `repeats`"));
         }

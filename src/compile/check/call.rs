@@ -18,6 +18,15 @@ impl<'t> Checker<'t> {
             self.note_name(name, callee.span, &call.ty);
             return call;
         }
+        if let (Some(Meaning::Builtin(builtin)), [tree::Expr { kind: tree::ExprKind::Keyed(pairs, _), .. }]) =
+            (&meaning, arguments)
+            && matches!(builtin.id, Id::Min | Id::Max | Id::Sort | Id::Group)
+        {
+            let pairs = self.expr(pairs);
+            let call = self.by_key(builtin.id, pairs, span);
+            self.note_name(name, callee.span, &call.ty);
+            return call;
+        }
         let counts: Vec<usize> = match &meaning {
             Some(Meaning::Builtin(builtin)) => builtin.forms.iter().map(|form| form.len()).collect(),
             Some(Meaning::Template(template)) => vec![self.templates[*template].params.len()],
@@ -68,10 +77,7 @@ impl<'t> Checker<'t> {
     pub(super) fn signature(&self, name: &str, meaning: &Meaning) -> String {
         match meaning {
             Meaning::Builtin(builtin) => builtin.signature.split(':').next().unwrap_or(name).replace("), ", ")` or `"),
-            Meaning::Template(template) => {
-                let params: Vec<&str> = self.templates[*template].params.iter().map(|it| it.text.as_str()).collect();
-                format!("{name}({})", params.join(", "))
-            }
+            Meaning::Template(template) => format!("{name}({})", tree::Pattern::list(self.templates[*template].params)),
             _ => name.to_owned(),
         }
     }
@@ -122,6 +128,10 @@ impl<'t> Checker<'t> {
             self.first_use_of_grid.get_or_insert(span);
         }
         self.suits_hexagons(builtin, span);
+        let arguments = match self.beyond_forms(builtin, arguments, span) {
+            Ok(call) => return call,
+            Err(arguments) => arguments,
+        };
         let form = form_for(builtin, arguments.len()).unwrap_or_default();
         let params = form.iter().chain(form.last().into_iter().cycle());
         let mut arguments: Vec<Expr> = if form == [Param::Marks] { self.marks(arguments) } else { arguments }
@@ -135,6 +145,10 @@ impl<'t> Checker<'t> {
         if form.contains(&Param::Number) && arguments.iter().any(|argument| argument.ty == Type::Real) {
             arguments = arguments.into_iter().map(real).collect();
         }
+        let arguments = match self.expanded(builtin.id, arguments, span) {
+            Ok(call) => return call,
+            Err(arguments) => arguments,
+        };
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let call = Expr::new(ExprKind::Builtin(builtin, arguments), (builtin.result)(&types), span);
         // The sum of no reals is an int until it is made a real.
@@ -164,7 +178,7 @@ impl<'t> Checker<'t> {
         checked
     }
 
-    fn argument(&mut self, builtin: &Builtin, param: Param, argument: Expr) -> Expr {
+    pub(super) fn argument(&mut self, builtin: &Builtin, param: Param, argument: Expr) -> Expr {
         let simple = match param {
             Param::Int | Param::MoreInts => Type::Int,
             Param::Text => Type::Text,
@@ -176,6 +190,16 @@ impl<'t> Checker<'t> {
             Param::Convertible => Type::Text,
             Param::Rows if argument.ty.fits(&Type::list_of(Type::list_of(Type::Unknown))) => return argument,
             Param::Rows => Type::list_of(Type::Text),
+            Param::Blocks => {
+                let blocks = |row: Type| Type::list_of(Type::list_of(Type::list_of(row)));
+                if argument.ty.fits(&blocks(Type::list_of(Type::Unknown))) || argument.ty.fits(&blocks(Type::Text)) {
+                    return argument;
+                }
+                let hint = "each block is a list of texts or of lists, and they stand in rows, as `blocks` gives them";
+                return self.mismatch(&argument, "a list of lists of blocks", Some(hint));
+            }
+            Param::Digits if argument.ty == Type::Text => return argument,
+            Param::Digits => Type::list_of(Type::Int),
             Param::Valued if argument.ty.map_parts().is_some() => return argument,
             Param::Cells => return self.as_layer(argument, PlaceKind::Cell),
             Param::Directions => return self.as_directions(argument, None),
@@ -207,19 +231,28 @@ impl<'t> Checker<'t> {
             }
             Param::Countable if item == Type::Bool => {
                 let error = Diagnostic::new(Code::Type, "`count` of bools would count the false ones too");
-                self.fail(error.at(argument.span).hint("write the test as an `if` clause: `count(x for x in xs if …)`"))
+                self.fail(error.at(argument.span).hint(
+                    "write the test as an `if` clause: `count(x for x in xs if …)`; `length(xs)` counts all the items",
+                ))
             }
             Param::Numbers if item == Type::Real => argument,
             Param::Ints | Param::Numbers if !item.fits(&Type::Int) => {
-                let hint =
-                    (item == Type::Bool).then_some("to count where a test holds, write `count(x for x in xs if …)`");
+                let hint = match item {
+                    Type::Bool => Some("to count where a test holds, write `count(x for x in xs if …)`"),
+                    Type::Text => Some("`join(xs, \"\")` puts texts together, and `int(text)` reads the number in one"),
+                    Type::Tuple(_) | Type::List(_) => {
+                        Some("`fold total = first for x in xs then total + x` adds up tuples or lists")
+                    }
+                    Type::Cell => Some("take a part of each cell, as in `c.row for c in xs`, or its value: `layer[c]`"),
+                    _ => None,
+                };
                 self.mismatch(&argument, "ints", hint)
             }
             Param::Bools if !item.fits(&Type::Bool) => {
                 let hint = format!("test each item, as in `{}(x > 0 for x in xs)`", builtin.name);
                 self.mismatch(&argument, "bools", Some(&hint))
             }
-            _ if builtin.id == Id::Join => self.printable(argument),
+            _ if builtin.id == Id::Join => self.as_shown(argument),
             _ => argument,
         }
     }

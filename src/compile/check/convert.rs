@@ -57,6 +57,7 @@ impl Checker<'_> {
                 format!("test a member with `x in {name}`, or the size with `count({name}) > 0`")
             }
             (Type::Routes(_), _) => "pick a field, such as `.cost`".to_owned(),
+            (Type::Enum(_), "an int") => "`int(x)` is a named value's place in its `enum`, from 0".to_owned(),
             (Type::Real, "an int") => "`int(x)` rounds a real down".to_owned(),
             (Type::Text, "an int") => "`int(text)` reads the number in a text".to_owned(),
             (Type::Int, "a bool") => "compare it, as in `n > 0`".to_owned(),
@@ -112,9 +113,9 @@ impl Checker<'_> {
             return expr;
         }
         let error = Diagnostic::new(Code::Type, "`routes` cannot be printed as a whole").at(expr.span);
-        self.fail(
-            error.hint("pick `.cost`, `.count`, `.cells`, `.path` or `.moves`, as in `(routes from a to b).cost`"),
-        )
+        self.fail(error.hint(
+            "pick `.cost`, `.count`, `.cells`, `.path`, `.moves` or `.movers`, as in `(routes from a to b).cost`",
+        ))
     }
 
     /// Converts the expressions to one type, and returns it.
@@ -131,7 +132,7 @@ impl Checker<'_> {
             let expr = std::mem::replace(slot, Expr::error(span));
             *slot = match &expr.ty {
                 ty if becomes_text && !ty.fits(&Type::Text) => {
-                    self.printable(expr).wrapped(Operator::MakeText, Type::Text)
+                    self.as_shown(expr).wrapped(Operator::MakeText, Type::Text)
                 }
                 ty if becomes_plain && ty.place_kind().is_some() => plain(widen(expr)),
                 _ if becomes_real => real(expr),
@@ -163,7 +164,7 @@ impl Checker<'_> {
                 (Update::Set, self.binary(Binary::Plus, [before.clone(), list], span))
             }
             (Type::Text, Update::Add) => {
-                let pieces = vec![before.clone(), self.printable(value)];
+                let pieces = vec![before.clone(), self.as_shown(value)];
                 (Update::Set, Expr::operator(Operator::MakeText, pieces, Type::Text, span))
             }
             (_, Update::Add) => (Update::Set, self.binary(Binary::Plus, [before.clone(), value], span)),
@@ -174,14 +175,18 @@ impl Checker<'_> {
             return (update, value);
         }
         let found = if before.ty.is_set() { found } else { value.ty };
-        let message =
-            format!("`{}` is {}, and cannot take {}", name.text, before.ty.with_article(), found.with_article());
+        // The part that `with [i] =` changes has no name.
+        let subject = if name.text.is_empty() { "this part".to_owned() } else { format!("`{}`", name.text) };
+        let message = format!("{subject} is {}, and cannot take {}", before.ty.with_article(), found.with_article());
         let hint = match (&before.ty, before.ty.carried()) {
             (_, Some(_)) if found.place_kind().is_some() => {
                 format!("give each place a value, as in `{{c: 1}}`, or in a rule `put {}(1)`", name.text)
             }
             (Type::Set(_), _) if found.place_kind().is_some() => {
                 "a variable's set holds ints; for cells, change a layer such as `let seen = {}`".to_owned()
+            }
+            (Type::Set(_), _) if let Type::Enum(names) = &found => {
+                format!("state its type where it is declared: `{}: set of {} = {{}}`", name.text, names.name)
             }
             (Type::Text, _) => "insert it in a text, as in `\"{x}\"`".to_owned(),
             _ => "a name keeps the type that it starts with".to_owned(),
@@ -192,7 +197,7 @@ impl Checker<'_> {
 }
 
 /// One member stands for its set, and values are dropped where they are not wanted.
-fn fit_to_set(value: Expr, set: &Type, update: Update) -> Expr {
+pub(super) fn fit_to_set(value: Expr, set: &Type, update: Update) -> Expr {
     let member = set.item().unwrap_or(Type::Unknown);
     let value = match &value.ty {
         ty if ty.is_open() || ty.is_set() && !member.is_set() => value,

@@ -9,7 +9,7 @@ use crate::data::value::{CostUnit, Type};
 
 /// An int that a search has added up, as the cost that it stands for.
 pub(super) fn decoded(total: Expr, unit: CostUnit) -> Expr {
-    if unit == CostUnit::Int { total } else { total.wrapped(Operator::FromCost(unit), unit.ty()) }
+    if unit.ty() == Type::Int { total } else { total.wrapped(Operator::FromCost(unit), unit.ty()) }
 }
 
 impl Checker<'_> {
@@ -31,7 +31,7 @@ impl Checker<'_> {
                 let error = Diagnostic::new(Code::Type, message).at(value.span);
                 (Update::Set, self.fail(error.hint("write it as in `cost = (1, 0)`")))
             }
-            (CostUnit::Int, ..) => self.assigned(name, &before, update, value),
+            (CostUnit::Int | CostUnit::Signed, ..) => self.assigned(name, &before, update, value),
             (_, _, Update::Set) => (update, self.encoded(value)),
             (CostUnit::Tuple(_), _, Update::Remove) => {
                 let error = Diagnostic::new(Code::Type, "a cost that is a tuple can be set or added to").at(name.span);
@@ -54,6 +54,6 @@ impl Checker<'_> {
             return self.mismatch(&cost, &unit.ty().with_article(), Some(hint));
         }
         let cost = self.as_type(cost, &unit.ty());
-        if unit == CostUnit::Int { cost } else { cost.wrapped(Operator::ToCost(unit), Type::Int) }
+        if unit.ty() == Type::Int { cost } else { cost.wrapped(Operator::ToCost(unit), Type::Int) }
     }
 }

@@ -165,6 +165,7 @@ impl Taints {
         };
         match &expr.kind {
             ExprKind::Builtin(builtin, _) if builtin.id == Id::Draw => Taint::Drawn,
+            ExprKind::Builtin(builtin, _) if builtin.id == Id::Blocks && taint == Taint::Drawn => Taint::Cut(expr.span),
             ExprKind::Builtin(builtin, _) if builtin.id == Id::Split && taint == Taint::Drawn => Taint::Clean,
             ExprKind::Builtin(builtin, _) if builtin.id == Id::Transpose && taint == Taint::Drawn => {
                 if expr.ty == Type::list_of(Type::Text) {

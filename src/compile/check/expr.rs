@@ -2,6 +2,7 @@
 
 use super::cost::decoded;
 use super::names::Meaning;
+use super::part::Change;
 use super::{Checker, is_error};
 use crate::base::diagnostic::{Code, Diagnostic, Span, listed, nearest};
 use crate::base::width::clamped;
@@ -44,15 +45,31 @@ impl<'t> Checker<'t> {
             }
             Written::If(parts) => self.conditional(parts, span),
             Written::With(body, name, update, value) => self.what_if(body, name, *update, value, span),
+            Written::WithPart(whole, path, update, value) => {
+                let (whole, value) = (self.expr(whole), self.expr(value));
+                self.changed(whole, path, Change { update: *update, value, span })
+            }
+            Written::Typed(value, stated) => self.typed(value, stated),
+            Written::Keyed(pairs, by) => {
+                self.expr(pairs);
+                let error = Diagnostic::new(Code::Misplaced, "`by` belongs in `min`, `max`, `sort` or `group`").at(*by);
+                self.fail(
+                    error.hint("write the comprehension directly in the call, as in `sort(x for x in xs by key)`"),
+                )
+            }
             Written::Call(callee, arguments) => {
                 let call = self.call(callee, arguments, span);
                 self.on_demand(call)
             }
             Written::Index(parts) => {
-                let item = self.index(&parts[0], &parts[1], span);
+                let (owner, index) = (self.expr(&parts[0]), self.expr(&parts[1]));
+                let item = self.index(owner, index, span);
                 self.on_demand(item)
             }
-            Written::Field(owner, name) => self.field(owner, name, span),
+            Written::Field(owner, name) => {
+                let owner = self.expr(owner);
+                self.field(owner, name, span)
+            }
             Written::Tuple(items) => self.tuple(items, span),
             Written::List(items) => self.list(items, span),
             Written::Comprehension(item, clauses) => self.comprehension(item, clauses, span),
@@ -75,7 +92,7 @@ impl<'t> Checker<'t> {
     fn template(&mut self, pieces: &'t [tree::Expr], span: Span) -> Expr {
         let piece = |piece: &'t tree::Expr| {
             let piece = self.expr(piece);
-            self.printable(piece)
+            self.as_shown(piece)
         };
         Expr::operator(Operator::MakeText, pieces.iter().map(piece).collect(), Type::Text, span)
     }
@@ -111,7 +128,7 @@ impl<'t> Checker<'t> {
         let (body, value) = (self.expr(body), self.expr(value));
         let before = match self.lookup(&name.text) {
             None if name.text == "board" => return self.on_board(body, name, update, value, span),
-            Some((Meaning::Template(_), _)) => None,
+            Some((Meaning::Template(_) | Meaning::Procedure(_), _)) => None,
             _ => Some(self.name(&name.text, name.span)),
         };
         match before.as_ref().map(|before| (before, &before.kind)) {
@@ -157,8 +174,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn index(&mut self, owner: &'t tree::Expr, index: &'t tree::Expr, span: Span) -> Expr {
-        let (owner, index) = (self.expr(owner), self.expr(index));
+    pub(super) fn index(&mut self, owner: Expr, index: Expr, span: Span) -> Expr {
         match (&owner.ty, &index.kind) {
             (Type::Error, _) => Expr::error(span),
             (Type::Layer(kind, _), _) => {
@@ -220,8 +236,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn field(&mut self, owner: &'t tree::Expr, name: &Name, span: Span) -> Expr {
-        let owner = self.expr(owner);
+    pub(super) fn field(&mut self, owner: Expr, name: &Name, span: Span) -> Expr {
         let fields = fields_of(&owner.ty);
         if let Some((_, operator, ty)) = fields.iter().find(|(field, ..)| *field == name.text) {
             let mut unit = CostUnit::Int;
@@ -229,9 +244,21 @@ impl<'t> Checker<'t> {
                 for search in searches.iter() {
                     let (demand, own_unit) = &mut self.demands[search.0 as usize];
                     demand.all_routes |= matches!(field, RouteField::Count | RouteField::Cells);
-                    demand.one_route |= matches!(field, RouteField::Path | RouteField::Moves);
+                    demand.one_route |= matches!(field, RouteField::Path | RouteField::Moves | RouteField::Movers);
                     demand.first_route |= *field == RouteField::First;
                     unit = if *field == RouteField::Cost { *own_unit } else { unit };
+                }
+                let needs_every_route = matches!(field, RouteField::Count | RouteField::Cells | RouteField::First);
+                if needs_every_route && searches.iter().any(|it| self.demands[it.0 as usize].1 == CostUnit::Signed) {
+                    let error = Diagnostic::new(
+                        Code::BadSearch,
+                        format!("routes whose costs may be negative have no `.{}`", name.text),
+                    );
+                    return self.fail(
+                        error
+                            .at(name.span)
+                            .hint("they have `.cost`, and `.path`, `.moves` and `.movers` of one of them"),
+                    );
                 }
                 if *field == RouteField::Cost && searches.iter().any(|it| self.demands[it.0 as usize].1 != unit) {
                     let error =
@@ -283,6 +310,7 @@ pub(crate) fn fields_of(ty: &Type) -> Vec<(&str, Operator, Type)> {
             route("cells", RouteField::Cells, Type::CELLS),
             route("path", RouteField::Path, Type::list_of(Type::Cell)),
             route("moves", RouteField::Moves, Type::list_of(Type::Text)),
+            route("movers", RouteField::Movers, Type::list_of(Type::Cell)),
             route(
                 "first",
                 RouteField::First,

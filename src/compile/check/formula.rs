@@ -7,10 +7,12 @@ use super::recursion::{MAX_PASSES, OpenFunction};
 use super::size::Named;
 use super::{Checker, is_error};
 use crate::base::diagnostic::{Code, Diagnostic, Span, listed, nearest};
-use crate::compile::program::{Definition, Expr, ExprKind, Function, FunctionId, GlobalId, LocalId, RulesId, Update};
+use crate::compile::program::{
+    Definition, Expr, ExprKind, Function, FunctionId, GlobalId, LocalId, Logic, Pattern, RulesId, Update,
+};
 use crate::compile::syntax::tree::{self, Name};
 use crate::data::builtin::{Builtin, Operator};
-use crate::data::value::Type;
+use crate::data::value::{Type, Value};
 
 /// A `let` without parameters, or a named query.
 pub(super) struct Formula<'t> {
@@ -35,7 +37,7 @@ enum Source<'t> {
 /// A `let` with parameters.
 pub(super) struct Template<'t> {
     pub name: &'t Name,
-    pub params: &'t [Name],
+    pub params: &'t [tree::Pattern],
     body: &'t tree::Expr,
     rules: Option<RulesId>,
     instances: HashMap<Vec<Type>, FunctionId>,
@@ -60,7 +62,7 @@ impl<'t> Checker<'t> {
             return self.declare_pattern(&formula.pattern, Source::Written(&formula.value));
         };
         if self.has_room_for_name(name.span) {
-            self.distinct(params);
+            self.distinct(params.iter().flat_map(tree::Pattern::names));
             self.declare(name, Meaning::Template(self.templates.len()));
             let rules = self.scope.rules();
             self.templates.push(Template { name, params, body: &formula.value, rules, instances: HashMap::new() });
@@ -194,14 +196,18 @@ impl<'t> Checker<'t> {
         let Template { name, params, body, rules, .. } = self.templates[index];
         let (reported, earlier, mut pass) = (self.diagnostics.len(), self.program.functions.len(), 0);
         loop {
-            let (params, body) = self.in_block(|checker| {
-                let declare = |(name, ty): (&'t Name, &Type)| {
-                    checker.declare_local(&name.text, name.span, ty.clone(), Hiding::Allowed)
-                };
-                (params.iter().zip(types).map(declare).collect::<Vec<_>>(), checker.root(body))
-            });
+            let (params, body) = self.in_block(|checker| checker.body_with_params(params, types, body));
             let Some(id) = self.open_functions.last().and_then(|open| open.id) else {
                 return self.add_function(params, body, rules.is_some());
+            };
+            // The first pass takes the result for `none`, and its reports would call it that.
+            let has_no_guess = self.program[id].body.ty == Type::Unknown && self.diagnostics.len() > reported;
+            let body = match type_of_base_case(&body).filter(|_| has_no_guess) {
+                Some(ty) => {
+                    self.diagnostics.truncate(reported);
+                    Expr::constant(Value::None, ty, body.span)
+                }
+                None => body,
             };
             self.note_height(Named::Function(id), [&body]);
             if self.settle(id, params, body, name.span) || self.diagnostics.len() > reported {
@@ -217,6 +223,35 @@ impl<'t> Checker<'t> {
             // What was checked during this pass may rest on its guess.
             self.templates.iter_mut().for_each(|it| it.instances.retain(|_, function| function.index() < earlier));
         }
+    }
+
+    /// The names in a parameter that is a pattern become parts of that parameter, wherever the body reads them.
+    fn body_with_params(
+        &mut self,
+        params: &'t [tree::Pattern],
+        types: &[Type],
+        body: &'t tree::Expr,
+    ) -> (Vec<LocalId>, Expr) {
+        let (mut locals, mut parts) = (Vec::new(), Vec::new());
+        for (param, ty) in params.iter().zip(types) {
+            locals.push(match self.bind(param, ty, Hiding::Allowed) {
+                Pattern::Name(local) => local,
+                names => {
+                    let whole = self.program.add_local();
+                    parts_of(&names, Expr::new(ExprKind::Local(whole), ty.clone(), param.span()), &mut parts);
+                    whole
+                }
+            });
+        }
+        let mut body = self.root(body);
+        if !parts.is_empty() {
+            body.transform(&mut |expr| {
+                if let Some((_, part)) = parts.iter().find(|(name, _)| expr.kind == ExprKind::Local(*name)) {
+                    expr.kind = part.kind.clone();
+                }
+            });
+        }
+        (locals, body)
     }
 
     fn add_function(&mut self, params: Vec<LocalId>, body: Expr, sees_state: bool) -> FunctionId {
@@ -315,6 +350,30 @@ impl<'t> Checker<'t> {
             value.ty = value.ty.merge(&before.ty).unwrap_or(before.ty);
         }
         value
+    }
+}
+
+/// Adds each name of a pattern, with the part of the value that it stands for.
+fn parts_of(names: &Pattern, value: Expr, parts: &mut Vec<(LocalId, Expr)>) {
+    match names {
+        Pattern::Name(name) => parts.push((*name, value)),
+        Pattern::Tuple(inner) => {
+            let types = value.ty.parts().unwrap_or_default();
+            for (index, names) in inner.iter().enumerate() {
+                let ty = types.get(index).cloned().unwrap_or(Type::Unknown);
+                parts_of(names, value.clone().wrapped(Operator::Item(index), ty), parts);
+            }
+        }
+    }
+}
+
+/// The type of the first branch of a body that has one, where another branch may have a mistake.
+fn type_of_base_case(body: &Expr) -> Option<Type> {
+    match &body.kind {
+        _ if !body.ty.is_open() => Some(body.ty.clone()),
+        ExprKind::Logic(Logic::If, parts) => parts[1..].iter().find_map(type_of_base_case),
+        ExprKind::Logic(Logic::Otherwise, sides) => sides.iter().find_map(type_of_base_case),
+        _ => body.as_let().and_then(|(_, _, result)| type_of_base_case(result)),
     }
 }
 

@@ -28,6 +28,11 @@ pub(crate) enum NameKind {
     Variable,
     Local,
     RuleSet,
+    /// Of a rule set.
+    Parameter,
+    Action,
+    /// An `enum`, or one of its values.
+    Constant,
     /// What comes after a dot.
     Member,
     /// Such as `next`.
@@ -91,6 +96,7 @@ impl Checker<'_> {
                 (Meaning::Global(id), _) => self.program[*id].ty.clone(),
                 (Meaning::Formula(formula), _) => self.program[self.formulas[*formula].global].ty.clone(),
                 (Meaning::Variable(slot), Some(rules)) => self.program[rules].slot(*slot).ty.clone(),
+                (Meaning::Enum(names, index), _) => super::enumeration::value_of(names, *index, span).ty,
                 _ => Type::Error,
             };
             self.note(span, &meaning, &ty, Some(span), rules);
@@ -102,7 +108,10 @@ impl Checker<'_> {
     fn note(&mut self, span: Span, meaning: &Meaning, ty: &Type, declared: Option<Span>, rules: Option<RulesId>) {
         let kind = match *meaning {
             Meaning::Global(id) if matches!(self.program[id].definition, Definition::Thing) => NameKind::Thing,
+            Meaning::Global(id) if self.program.is_parameter(id) => NameKind::Parameter,
             Meaning::Global(_) => NameKind::Field,
+            Meaning::Enum(..) => NameKind::Constant,
+            Meaning::Procedure(_) => NameKind::Action,
             Meaning::Formula(_) => NameKind::Formula,
             Meaning::Template(_) => NameKind::Function,
             Meaning::Variable(_) => NameKind::Variable,

@@ -39,7 +39,10 @@ impl<'t> Checker<'t> {
         for reading in &block.items {
             match &reading.kind {
                 ReadingKind::Cases(_, body) => self.declare_fields_of(body),
-                ReadingKind::Grid { sizes, .. } => self.program.shape.has_levels |= sizes.len() == 3,
+                ReadingKind::Grid { sizes, .. } => {
+                    self.program.shape.has_levels |= sizes.len() == 3;
+                    self.program.adds_levels &= sizes.len() != 3;
+                }
                 _ => {
                     for (name, ty) in self.field_types(std::slice::from_ref(reading)) {
                         if self.has_room_for_name(name.span) {

@@ -14,19 +14,21 @@ use crate::data::value::{Carries, PlaceKind, Type, Value};
 struct Mention<'t> {
     name: &'t Name,
     kind: PlaceKind,
-    value: Option<Value>,
+    /// With its type.
+    value: Option<(Value, Type)>,
     /// Whether the line has several symbols, which makes its things valued.
     has_several_symbols: bool,
 }
 
 impl Mention<'_> {
-    fn carries_direction(&self) -> bool {
-        self.value.as_ref().is_some_and(|value| value.direction().is_some())
+    /// What a valued thing would carry by this line. A line that gives no value leaves that to its symbols, which have ints.
+    fn carries(&self) -> Carries {
+        self.value.as_ref().and_then(|(_, ty)| Carries::of(ty)).unwrap_or(Carries::Int)
     }
 }
 
 impl<'t> Checker<'t> {
-    /// Runs before any name is declared, so that a value such as `east` has its built-in meaning.
+    /// Runs before any name but those of the `enum`s is declared, so that a value such as `east` has its built-in meaning.
     pub(super) fn legend(&mut self) {
         let legends = &self.file.legends;
         self.only_once("`legend`", "put all the symbols in one", legends.iter().map(|legend| legend.1));
@@ -51,7 +53,7 @@ impl<'t> Checker<'t> {
             for tree::Thing { name, value } in &tree.things {
                 let value = value.as_ref().map(|value| self.legend_value(value));
                 let thing = mention(Mention { name, kind: PlaceKind::Cell, value: value.clone(), has_several_symbols });
-                line.things.push((thing, value));
+                line.things.push((thing, value.map(|(value, _)| value)));
             }
             for (name, sides) in &tree.edges {
                 let thing = mention(Mention { name, kind: PlaceKind::Edge, value: None, has_several_symbols: false });
@@ -126,21 +128,24 @@ impl<'t> Checker<'t> {
         side
     }
 
-    fn legend_value(&mut self, tree: &'t tree::Expr) -> Value {
+    fn legend_value(&mut self, tree: &'t tree::Expr) -> (Value, Type) {
         let reported = self.diagnostics.len();
         let expr = self.expr(tree);
         self.diagnostics.truncate(reported);
-        constant(&expr, self.program.shape)
-            .filter(|value| matches!(value, Value::Int(_) | Value::Direction(_)))
-            .unwrap_or_else(|| {
-                let error =
-                    Diagnostic::new(Code::BadLegend, "a value in the legend is a number or a direction").at(tree.span);
-                let near = tree.name().and_then(|name| nearest(name, Direction::NAMED.map(|(name, _)| name)));
-                self.report(
-                    error.hint("write it out, as in `heat(3)`, `slope(east)` or `drift(offset(-1, 1))`").suggest(near),
-                );
-                Value::None
-            })
+        if let Some(value @ (Value::Int(_) | Value::Direction(_))) = constant(&expr, self.program.shape) {
+            return (value, expr.ty);
+        }
+        let named = self.file.enums.iter().flat_map(|(_, values)| values).map(|value| value.text.as_str());
+        let near = tree.name().and_then(|name| nearest(name, named.chain(Direction::NAMED.map(|(name, _)| name))));
+        let hint = match tree.name() {
+            Some(name) => {
+                format!("write a number or a direction, or declare the name as in `enum kind = {name} | other`")
+            }
+            None => "write it out, as in `heat(3)`, `slope(east)` or `drift(offset(-1, 1))`".to_owned(),
+        };
+        let error = Diagnostic::new(Code::BadLegend, "a value in the legend is a number, a direction or a named value");
+        self.report(error.at(tree.span).hint(hint).suggest(near));
+        (Value::None, Type::Error)
     }
 
     fn declare_thing(&mut self, mentions: &[Mention<'t>]) {
@@ -152,26 +157,29 @@ impl<'t> Checker<'t> {
         let error = if let Some(other) = mentions.iter().find(|other| other.kind != kind) {
             Some(clash("is both on cells and on edges", other.name.span, "give the two things different names"))
         } else {
-            let other = mentions.iter().find(|other| other.carries_direction() != mentions[0].carries_direction());
-            other.map(|other| {
+            mentions.iter().find(|other| other.carries() != mentions[0].carries()).map(|other| {
+                let special = [&mentions[0], other].into_iter().map(Mention::carries).find(|it| *it != Carries::Int);
+                let value = special.and_then(|carries| carries.ty()).unwrap_or(Type::Int).with_article();
                 clash(
-                    "has a direction on one line but not on another",
+                    &format!("has {value} on one line but not on another"),
                     other.name.span,
-                    "give it a direction on every line",
+                    &format!("give it {value} on every line"),
                 )
             })
         };
-        let carries = match mentions.iter().find(|mention| mention.value.is_some() || mention.has_several_symbols) {
-            Some(mention) if mention.carries_direction() => Carries::Direction,
-            Some(_) => Carries::Int,
-            None => Carries::Nothing,
-        };
-        let is_in_doubt = mentions.iter().any(|mention| mention.value.as_ref().is_some_and(Value::is_none));
+        let valued = mentions.iter().find(|mention| mention.value.is_some() || mention.has_several_symbols);
+        let carries = valued.map_or(Carries::Nothing, Mention::carries);
+        let is_in_doubt =
+            mentions.iter().any(|mention| mention.value.as_ref().is_some_and(|(value, _)| value.is_none()));
         let is_sound = error.is_none() && !is_in_doubt;
         error.filter(|_| !is_in_doubt).into_iter().for_each(|error| self.report(error));
         if self.has_room_for_name(name.span) {
-            let global =
-                self.program.add_global(name.text.clone(), Type::Layer(kind, carries), name.span, Definition::Thing);
+            let global = self.program.add_global(
+                name.text.clone(),
+                Type::Layer(kind, carries.clone()),
+                name.span,
+                Definition::Thing,
+            );
             self.program.legend.things.push(Thing { global, kind, carries });
             self.declare(name, if is_sound { Meaning::Global(global) } else { Meaning::Broken });
         }

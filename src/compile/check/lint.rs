@@ -49,6 +49,7 @@ impl Checker<'_> {
                 (0..tree.variables.len() as u32).filter_map(|slot| self.idle_variable(SlotId(slot), &sets, &users)),
             );
             warnings.extend(self.dead_rules(tree, &sets));
+            warnings.extend(self.uncalled_procedures(tree));
             warnings.extend(sets.iter().find_map(|set| self.moves_to_no_level(set)));
             warnings.extend(
                 sets.iter().flat_map(|set| set.move_exprs().into_iter().flat_map(|it| self.stale_reads(set, it))),

@@ -4,14 +4,18 @@
 //! the checker goes on with [`Type::Error`], which fits everywhere, so that each mistake is reported once.
 
 mod action;
+mod annotation;
 mod answer;
 mod board;
+mod build;
 mod call;
 mod collection;
 mod convert;
 mod cost;
 mod dead_rules;
 mod drawn_numbers;
+mod enumeration;
+mod expansion;
 mod expr;
 mod flag_promise;
 mod formula;
@@ -20,17 +24,22 @@ mod input;
 mod legend;
 mod lint;
 mod names;
+mod opening;
 mod operator;
 mod other_board;
+mod part;
+mod procedure;
 mod recursion;
 mod rules;
 mod search;
 mod sequence;
+mod shift;
 mod size;
 mod stale;
 mod symbol_values;
 mod tiling;
 mod trigger;
+mod turning;
 
 use hashbrown::HashMap;
 
@@ -76,6 +85,7 @@ struct Checker<'t> {
     in_progress: Vec<(String, Span)>,
     /// The `let`s with parameters among those.
     open_functions: Vec<recursion::OpenFunction>,
+    calls: procedure::Calls,
     /// By `SearchId`.
     demands: Vec<(RouteDemand, CostUnit)>,
     /// What the sizes in the input depend on, and where each size is written.
@@ -105,6 +115,7 @@ impl<'t> Checker<'t> {
             scope: Scope::default(),
             in_progress: Vec::new(),
             open_functions: Vec::new(),
+            calls: procedure::Calls::default(),
             demands: Vec::new(),
             sizes: Vec::new(),
             what_ifs: Vec::new(),
@@ -119,6 +130,7 @@ impl<'t> Checker<'t> {
 
     fn declarations(&mut self, settings: &[&'t tree::Setting]) {
         self.board();
+        self.declare_enums();
         self.legend();
         self.declare_fields();
         let queries = self.declare_formulas();
@@ -167,7 +179,11 @@ impl<'t> Checker<'t> {
                 None => self.root(&query.value),
             };
             let value = self.printable(value);
-            self.program.queries.push(Query { name: query.name.as_ref().map(|name| name.text.clone()), value });
+            self.program.queries.push(Query {
+                name: query.name.as_ref().map(|name| name.text.clone()),
+                written_ty: value.ty.clone(),
+                value,
+            });
         }
         for promise in &self.file.expects {
             let promise = self.root(promise);
@@ -195,6 +211,7 @@ impl<'t> Checker<'t> {
     }
 
     fn finish(mut self) -> (Program, Vec<Diagnostic>) {
+        self.erase_enums();
         self.what_ifs_leave_the_board_alone();
         self.grid_is_there_if_used();
         self.signs_have_values_if_read();

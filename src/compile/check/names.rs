@@ -1,14 +1,17 @@
 //! Declaring names, and finding what they mean.
 
-use super::Checker;
+use std::sync::Arc;
+
 use super::cost::decoded;
+use super::{Checker, enumeration};
 use crate::base::diagnostic::{Code, Diagnostic, Span, nearest};
 use crate::compile::program::{
     Expr, ExprKind, GlobalId, LocalId, Pattern, RulesId, SearchKind, SlotId, StepName, Walkers,
 };
+use crate::compile::syntax::out_of_scope;
 use crate::compile::syntax::tree::{self, Name};
 use crate::data::builtin::{BUILTINS, Builtin};
-use crate::data::value::Type;
+use crate::data::value::{Enumeration, Type};
 
 const UNDECLARABLE: [&str; 4] = ["cost", "dir", "label", "at"];
 
@@ -20,12 +23,16 @@ pub(super) struct Declared {
 
 #[derive(Clone, Debug)]
 pub(super) enum Meaning {
-    /// A legend thing or an input field.
+    /// A legend thing, an input field or a parameter of a rule set.
     Global(GlobalId),
     /// By its place in `Checker::formulas`.
     Formula(usize),
     /// By its place in `Checker::templates`.
     Template(usize),
+    /// One value of an `enum`, or without an index the list of them all.
+    Enum(Arc<Enumeration>, Option<i64>),
+    /// An `action`, by its place among those of its rule set.
+    Procedure(usize),
     Variable(SlotId),
     Local(LocalId, Type),
     Step(StepName),
@@ -174,10 +181,9 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn tuple_parts(&mut self, ty: &Type, count: usize, span: Span) -> Vec<Type> {
-        match ty {
-            Type::Tuple(parts) if parts.len() == count => return parts.to_vec(),
-            Type::Record(fields) if fields.len() == count => return fields.iter().map(|it| it.1.clone()).collect(),
-            Type::Unknown | Type::Error => return vec![ty.clone(); count],
+        match ty.parts() {
+            Some(parts) if parts.len() == count => return parts,
+            _ if ty.is_open() => return vec![ty.clone(); count],
             _ => {}
         }
         let error = Diagnostic::new(Code::Type, format!("expected a tuple of {count}, found {}", ty.with_article()));
@@ -204,6 +210,11 @@ impl<'t> Checker<'t> {
             Meaning::Builtin(_) | Meaning::Template(_) => {
                 let error = Diagnostic::new(Code::Arguments, format!("`{name}` needs arguments")).at(span);
                 self.fail(error.hint(format!("write `{}`", self.signature(name, &meaning))))
+            }
+            Meaning::Enum(names, index) => enumeration::value_of(&names, index, span),
+            Meaning::Procedure(_) => {
+                let error = Diagnostic::new(Code::Type, format!("`{name}` is an action, and has no value")).at(span);
+                self.fail(error.hint("call it among the actions after a `->`; a formula is declared with `let`"))
             }
             Meaning::Broken => Expr::error(span),
         };
@@ -262,8 +273,10 @@ impl<'t> Checker<'t> {
             return Expr::error(span);
         }
         let is_variable = |rules: &tree::Rules| rules.variables.iter().any(|it| it.name.text == name);
-        let is_formula =
-            |rules: &tree::Rules| rules.formulas.iter().any(|it| it.pattern.names().iter().any(|it| it.text == name));
+        let is_formula = |rules: &tree::Rules| {
+            let patterns = rules.formulas.iter().map(|it| &it.pattern).chain(&rules.params);
+            patterns.flat_map(tree::Pattern::names).any(|it| it.text == name)
+        };
         let mut near = None;
         let hint = if StepName::NAMED.iter().any(|(known, _)| *known == name) {
             format!("`{name}` exists only inside `rules`; pass it to a top-level `let` as a parameter")
@@ -290,14 +303,27 @@ impl<'t> Checker<'t> {
 
     /// Reports a call of a name that nothing declares.
     pub(super) fn unknown_function(&mut self, name: &str, arguments: usize, span: Span) -> Expr {
-        const ELSEWHERE: [(&[&str], &str); 9] = [
-            (&["xor"], "on bools it is `a != b`, and on layers `(a | b) - (a & b)`; ints have no bit operations"),
+        const ELSEWHERE: [(&[&str], &str); 16] = [
             (&["floor", "round", "ceil", "trunc"], "`int(x)` rounds a real down, and `int(x + 0.5)` to the nearest"),
             (&["str", "string", "text"], "insert the value in a text, as in `\"{x}\"`"),
             (&["range"], "write `a..b`, which includes both ends"),
             (&["map", "filter"], "write a comprehension, as in `[f(x) for x in xs if test]`"),
             (&["set", "unique", "distinct"], "write `{x for x in xs}`"),
-            (&["enumerate"], "write `zip(0..count(xs) - 1, xs)`"),
+            (
+                &["argmin", "argmax", "min_by", "max_by", "sort_by"],
+                "write `min(x for x in xs by key)`, or `max` or `sort`",
+            ),
+            (&["group_by", "groupby"], "write `group(x for x in xs by key)`"),
+            (
+                &["reduce", "fold", "accumulate"],
+                "write `fold total = 0 for x in xs then total + x`; `repeat` gives every total",
+            ),
+            (&["find", "index_of", "position"], "write `index(xs, item)`, or `first(x for x in xs if test)`"),
+            (&["rotate", "turn"], "`left(x)` and `right(x)` turn a direction, a shape, a layer or rows"),
+            (&["ord", "chr"], "`code(text)` is a character's code point, and `char(n)` the character"),
+            (&["bin", "hex", "popcount"], "`digits(n, 2)` is the list of the bits, and `sum` of it counts the ones"),
+            (&["replace", "update", "set_at"], "write `xs with [i] = value`"),
+            (&["atan2", "atan"], "`angle(direction)` gives the degrees clockwise from north"),
             (&["append", "push", "concat"], "`+` joins lists, as in `xs + [x]`"),
             (&["real", "float"], "an int becomes a real where it meets one, as in `1.0 * n`"),
         ];
@@ -311,8 +337,9 @@ impl<'t> Checker<'t> {
         }
         let error = Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`")).at(span);
         let params = ["a", "b", "c", "d"][..arguments.min(4)].join(", ");
-        let error = match ELSEWHERE.iter().find(|(names, _)| names.contains(&name)) {
-            Some((_, hint)) => error.hint(*hint),
+        let elsewhere = ELSEWHERE.iter().find(|(names, _)| names.contains(&name)).map(|(_, hint)| *hint);
+        let error = match elsewhere.or(out_of_scope(name)) {
+            Some(hint) => error.hint(hint),
             None => error
                 .hint(format!("no built-in has this name; define it with `let {name}({params}) = …`"))
                 .suggest(self.suggestion(name)),
@@ -323,9 +350,8 @@ impl<'t> Checker<'t> {
     fn suggestion(&self, name: &str) -> Option<&'t str> {
         /// Each search is over all the names, and nobody reads this many reports.
         const MAX_REPORTS: usize = 100;
-        const ELSEWHERE: [(&str, &str); 14] = [
+        const ELSEWHERE: [(&str, &str); 13] = [
             ("len", "count"),
-            ("length", "count"),
             ("size", "count"),
             ("sorted", "sort"),
             ("reversed", "reverse"),

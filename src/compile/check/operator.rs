@@ -5,7 +5,7 @@ use super::{Checker, is_error};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compile::program::{Expr, ExprKind, Logic};
 use crate::compile::syntax::tree::Binary;
-use crate::data::builtin::{Arithmetic, Comparison, Operator, SetOperation};
+use crate::data::builtin::{Arithmetic, BitOperation, Comparison, Operator, SetOperation};
 use crate::data::value::{RouteField, Type, Value};
 
 /// An operator, the type of its result and its converted operands.
@@ -39,6 +39,14 @@ impl Checker<'_> {
                 let are_ints = operands.iter().all(|operand| operand.ty.fits(&Type::Int));
                 are_ints.then(|| (Operator::Range, Type::list_of(Type::Int), operands))
             }
+            Binary::Union if are_both(&Type::Int, &operands) => bits(BitOperation::Or, operands),
+            Binary::Overlap if are_both(&Type::Int, &operands) => bits(BitOperation::And, operands),
+            Binary::ShiftLeft => bits(BitOperation::ShiftLeft, operands),
+            Binary::ShiftRight => bits(BitOperation::ShiftRight, operands),
+            Binary::Plus if are_both(&Type::Text, &operands) => Some((Operator::MakeText, Type::Text, operands)),
+            Binary::Plus | Binary::Minus if shifts_a_list(&operands) => {
+                return self.shifted_list(binary, operands, span);
+            }
             Binary::Union => sets(SetOperation::Union, operands),
             Binary::Overlap => sets(SetOperation::Intersection, operands),
             Binary::Minus if is_difference(&operands) => sets(SetOperation::Difference, operands),
@@ -59,6 +67,23 @@ impl Checker<'_> {
         let expr = Expr::operator(operator, operands.into(), ty, span);
         if binary == Binary::NotIn { Expr::condition(Logic::Not, vec![expr], span) } else { expr }
     }
+}
+
+/// Whether one operand has this type, and the other has it too or is `none`.
+fn are_both(ty: &Type, [a, b]: &[Expr; 2]) -> bool {
+    a.ty.merge(&b.ty).as_ref() == Some(ty)
+}
+
+fn bits(operation: BitOperation, operands: [Expr; 2]) -> Typed {
+    operands.iter().all(|operand| operand.ty.fits(&Type::Int)).then_some((
+        Operator::Bits(operation),
+        Type::Int,
+        operands,
+    ))
+}
+
+fn shifts_a_list([a, b]: &[Expr; 2]) -> bool {
+    matches!(&a.ty, Type::List(item) if **item == Type::Cell) && b.ty == Type::Direction
 }
 
 /// The type of `+` on two lists, or on two tuples of numbers.
@@ -161,7 +186,12 @@ fn misfit(binary: Binary, [(a, left), (b, right)]: &[(Type, Span); 2]) -> Diagno
         Binary::In | Binary::NotIn if b.carried().is_some() => "`x in values(layer)` looks among a layer's values",
         Binary::In | Binary::NotIn if b.item().is_none() => "`in` looks in a collection; `==` compares two values",
         Binary::Union | Binary::Overlap if either(|ty| *ty == Type::Bool) => "bools are combined with `and` and `or`",
-        Binary::Plus if either(|ty| *ty == Type::Text) => "join texts by inserting them, as in `\"{a}{b}\"`",
+        Binary::Plus if either(|ty| *ty == Type::Text) => {
+            "`+` joins two texts; insert any other value, as in `\"{a}{b}\"`"
+        }
+        _ if either(|ty| matches!(ty, Type::Enum(_))) => {
+            "a named value goes with the others of its `enum`; `int(x)` is its place there, and `\"{x}\"` its name"
+        }
         Binary::Plus if either(|ty| matches!(ty, Type::List(_))) => {
             "`+` joins two lists of one type; one item is `[x]`"
         }
@@ -180,7 +210,27 @@ fn misfit(binary: Binary, [(a, left), (b, right)]: &[(Type, Span); 2]) -> Diagno
             "a cell moves by a direction, and has `.row` and `.col`"
         }
         _ if either(|ty| *ty == Type::Bool) => "`if condition then 1 else 0` makes an int of a bool",
-        _ => "the two sides must be of types that go together",
+        Binary::Union | Binary::Overlap if either(|ty| *ty == Type::Real) => {
+            "bits belong to ints; `int(x)` rounds a real down"
+        }
+        Binary::Union | Binary::Overlap => {
+            "it takes two ints, or two sets of one type; `{x for x in xs}` makes a set of a list"
+        }
+        Binary::ShiftLeft | Binary::ShiftRight => {
+            "it shifts the bits of an int; a layer is shifted by adding a direction"
+        }
+        Binary::Range => "both ends of a range are ints; `bounds({a, b})` has the cells between two corners",
+        _ if either(|ty| *ty == Type::Text) && either(|ty| *ty == Type::Int) => {
+            "`int(text)` reads the number in a text, `code(text)` is a character's code, and `\"{n}\"` makes a text"
+        }
+        Binary::In | Binary::NotIn => "the left side must have the type of the collection's items",
+        Binary::Minus if either(|ty| matches!(ty, Type::List(_))) => {
+            "leave items out with `[x for x in xs if x not in ys]`"
+        }
+        Binary::Plus | Binary::Minus | Binary::Times | Binary::Divide | Binary::Remainder => {
+            "arithmetic takes numbers, a cell and a direction, or an int and a direction; go through a collection with `for`"
+        }
+        _ => "only two values of one type can be compared",
     };
     let (a, b) = (a.with_article(), b.with_article());
     Diagnostic::new(Code::Type, format!("`{}` does not work on {a} and {b}", binary.symbol()))

@@ -6,10 +6,10 @@ use super::Checker;
 use super::action::Matched;
 use super::names::{Declared, Meaning, Scope};
 use super::size::Named;
-use crate::base::diagnostic::{Code, Diagnostic, Span, nearest};
+use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, plural};
 use crate::compile::program::{
-    Action, ActionKind, Expr, ExprKind, Influence, MoveLine, Reads, Rule, RuleSet, RulesId, Slot, SlotId, SlotKind,
-    StepName, Target, Walkers,
+    Action, ActionKind, Definition, Expr, ExprKind, Influence, MoveLine, Reads, Rule, RuleSet, RulesId, Slot, SlotId,
+    SlotKind, StepName, Target, Walkers,
 };
 use crate::compile::syntax::tree::{self, Name};
 use crate::data::value::{CostUnit, PlaceKind, Type, Value};
@@ -19,6 +19,7 @@ pub(super) struct Instance<'t> {
     pub tree: &'t tree::Rules,
     pub names: HashMap<&'t str, Declared>,
     pub walkers_type: Type,
+    argument_types: Vec<Type>,
     /// The variables that have a type so far.
     pub ready_variables: usize,
     is_checked: bool,
@@ -29,10 +30,17 @@ pub(super) struct Instance<'t> {
     is_settled: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Traits {
     pub has_clock: bool,
     pub unit: CostUnit,
+}
+
+impl Traits {
+    /// Those that the rules declare.
+    fn of(tree: &tree::Rules) -> Self {
+        Self { has_clock: false, unit: if tree.signed_costs.is_some() { CostUnit::Signed } else { CostUnit::Int } }
+    }
 }
 
 /// Who asks for a rule set.
@@ -40,6 +48,7 @@ pub(super) struct Traits {
 pub(super) struct Usage {
     pub walkers: Walkers,
     pub walkers_type: Type,
+    pub argument_types: Vec<Type>,
     pub is_run: bool,
     pub span: Span,
 }
@@ -58,7 +67,19 @@ impl<'t> Checker<'t> {
         let name_of = |rules: &'t tree::Rules| rules.name.as_ref().map(|name| name.text.as_str());
         if let Some(tree) = self.file.rule_sets.iter().find(|rules| name_of(rules) == wanted) {
             name.zip(tree.name.as_ref()).into_iter().for_each(|(name, declared)| self.note_rules(name, declared.span));
-            return self.instance(tree, usage, Traits::default());
+            if let Some(name) = name.filter(|_| tree.params.len() != usage.argument_types.len()) {
+                let (wanted, found) = (plural(tree.params.len(), "argument"), usage.argument_types.len());
+                let error =
+                    Diagnostic::new(Code::Arguments, format!("the rules `{}` take {wanted}, found {found}", name.text));
+                let params = if tree.params.is_empty() {
+                    String::new()
+                } else {
+                    format!("({})", tree::Pattern::list(&tree.params))
+                };
+                self.report(error.at(name.span).hint(format!("write `using {}{params}`", name.text)));
+                return None;
+            }
+            return self.instance(tree, usage, Traits::of(tree));
         }
         let mut named = self.file.rule_sets.iter().filter_map(name_of);
         self.report_missing(match name {
@@ -84,17 +105,26 @@ impl<'t> Checker<'t> {
             if !self.instances.iter().any(|instance| std::ptr::eq(instance.tree, tree)) {
                 // After a mistake, the search that was meant to use it may have been left out.
                 let ty = if self.diagnostics.is_empty() && !self.file.is_broken { Type::CELLS } else { Type::Error };
-                let usage = Usage { walkers: Walkers::One, walkers_type: ty, is_run: false, span: tree.span };
-                self.instance(tree, usage, Traits::default());
+                let usage = Usage {
+                    walkers: Walkers::One,
+                    walkers_type: ty,
+                    argument_types: vec![Type::Error; tree.params.len()],
+                    is_run: false,
+                    span: tree.span,
+                };
+                self.instance(tree, usage, Traits::of(tree));
             }
         }
     }
 
     fn instance(&mut self, tree: &'t tree::Rules, usage: Usage, traits: Traits) -> Option<RulesId> {
-        let Usage { walkers, walkers_type, is_run, span: used_at } = usage.clone();
+        let Usage { walkers, walkers_type, argument_types, is_run, span: used_at } = usage.clone();
         let is_same = |(instance, rules): (&Instance, &RuleSet)| {
             let is_for_these = rules.walkers == walkers && instance.walkers_type == walkers_type;
-            instance.is_of(tree) && is_for_these && (is_run || !instance.is_for_run)
+            instance.is_of(tree)
+                && is_for_these
+                && instance.argument_types == argument_types
+                && (is_run || !instance.is_for_run)
         };
         if let Some(index) = self.instances.iter().zip(&self.program.rule_sets).position(is_same) {
             return Some(RulesId(index as u32));
@@ -107,6 +137,7 @@ impl<'t> Checker<'t> {
                     tree,
                     names: HashMap::new(),
                     walkers_type,
+                    argument_types: argument_types.clone(),
                     ready_variables: 0,
                     is_checked: false,
                     is_for_run: is_run,
@@ -117,6 +148,10 @@ impl<'t> Checker<'t> {
                     .program
                     .rule_sets
                     .push(RuleSet { unit: traits.unit, ..RuleSet::new(name.clone(), tree.span, walkers) });
+                checker.declare_parameters(id, &tree.params, argument_types);
+                for (index, procedure) in tree.procedures.iter().enumerate() {
+                    checker.declare(&procedure.name, Meaning::Procedure(index));
+                }
                 tree.formulas.iter().for_each(|formula| checker.declare_formula(formula));
                 let formulas = first_formula..checker.formulas.len();
                 checker.state(id, tree, traits.has_clock);
@@ -132,12 +167,36 @@ impl<'t> Checker<'t> {
         if wanted != traits {
             return self.instance(tree, usage, wanted);
         }
-        if traits.has_clock && traits.unit != CostUnit::Int {
+        let is_timed = traits.has_clock || self.program[id].has_action(ActionKind::is_timed);
+        if let Some(allowance) = tree.signed_costs.filter(|_| is_timed) {
+            let error = Diagnostic::new(
+                Code::BadSearch,
+                "rules whose costs may be negative have no `time`, waits or deadlines",
+            );
+            self.report(error.at(allowance).hint("count the time in a `var` with a range"));
+        } else if traits.has_clock && traits.unit != CostUnit::Int {
             let error =
                 Diagnostic::new(Code::Type, "these rules read `time`, so their costs must be ints").at(tree.span);
             self.report(error.hint("count the time in a `var` of its own"));
         }
         Some(id)
+    }
+
+    /// Each parameter is a global that has no value of its own, and that each search sets by a `with`.
+    fn declare_parameters(&mut self, id: RulesId, params: &'t [tree::Pattern], types: Vec<Type>) {
+        for (param, ty) in params.iter().zip(types) {
+            let global = self.program.add_global(param.to_string(), ty.clone(), param.span(), Definition::Memo);
+            self.program.define(global, Expr::constant(Value::None, ty, param.span()), Definition::Formula);
+            self.program[id].params.push(global);
+            match param.name() {
+                Some(name) => self.declare(name, Meaning::Global(global)),
+                None => {
+                    let error = Diagnostic::new(Code::Misplaced, "a parameter of rules is one name").at(param.span());
+                    self.report(error.hint(format!("take it apart inside them, with `let {param} = name`")));
+                    param.names().into_iter().for_each(|name| self.declare(name, Meaning::Broken));
+                }
+            }
+        }
     }
 
     /// Notes that the rules read `time`. Returns false outside them, or where it is too late to give them a clock.
@@ -152,22 +211,39 @@ impl<'t> Checker<'t> {
         for (index, tree::Variable { name, .. }) in (0..).zip(&tree.variables) {
             self.declare(name, Meaning::Variable(SlotId(index)));
             let (ty, initial, kind) = (Type::Error, Expr::error(name.span), SlotKind::Scalar);
-            self.program[id].slots.push(Slot { name: name.text.clone(), ty, span: name.span, initial, kind });
+            self.program[id].slots.push(Slot {
+                name: name.text.clone(),
+                written_ty: ty.clone(),
+                ty,
+                span: name.span,
+                initial,
+                kind,
+            });
         }
         if has_clock {
             let (slot, span) = (SlotId(tree.variables.len() as u32), tree.span);
             let [zero, never] = [0.into(), Value::None].map(|end: Value| Expr::constant(end, Type::Int, span));
             let kind = SlotKind::Int(Box::new([zero.clone(), never]));
             self.instances[id.index()].names.insert("time", Declared { span, meaning: Meaning::Variable(slot) });
-            self.program[id].slots.push(Slot { name: "time".into(), ty: Type::Int, span, initial: zero, kind });
+            self.program[id].slots.push(Slot {
+                name: "time".into(),
+                ty: Type::Int,
+                written_ty: Type::Int,
+                span,
+                initial: zero,
+                kind,
+            });
             self.program[id].clock = Some(slot);
         }
         let of_lines = tree.lines.iter().map(|line| &line.actions);
-        of_lines.chain(tree.rules.iter().map(|rule| &rule.actions)).for_each(|it| self.find_changing_layers(id, it));
+        let of_rules = of_lines.chain(tree.rules.iter().map(|rule| &rule.actions));
+        let others =
+            tree.procedures.iter().map(|it| &it.actions).chain(tree.openings.iter().map(|(_, actions)| actions));
+        of_rules.chain(others).for_each(|actions| self.find_changing_layers(id, actions));
         for (index, variable) in tree.variables.iter().enumerate() {
             let (ty, initial, kind) = self.variable_declaration(variable, self.instances[id.index()].is_for_run);
             let slot = &mut self.program[id].slots[index];
-            (slot.ty, slot.initial, slot.kind) = (ty, initial, kind);
+            (slot.written_ty, slot.ty, slot.initial, slot.kind) = (ty.clone(), ty, initial, kind);
             self.instances[id.index()].ready_variables += 1;
         }
         self.instances[id.index()].ready_variables += usize::from(has_clock);
@@ -178,6 +254,10 @@ impl<'t> Checker<'t> {
             let name = match &action.kind {
                 tree::ActionKind::Assign(name, ..) | tree::ActionKind::Remove(name, _) => name,
                 tree::ActionKind::Put(thing, _) => &thing.name,
+                tree::ActionKind::Shift(shift) => {
+                    shift.layers.iter().for_each(|name| self.note_changing_layer(id, name));
+                    continue;
+                }
                 tree::ActionKind::If(_, then, otherwise) => {
                     [then, otherwise].into_iter().for_each(|branch| self.find_changing_layers(id, branch));
                     continue;
@@ -189,6 +269,7 @@ impl<'t> Checker<'t> {
                 tree::ActionKind::Block
                 | tree::ActionKind::Require(_)
                 | tree::ActionKind::Jump(_)
+                | tree::ActionKind::Call(..)
                 | tree::ActionKind::Slide
                 | tree::ActionKind::Halt
                 | tree::ActionKind::ArriveBefore(_)
@@ -196,16 +277,28 @@ impl<'t> Checker<'t> {
                 | tree::ActionKind::Choose(..)
                 | tree::ActionKind::Let(..) => continue,
             };
-            if !matches!(self.lookup(&name.text), Some((Meaning::Global(_) | Meaning::Formula(_), None))) {
-                continue;
-            }
-            let initial = self.name(&name.text, name.span);
-            // `let seen = {}` becomes a layer of cells when the rules change it.
-            let ty = initial.ty.merge(&Type::CELLS).filter(|_| initial.ty.is_set()).unwrap_or(initial.ty.clone());
-            if let (&ExprKind::Global(global), Type::Layer(..)) = (&initial.kind, &ty) {
-                let kind = SlotKind::Layer(global);
-                self.program[id].slots.push(Slot { name: name.text.clone(), ty, span: name.span, initial, kind });
-            }
+            self.note_changing_layer(id, name);
+        }
+    }
+
+    /// Gives the rules a slot for what they change by this name, if that is a layer which has none yet.
+    fn note_changing_layer(&mut self, id: RulesId, name: &Name) {
+        if !matches!(self.lookup(&name.text), Some((Meaning::Global(_), _) | (Meaning::Formula(_), None))) {
+            return;
+        }
+        let initial = self.name(&name.text, name.span);
+        // `let seen = {}` becomes a layer of cells when the rules change it.
+        let ty = initial.ty.merge(&Type::CELLS).filter(|_| initial.ty.is_set()).unwrap_or(initial.ty.clone());
+        if let (&ExprKind::Global(global), Type::Layer(..)) = (&initial.kind, &ty) {
+            let (written_ty, kind) = (ty.clone(), SlotKind::Layer(global));
+            self.program[id].slots.push(Slot {
+                name: name.text.clone(),
+                ty,
+                written_ty,
+                span: name.span,
+                initial,
+                kind,
+            });
         }
     }
 
@@ -223,6 +316,13 @@ impl<'t> Checker<'t> {
                 return (initial.ty.clone(), initial, SlotKind::Scalar);
             }
             (ty @ Type::Set(_), _) if ty.fits(&ints) => return (ints, initial, SlotKind::Set),
+            (Type::Set(item), _) if matches!(&**item, Type::Enum(names) if names.values.len() <= 64) => {
+                return (initial.ty.clone(), initial, SlotKind::Set);
+            }
+            (Type::Enum(names), _) if initial.kind != ExprKind::Const(Value::None) => {
+                let ends = [0, names.values.len() as i64 - 1].map(|end| Expr::constant(end, Type::Int, initial.span));
+                return (initial.ty.clone(), initial, SlotKind::Int(Box::new(ends)));
+            }
             (Type::Int, _) if is_for_run => {
                 let ends = [Value::MinusNone, Value::None].map(|end| Expr::constant(end, Type::Int, initial.span));
                 return (Type::Int, initial, SlotKind::Int(Box::new(ends)));
@@ -231,10 +331,9 @@ impl<'t> Checker<'t> {
                 "is an int, so it needs a range",
                 format!("write `var {name}: 0..9 = …`, with the least and greatest value"),
             ),
-            (Type::Unknown, _) => (
-                "starts as `none`, so its type is unknown",
-                "start it with a value of its type, such as `stay`, or `first(wall)` for a cell".into(),
-            ),
+            (Type::Unknown, _) => {
+                ("starts as `none`, so its type is unknown", format!("state its type, as in `var {name}: cell = none`"))
+            }
             (Type::Layer(..), _) => {
                 ("cannot be a layer", format!("declare `let {name} = …` outside the rules; they can change that layer"))
             }
@@ -243,7 +342,7 @@ impl<'t> Checker<'t> {
             }
             (ty, _) if ty.any(&mut |part| *part == Type::Unknown) => (
                 "starts with an empty list or with `none` in it, so its type is unknown",
-                "start it with a value of its type; an empty list of cells is `take([top_left], 0)`".into(),
+                format!("state its type, as in `var {name}: list of cells = []`"),
             ),
             (ty, _) => return (ty.clone(), initial, SlotKind::Compound),
         };
@@ -256,14 +355,17 @@ impl<'t> Checker<'t> {
             let error = Diagnostic::new(Code::Missing, "these rules have no `move`, so nothing can happen");
             self.report(error.at(tree.span).hint("add a line such as `move orthogonal`"));
         }
-        let lines = tree.lines.iter().map(|line| self.move_line(line)).collect();
+        let mut lines: Vec<MoveLine> = tree.lines.iter().map(|line| self.move_line(line)).collect();
+        lines.extend(self.opening(id, tree));
         let mut rules: Vec<Rule> = tree.rules.iter().map(|rule| self.in_block(|checker| checker.rule(rule))).collect();
         let has_walker = self.program[id].walkers != Walkers::None;
         rules.retain(|rule| has_walker || rule.is_for_every_step);
         for rule in rules.iter_mut().filter(|rule| rule.is_for_every_step) {
             rule.is_per_walker = self.is_about_the_walker(Some(&rule.condition), &rule.actions);
         }
-        let mut set = RuleSet { lines, rules, ..self.program[id].clone() };
+        self.unused_procedures(id);
+        let procedures = tree.procedures.iter().map(|procedure| procedure.span).collect();
+        let mut set = RuleSet { lines, rules, procedures, ..self.program[id].clone() };
         self.has_room_for_statements(set.lines.len() + set.rules.len() + set.actions().len(), tree.span);
         if !has_walker {
             self.refuse_walker(&set);
@@ -365,6 +467,7 @@ impl<'t> Checker<'t> {
             targets,
             goes_to_cells: line.goes_to_cells,
             moves_all: line.moves_all,
+            is_opening: false,
             is_per_walker,
             actions,
         }

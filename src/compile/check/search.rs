@@ -6,7 +6,8 @@ use super::rules::Usage;
 use super::{Checker, is_error};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compile::program::{
-    Action, ActionKind, Expr, ExprKind, LocalId, RouteDemand, RulesId, Search, SearchKind, SlotId, Walkers,
+    Action, ActionKind, Expr, ExprKind, LocalId, RouteDemand, RulesId, Search, SearchKind, SlotId, Update, Walkers,
+    With,
 };
 use crate::compile::syntax::tree;
 use crate::data::value::{Carries, CostUnit, PlaceKind, SearchId, Type};
@@ -33,8 +34,11 @@ impl<'t> Checker<'t> {
         };
         let walkers_type = if tree.kind == SearchKind::Regions { Type::CELLS } else { start_type.clone() };
         let orders = tree.orders.as_ref().map(|orders| self.orders(orders));
-        let usage = Usage { walkers, walkers_type, is_run: tree.kind == SearchKind::Run, span };
-        let Some(rules) = self.rule_set(tree.using.as_ref(), usage) else {
+        let arguments: Vec<Expr> =
+            tree.using.iter().flat_map(|(_, arguments)| arguments).map(|it| self.expr(it)).collect();
+        let argument_types = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let usage = Usage { walkers, walkers_type, argument_types, is_run: tree.kind == SearchKind::Run, span };
+        let Some(rules) = self.rule_set(tree.using.as_ref().map(|(name, _)| name), usage) else {
             return Expr::error(span);
         };
         let (until, captures) = tree.until.as_ref().map(|until| self.until(until, rules)).unzip();
@@ -73,7 +77,37 @@ impl<'t> Checker<'t> {
             radius: None,
         };
         let search = self.with_current_layers(Expr::new(ExprKind::Search(Box::new(search)), ty, span));
-        if matches!(tree.kind, SearchKind::Shortest | SearchKind::Longest) { decoded(search, unit) } else { search }
+        let is_cost = matches!(tree.kind, SearchKind::Shortest | SearchKind::Longest);
+        self.refuse_own_parameters(&search, rules, &arguments);
+        self.with_arguments(if is_cost { decoded(search, unit) } else { search }, rules, arguments)
+    }
+
+    /// `search using rules(a, b)` is `search with first = a with second = b`, for the rules' own parameters.
+    fn with_arguments(&mut self, search: Expr, rules: RulesId, arguments: Vec<Expr>) -> Expr {
+        let (ty, span) = (search.ty.clone(), search.span);
+        self.program[rules].params.clone().into_iter().zip(arguments).fold(search, |body, (target, value)| {
+            self.what_ifs.push((target, value.span));
+            let with =
+                With { body, target, before: self.global(target, value.span), update: Update::Set, value, site: None };
+            Expr::new(ExprKind::With(Box::new(with)), ty.clone(), span)
+        })
+    }
+
+    /// Inside a search with the same rules, the `with` would change the outer parameter before these parts have read it.
+    fn refuse_own_parameters(&mut self, search: &Expr, rules: RulesId, arguments: &[Expr]) {
+        let ExprKind::Search(search) = &search.kind else { return };
+        let is_inside = self.scope.frames.iter().any(|frame| frame.rules == rules);
+        let captured = search.captures.iter().map(|(_, value)| value);
+        let early_arguments = &arguments[..arguments.len().saturating_sub(1)];
+        let mut parts =
+            [&search.start, &search.goal, &search.orders].into_iter().flatten().chain(captured).chain(early_arguments);
+        let reads_one =
+            |part: &&Expr| self.program[rules].params.iter().any(|&param| self.program.reads(part).global(param));
+        if let Some(part) = parts.find(reads_one).filter(|_| is_inside) {
+            let error =
+                Diagnostic::new(Code::Misplaced, "this reads a parameter that its own search gives another value");
+            self.report(error.at(part.span).hint("name the value first: `let outer = size then shortest …`"));
+        }
     }
 
     /// What follows `following`.
@@ -96,7 +130,15 @@ impl<'t> Checker<'t> {
         let rules = &self.program[rules];
         let is_timed = rules.clock.is_some() || rules.has_action(ActionKind::is_timed);
         let (problem, hint) = match kind {
-            SearchKind::Distances if rules.unit != CostUnit::Int => {
+            SearchKind::Deadends if rules.unit == CostUnit::Signed => (
+                "needs costs that are not negative",
+                "which states are dead does not depend on the costs, so leave those out",
+            ),
+            SearchKind::Regions if rules.opening().is_some() => (
+                "has no start, so it takes no rules with `at start`",
+                "write a second rule set, and pick it with `using`",
+            ),
+            SearchKind::Distances if rules.unit.ty() != Type::Int => {
                 ("needs costs that are ints", "`states` gives each state with its `.cost`")
             }
             SearchKind::States | SearchKind::Deadends if rules.clock.is_some() => {

@@ -1,11 +1,12 @@
-//! `repeat`, and the uses of a sequence that need only a part of it.
+//! `repeat` and `fold`, and the uses of a sequence that need only a part of it.
 
+use super::build::{called, let_then};
 use super::names::Hiding;
 use super::{Checker, is_error};
 use crate::base::diagnostic::Span;
 use crate::compile::program::{Clause, Comprehension, Demand, Expr, ExprKind, Repeat, Wanted};
 use crate::compile::syntax::tree;
-use crate::data::builtin::{Arithmetic, Builtin, Fold, Id, Operator};
+use crate::data::builtin::{Arithmetic, Fold, Id, Operator};
 use crate::data::value::Type;
 
 /// A first value such as `{}` or `none` gets its type from the next, which is then checked again with that type.
@@ -32,7 +33,12 @@ impl<'t> Checker<'t> {
             first.ty = agreed.clone();
             if agreed == ty {
                 let repeat = Repeat { code: Default::default(), plan: None, names, first, driver, condition, next };
-                return Expr::new(ExprKind::Repeat(Box::new(repeat)), Type::list_of(ty), span);
+                let sequence = Expr::new(ExprKind::Repeat(Box::new(repeat)), Type::list_of(ty.clone()), span);
+                return if tree.is_fold {
+                    self.on_demand(called(Id::Last, vec![sequence], ty, span))
+                } else {
+                    sequence
+                };
             }
             if pass == MAX_PASSES {
                 return self.mismatch(
@@ -55,11 +61,7 @@ impl<'t> Checker<'t> {
         let value = self.expr(value);
         self.in_block(|checker| {
             let (names, item) = (checker.bind(names, &value.ty, Hiding::Allowed), checker.expr(body));
-            let (ty, value_type) = (item.ty.clone(), Type::list_of(value.ty.clone()));
-            let clauses = vec![Clause::For(names, value.wrapped(Operator::MakeList, value_type))];
-            let each = ExprKind::Comprehension(Box::new(Comprehension { clauses, item }));
-            let list = Expr::new(each, Type::list_of(ty.clone()), span);
-            Expr::new(ExprKind::Builtin(Builtin::of(Id::First), vec![list]), ty, span)
+            let_then(names, value, item, span)
         })
     }
 

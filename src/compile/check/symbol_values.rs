@@ -126,9 +126,12 @@ fn read_layer(expr: &Expr) -> Option<&Expr> {
         ExprKind::Builtin(builtin, arguments) => {
             let is_fold = matches!(
                 builtin.fold(),
-                Some(Fold::Sum | Fold::Product | Fold::Lcm | Fold::Gcd | Fold::Min | Fold::Max)
+                Some(Fold::Sum | Fold::Product | Fold::Lcm | Fold::Gcd | Fold::Xor | Fold::Min | Fold::Max)
             );
-            arguments.first().filter(|it| (is_fold || builtin.id == Id::Values) && matches!(it.ty, Type::Layer(..)))
+            arguments.first().filter(|it| {
+                (is_fold || matches!(builtin.id, Id::Values | Id::Matrix | Id::Json))
+                    && matches!(it.ty, Type::Layer(..))
+            })
         }
         _ => None,
     }

@@ -59,7 +59,9 @@ impl<'t> Checker<'t> {
         let carries_directions = |callee: &tree::Expr| matches!(self.lookup(callee.name().unwrap_or_default()), Some((Meaning::Global(id), _)) if self.program[id].ty.carried() == Some(Type::Direction));
         let is_slanted = matches!(&tree.kind, tree::ExprKind::Call(callee, _) if carries_directions(callee));
         let is_direction = |name: &str| Direction::named(name).is_some() || is_slanted && Direction::is_name(name);
-        let is_new_name = |argument: &tree::Expr| argument.name().is_some_and(|name| !is_direction(name));
+        let is_named_value = |name: &str| matches!(self.lookup(name), Some((Meaning::Enum(..), _)));
+        let is_new_name =
+            |argument: &tree::Expr| argument.name().is_some_and(|name| !is_direction(name) && !is_named_value(name));
         let (tree, binding) = match &tree.kind {
             tree::ExprKind::Call(callee, arguments)
                 if !is_function(callee) && arguments.len() == 1 && is_new_name(&arguments[0]) =>

@@ -13,7 +13,7 @@ pub(crate) fn constant(expr: &Expr, shape: Shape) -> Option<Value> {
         expr.for_each_child(&mut |child| operands.push(value(context, child)));
         let operands: Vec<Value> = operands.into_iter().collect::<Option<_>>()?;
         match (&expr.kind, operands.as_slice()) {
-            _ if !matches!(expr.ty, Type::Int | Type::Bool | Type::Direction | Type::Set(_)) => None,
+            _ if !matches!(expr.ty, Type::Int | Type::Enum(_) | Type::Bool | Type::Direction | Type::Set(_)) => None,
             (ExprKind::Const(value), _) => Some(value.clone()),
             (ExprKind::Builtin(builtin, _), _) if matches!(builtin.needs, Needs::Nothing | Needs::Squares) => {
                 builtin.call(context, &operands).ok()

@@ -3,7 +3,7 @@
 use super::{CodeCell, Demand, FunctionId, GlobalId, LocalId, Repeat, Search, SlotId, Wanted};
 use crate::base::diagnostic::Span;
 use crate::base::plan::Plan;
-use crate::data::builtin::{Builtin, Comparison, Id, Operator};
+use crate::data::builtin::{Builtin, Comparison, Id, Operator, SetOperation};
 use crate::data::value::{Type, Value};
 
 #[derive(Clone, Debug)]
@@ -272,6 +272,12 @@ impl Expr {
 
     pub fn operator(operator: Operator, operands: Vec<Self>, ty: Type, span: Span) -> Self {
         Self::new(ExprKind::Operator(operator, operands), ty, span)
+    }
+
+    /// `|`, `&` or `-` on layers of cells, for a use that never looks at the values of the result.
+    pub fn of_cells(operation: SetOperation, a: Self, b: Self) -> Self {
+        let span = b.span;
+        Self::operator(Operator::Sets(operation), vec![a, b], Type::CELLS, span)
     }
 
     /// A `not`, `and` or `or`.

@@ -2,8 +2,8 @@
 
 use super::GlobalId;
 use crate::base::diagnostic::Span;
-use crate::data::board::{Direction, Symbol};
-use crate::data::value::{Carries, PlaceKind, Value};
+use crate::data::board::{Board, Direction, Symbol};
+use crate::data::value::{Carries, PlaceKind, Type, Value};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Legend {
@@ -49,6 +49,7 @@ pub(crate) struct EdgeClaim {
 pub(crate) struct Thing {
     pub global: GlobalId,
     pub kind: PlaceKind,
+    /// As the file has it, with the names of named values.
     pub carries: Carries,
 }
 
@@ -81,6 +82,13 @@ pub(crate) fn small_letter(c: char) -> Option<char> {
     let mut lower = c.to_lowercase();
     let small = lower.next().filter(|small| lower.len() == 0 && !small.is_ascii());
     (c.is_alphabetic() && !c.is_ascii()).then_some(small.unwrap_or(c))
+}
+
+impl Thing {
+    /// One of its values, as the file writes it.
+    pub fn describe(&self, value: &Value, board: &Board) -> String {
+        value.describe_as(&self.carries.ty().unwrap_or(Type::Int), board)
+    }
 }
 
 impl Legend {

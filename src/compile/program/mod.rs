@@ -27,13 +27,14 @@ pub(crate) use sequence::{Demand, Frontier, Repeat, RepeatPlan, Wanted};
 use crate::base::diagnostic::{RunCounts, Span};
 use crate::base::tuning::Tuning;
 use crate::data::board::Shape;
-use crate::data::value::Type;
+use crate::data::value::{Enumeration, Type};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Program {
     pub shape: Shape,
     pub legend: Legend,
     pub format: Format,
+    pub enums: Vec<std::sync::Arc<Enumeration>>,
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
     pub rule_sets: Vec<RuleSet>,
@@ -48,6 +49,8 @@ pub(crate) struct Program {
     pub locals: u32,
     /// How many `with`s and searches have a site: a place in each environment for what they keep.
     pub sites: usize,
+    /// Whether the board has levels although its grid has none, under `board endless levels`.
+    pub adds_levels: bool,
     /// On a grid of numbers: a place where rows from `draw` are taken apart by character on their way to a board.
     pub cut_numbers: Option<Span>,
     pub tuning: Tuning,
@@ -103,6 +106,8 @@ pub(crate) struct Function {
 pub(crate) struct Query {
     pub name: Option<String>,
     pub value: Expr,
+    /// The type as the file has it, which knows the names of named values.
+    pub written_ty: Type,
 }
 
 macro_rules! ids {
@@ -158,6 +163,11 @@ impl Program {
         runs
     }
 
+    /// Whether a global stands for a parameter of a rule set, and so has a value only inside a `with`.
+    pub fn is_parameter(&self, id: GlobalId) -> bool {
+        self.rule_sets.iter().any(|rules| rules.params.contains(&id))
+    }
+
     /// Whether some `with` replaces this global.
     pub fn is_varied(&self, id: GlobalId) -> bool {
         self.roots().any(|root| root.any(|part| matches!(&part.kind, ExprKind::With(with) if with.target == id)))
@@ -197,7 +207,9 @@ impl Program {
 
     /// That of the grid in the input.
     pub fn written_shape(&self) -> Shape {
-        if self.board.is_some() { Shape { is_endless: false, repeats: false, ..self.shape } } else { self.shape }
+        let has_levels = self.shape.has_levels && !self.adds_levels;
+        let bounded = Shape { has_levels, is_endless: false, has_endless_levels: false, repeats: false, ..self.shape };
+        if self.board.is_some() || self.adds_levels { bounded } else { self.shape }
     }
 
     /// Adds a global that reads only itself, until its definition says more.

@@ -11,6 +11,10 @@ pub(crate) struct RuleSet {
     pub title: String,
     pub span: Span,
     pub walkers: Walkers,
+    /// The globals that stand for its parameters. Each search with these rules gives them their values by a `with`.
+    pub params: Vec<GlobalId>,
+    /// The head of each `action`. Their calls have been written out, so only reports and pictures need these.
+    pub procedures: Vec<Span>,
     /// The variables in the order written, then the layers that the rules change.
     pub slots: Vec<Slot>,
     pub lines: Vec<MoveLine>,
@@ -41,6 +45,8 @@ pub(crate) enum Walkers {
 pub(crate) struct Slot {
     pub name: String,
     pub ty: Type,
+    /// The type as the file has it, which knows the names of named values.
+    pub written_ty: Type,
     pub span: Span,
     pub initial: Expr,
     pub kind: SlotKind,
@@ -67,6 +73,8 @@ pub(crate) struct MoveLine {
     pub targets: Expr,
     pub goes_to_cells: bool,
     pub moves_all: bool,
+    /// Whether this is `at start`. That is a line without directions, so that every pass over the actions sees its own.
+    pub is_opening: bool,
     /// Whether under `move all` its actions run for each walker, and not once before them all.
     pub is_per_walker: bool,
     pub actions: Vec<Action>,
@@ -118,6 +126,11 @@ pub(crate) enum ActionKind {
     /// The body of a loop has no `choose`, `jump to` or `halt`.
     For(Pattern, Expr, Vec<Action>),
     While(Expr, Vec<Action>),
+    /// The loop that runs an `action` which calls itself. It keeps a stack of *jobs*, which starts with the given one,
+    /// and runs its body with the name for the top job until none is left. See `check/procedure.rs`.
+    Jobs(Pattern, Expr, Vec<Action>),
+    /// Puts a job on the stack of the innermost such loop.
+    Schedule(Expr),
     Halt,
 }
 
@@ -154,7 +167,7 @@ impl ActionKind {
             Self::WaitUntil(_) => Influence::Waits,
             Self::ArriveBefore(_) => Influence::HasDeadline,
             Self::Slide => Influence::Slides,
-            Self::For(..) | Self::While(..) => Influence::Loops,
+            Self::For(..) | Self::While(..) | Self::Jobs(..) | Self::Schedule(_) => Influence::Loops,
             Self::Halt => Influence::Halts,
             Self::Choose(..) | Self::Jump(_) => Influence::Branches,
             Self::Put { slot, .. } | Self::Assign(Target::Slot(slot), Update::Set | Update::Add, _) => {
@@ -185,6 +198,9 @@ impl ActionKind {
             | Self::WaitUntil(_)
             | Self::If(..)
             | Self::While(..)
+            // A job may come from any `Schedule`, and not only from the loop's own expression.
+            | Self::Jobs(..)
+            | Self::Schedule(_)
             | Self::Halt => None,
         }
     }
@@ -210,6 +226,8 @@ macro_rules! visit_own_exprs {
             | ActionKind::Let(_, expr)
             | ActionKind::For(_, expr, _)
             | ActionKind::While(expr, _)
+            | ActionKind::Jobs(_, expr, _)
+            | ActionKind::Schedule(expr)
             | ActionKind::If(expr, ..) => $visit(expr),
         }
     };
@@ -220,7 +238,7 @@ impl Action {
     pub fn inner(&self) -> impl Iterator<Item = &Self> {
         let lists: [&[Self]; 2] = match &self.kind {
             ActionKind::If(_, then, otherwise) => [then, otherwise],
-            ActionKind::For(.., body) | ActionKind::While(_, body) => [body, &[]],
+            ActionKind::For(.., body) | ActionKind::While(_, body) | ActionKind::Jobs(.., body) => [body, &[]],
             ActionKind::Require(_)
             | ActionKind::Assign(..)
             | ActionKind::Put { .. }
@@ -231,9 +249,35 @@ impl Action {
             | ActionKind::WaitUntil(_)
             | ActionKind::Choose(..)
             | ActionKind::Let(..)
+            | ActionKind::Schedule(_)
             | ActionKind::Halt => [&[], &[]],
         };
         lists.into_iter().flatten()
+    }
+
+    /// Calls `visit` on this action, and then on those inside it.
+    pub fn for_each_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        visit(self);
+        match &mut self.kind {
+            ActionKind::If(_, then, otherwise) => {
+                then.iter_mut().chain(otherwise).for_each(|it| it.for_each_mut(visit))
+            }
+            ActionKind::For(.., body) | ActionKind::While(_, body) | ActionKind::Jobs(.., body) => {
+                body.iter_mut().for_each(|it| it.for_each_mut(visit));
+            }
+            ActionKind::Require(_)
+            | ActionKind::Assign(..)
+            | ActionKind::Put { .. }
+            | ActionKind::Remove { .. }
+            | ActionKind::Jump(_)
+            | ActionKind::Slide
+            | ActionKind::ArriveBefore(_)
+            | ActionKind::WaitUntil(_)
+            | ActionKind::Choose(..)
+            | ActionKind::Let(..)
+            | ActionKind::Schedule(_)
+            | ActionKind::Halt => {}
+        }
     }
 
     /// Each of some actions, and those inside them.
@@ -311,6 +355,8 @@ impl RuleSet {
             title,
             span,
             walkers,
+            params: Vec::new(),
+            procedures: Vec::new(),
             slots,
             lines,
             rules,
@@ -329,10 +375,10 @@ impl RuleSet {
         &self.slots[id.index()]
     }
 
-    /// The head of the rule or the `move` line that an action belongs to.
+    /// The head of the rule, the `move` line or the `action` that an action is written in.
     pub fn head_of(&self, action: Span) -> Span {
         let heads = self.lines.iter().map(|line| line.head).chain(self.rules.iter().map(|rule| rule.head));
-        heads.filter(|head| *head <= action).max().unwrap_or(action)
+        heads.chain(self.procedures.iter().copied()).filter(|head| *head <= action).max().unwrap_or(action)
     }
 
     /// Each changing layer's slot, and the global that it starts from.
@@ -349,6 +395,11 @@ impl RuleSet {
         Action::flattened(of_lines.chain(self.rules.iter().flat_map(|rule| &rule.actions)))
     }
 
+    /// The line with the actions of `at start`.
+    pub fn opening(&self) -> Option<&MoveLine> {
+        self.lines.iter().find(|line| line.is_opening)
+    }
+
     pub fn is_classical(&self) -> bool {
         self.beyond_analysis().is_none()
     }
@@ -359,6 +410,8 @@ impl RuleSet {
         let compound = self.slots.iter().find(|slot| matches!(slot.kind, SlotKind::Compound));
         [
             ("the walkers move together", self.lines.iter().find(|line| line.moves_all).map(|line| line.head)),
+            ("the rules act before the first move", self.opening().map(|line| line.head)),
+            ("a cost may be negative", (self.unit == CostUnit::Signed).then_some(self.span)),
             ("the rules read `time`", self.clock.map(|_| self.span)),
             ("the cost is a tuple", matches!(self.unit, CostUnit::Tuple(_)).then_some(self.span)),
             ("a variable is a list, a tuple, a text or a real", compound.map(|slot| slot.span)),
@@ -370,30 +423,8 @@ impl RuleSet {
     }
 
     pub fn for_each_action_mut(&mut self, visit: &mut dyn FnMut(&mut Action)) {
-        fn visit_all(actions: &mut [Action], visit: &mut dyn FnMut(&mut Action)) {
-            for action in actions {
-                visit(action);
-                match &mut action.kind {
-                    ActionKind::If(_, then, otherwise) => {
-                        [then, otherwise].into_iter().for_each(|it| visit_all(it, visit))
-                    }
-                    ActionKind::For(.., body) | ActionKind::While(_, body) => visit_all(body, visit),
-                    ActionKind::Require(_)
-                    | ActionKind::Assign(..)
-                    | ActionKind::Put { .. }
-                    | ActionKind::Remove { .. }
-                    | ActionKind::Jump(_)
-                    | ActionKind::Slide
-                    | ActionKind::ArriveBefore(_)
-                    | ActionKind::WaitUntil(_)
-                    | ActionKind::Choose(..)
-                    | ActionKind::Let(..)
-                    | ActionKind::Halt => {}
-                }
-            }
-        }
-        self.lines.iter_mut().for_each(|line| visit_all(&mut line.actions, visit));
-        self.rules.iter_mut().for_each(|rule| visit_all(&mut rule.actions, visit));
+        let of_lines = self.lines.iter_mut().flat_map(|line| &mut line.actions);
+        of_lines.chain(self.rules.iter_mut().flat_map(|rule| &mut rule.actions)).for_each(|it| it.for_each_mut(visit));
     }
 
     /// The expressions that are worked out once, before the first move.

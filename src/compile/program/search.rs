@@ -40,7 +40,7 @@ impl SearchKind {
 pub(crate) struct RouteDemand {
     /// `.count` or `.cells`.
     pub all_routes: bool,
-    /// `.path` or `.moves`.
+    /// `.path`, `.moves` or `.movers`.
     pub one_route: bool,
     /// `.first`.
     pub first_route: bool,

@@ -31,8 +31,12 @@ pub(super) fn from_until(program: &Program, expr: &mut Expr) {
             None => guards = None,
         }
         if let Some(cells) = cells {
-            search.goal =
-                search.goal.take().into_iter().chain([cells]).reduce(|a, b| sets(SetOperation::Intersection, a, b));
+            search.goal = search
+                .goal
+                .take()
+                .into_iter()
+                .chain([cells])
+                .reduce(|a, b| Expr::of_cells(SetOperation::Intersection, a, b));
         } else {
             let span = condition.span;
             let both = |a, b| Expr::condition(Logic::And, vec![a, b], span);
@@ -78,7 +82,7 @@ fn cells_for(program: &Program, condition: &Expr, is_walker: &dyn Fn(&Expr) -> b
         ExprKind::Logic(Logic::Not, inner) => complement(cells_for(program, &inner[0], is_walker)?),
         ExprKind::Logic(Logic::Or, sides) => {
             let right = cells_for(program, &sides[1], is_walker).filter(|cells| is_total(program, cells))?;
-            Some(sets(SetOperation::Union, cells_for(program, &sides[0], is_walker)?, right))
+            Some(Expr::of_cells(SetOperation::Union, cells_for(program, &sides[0], is_walker)?, right))
         }
         ExprKind::Operator(Operator::In, sides) if is_walker(&sides[0]) => Some(as_layer(&sides[1])),
         ExprKind::Operator(Operator::Compare(Comparison::Equal), sides) => {
@@ -89,11 +93,5 @@ fn cells_for(program: &Program, condition: &Expr, is_walker: &dyn Fn(&Expr) -> b
 }
 
 fn complement(cells: Expr) -> Option<Expr> {
-    Some(sets(SetOperation::Difference, whole_board(cells.span)?, cells))
-}
-
-/// A goal's values are never looked at, so its type need not track them.
-fn sets(operation: SetOperation, a: Expr, b: Expr) -> Expr {
-    let span = b.span;
-    Expr::operator(Operator::Sets(operation), vec![a, b], Type::CELLS, span)
+    Some(Expr::of_cells(SetOperation::Difference, whole_board(cells.span)?, cells))
 }

@@ -76,12 +76,7 @@ fn place_test(place: &Expr, other: &Expr, is_closed: impl Fn(&Expr) -> bool, spa
 /// Every cell that a walker can stand on.
 pub(super) fn whole_board(span: Span) -> Option<Expr> {
     let layer = |id: Id| Some(Expr::new(ExprKind::Builtin(Builtin::of(id), Vec::new()), Type::CELLS, span));
-    Some(Expr::operator(
-        Operator::Sets(SetOperation::Union),
-        vec![layer(Id::Cells)?, layer(Id::Outside)?],
-        Type::CELLS,
-        span,
-    ))
+    Some(Expr::of_cells(SetOperation::Union, layer(Id::Cells)?, layer(Id::Outside)?))
 }
 
 fn is_in(member: &Expr, set: Expr, span: Span) -> Expr {

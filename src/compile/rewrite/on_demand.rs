@@ -10,7 +10,7 @@ use crate::compile::program::{
     Clause, Comprehension, Expr, ExprKind, LocalId, Logic, Pattern, Program, SearchKind, Walkers,
 };
 use crate::data::builtin::{Arithmetic, Comparison, Id, Operator};
-use crate::data::value::{PlaceKind, Type};
+use crate::data::value::{CostUnit, PlaceKind, Type};
 
 pub(super) fn narrow(program: &mut Program) {
     if program.roots().any(|root| root.any(|part| is_in_a_loop(program, part))) {
@@ -22,7 +22,8 @@ pub(super) fn narrow(program: &mut Program) {
 /// Whether this is a `distances` of one walker that may be run many times. Inside rules, it is only given a radius.
 fn is_in_a_loop(program: &Program, expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Search(search)
-        if search.kind == SearchKind::Distances && search.radius.is_none() && program[search.rules].walkers == Walkers::One)
+        if search.kind == SearchKind::Distances && search.radius.is_none() && program[search.rules].walkers == Walkers::One
+            && program[search.rules].unit != CostUnit::Signed)
         && !program.reads(expr).is_closed()
 }
 

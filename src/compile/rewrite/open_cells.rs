@@ -26,7 +26,9 @@ pub(super) fn find(program: &mut Program) {
 }
 
 fn open_cells(program: &Program, rules: &RuleSet, locals: &mut u32) -> Option<Expr> {
-    let is_plain = rules.slots.is_empty() && rules.unit == CostUnit::Int && rules.lines.iter().all(|it| !it.moves_all);
+    let is_plain = rules.slots.is_empty()
+        && rules.unit == CostUnit::Int
+        && rules.lines.iter().all(|it| !it.moves_all && !it.is_opening);
     (is_plain && !program.shape.is_endless && rules.move_exprs().len() <= MAX_TESTS).then_some(())?;
     let mut of_lines = rules.lines.iter().map(|line| tests_of(program, &line.actions));
     let mut tests = of_lines.next()??;
@@ -42,8 +44,8 @@ fn open_cells(program: &Program, rules: &RuleSet, locals: &mut u32) -> Option<Ex
     for (index, test) in tests.iter().enumerate() {
         open = match as_layer(program, test, rules.span) {
             Some((layer, true)) if index == 0 => layer,
-            Some((layer, true)) => combined(SetOperation::Intersection, open, layer),
-            Some((layer, false)) => combined(SetOperation::Difference, open, layer),
+            Some((layer, true)) => Expr::of_cells(SetOperation::Intersection, open, layer),
+            Some((layer, false)) => Expr::of_cells(SetOperation::Difference, open, layer),
             None => filtered(program, open, test, locals)?,
         };
     }
@@ -104,10 +106,10 @@ fn as_layer(program: &Program, test: &Expr, span: Span) -> Option<(Expr, bool)> 
             }
             let ((a, in_a), (b, in_b)) = (as_layer(program, &sides[0], span)?, as_layer(program, &sides[1], span)?);
             match (in_a != is_or, in_b != is_or) {
-                (true, true) => (combined(SetOperation::Intersection, a, b), !is_or),
-                (true, false) => (combined(SetOperation::Difference, a, b), !is_or),
-                (false, true) => (combined(SetOperation::Difference, b, a), !is_or),
-                (false, false) => (combined(SetOperation::Union, a, b), is_or),
+                (true, true) => (Expr::of_cells(SetOperation::Intersection, a, b), !is_or),
+                (true, false) => (Expr::of_cells(SetOperation::Difference, a, b), !is_or),
+                (false, true) => (Expr::of_cells(SetOperation::Difference, b, a), !is_or),
+                (false, false) => (Expr::of_cells(SetOperation::Union, a, b), is_or),
             }
         }
         _ => return None,
@@ -120,11 +122,6 @@ fn truth_of(test: &Expr) -> Option<bool> {
         ExprKind::Logic(Logic::Not, inner) => truth_of(&inner[0]).map(|truth| !truth),
         _ => None,
     }
-}
-
-fn combined(operation: SetOperation, a: Expr, b: Expr) -> Expr {
-    let span = b.span;
-    Expr::operator(Operator::Sets(operation), vec![a, b], Type::CELLS, span)
 }
 
 /// Those of some cells that pass a test as `next`. `None` if it reads more of the step, or may take long for each cell.

@@ -2,7 +2,7 @@
 
 use super::normal::is_never_none;
 use crate::compile::program::{Definition, Expr, ExprKind, Logic, Program};
-use crate::data::builtin::{Arithmetic, Code, Comparison, Fold, Operator};
+use crate::data::builtin::{Arithmetic, BitOperation, Code, Comparison, Fold, Id, Operator};
 use crate::data::value::Type;
 
 /// Formulas that share their parts could otherwise make the check take for ever.
@@ -35,6 +35,8 @@ fn is_total_within(program: &Program, expr: &Expr, budget: &mut usize) -> bool {
             Operator::Index => !matches!(expr.ty, Type::Record(_)),
             Operator::Range | Operator::Route(_) | Operator::CountModulo => false,
             Operator::RealArithmetic(_) | Operator::ToCost(_) | Operator::Combine | Operator::Slice => false,
+            Operator::Replace | Operator::Named => false,
+            Operator::Bits(operation) => matches!(operation, BitOperation::And | BitOperation::Or),
             Operator::Opposite
             | Operator::ToReal
             | Operator::Fixed(_)
@@ -67,6 +69,8 @@ fn is_total_within(program: &Program, expr: &Expr, budget: &mut usize) -> bool {
             // A list may be a sequence that has no last item.
             Code::Fold(Fold::Last) => expr.arguments_of(builtin.id).is_some_and(|of| of[0].ty.is_set()),
             Code::Fold(fold) => matches!(fold, Fold::Count | Fold::First),
+            Code::Expanded => false,
+            Code::Function(_) if builtin.id == Id::TurnedPlaces => false,
             Code::Function(_) => matches!(expr.ty, Type::Cell | Type::Edge | Type::Layer(..)),
         },
         ExprKind::Logic(Logic::Not | Logic::And | Logic::Or, operands) => operands.iter().all(is_never_none),

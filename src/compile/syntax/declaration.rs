@@ -1,6 +1,6 @@
 //! Builds the declarations of a file, except rule sets.
 
-use super::expression::pattern;
+use super::expression::{parameters, pattern};
 use super::node::Node;
 use super::tree::{
     Block, BoardKind, Expr, FieldKind, File, Formula, LegendLine, Pattern, Query, Reading, ReadingKind, Setting, Test,
@@ -31,6 +31,10 @@ impl<'t> Builder<'t> {
                 Rule::legend => file.legends.push((self.block(node, Self::legend_line), keyword)),
                 Rule::rules => file.rule_sets.push(self.rules(node)),
                 Rule::formula => file.formulas.push(self.formula(&node)),
+                Rule::enumeration => {
+                    let mut names = parts.filter(|part| part.rule() == Rule::name).map(|name| name.name());
+                    file.enums.extend(names.next().map(|name| (name, names.collect())));
+                }
                 Rule::expect => file.expects.push(self.expression(parts.pop())),
                 Rule::query => {
                     let name = parts.pop_if(Rule::name).map(|name| name.name());
@@ -46,9 +50,9 @@ impl<'t> Builder<'t> {
     pub(super) fn formula(&mut self, node: &Node) -> Formula {
         let mut parts = node.parts_after_keyword();
         let head = parts.pop();
-        let params = parts.pop_if(Rule::parameters).map(|params| params.parts().map(|name| name.name()).collect());
+        let params = parts.pop_if(Rule::parameters).map(|params| parameters(&params));
         let pattern = if params.is_some() { Pattern::Name(head.name()) } else { pattern(&head) };
-        Formula { pattern, params, value: self.expression(parts.pop_last()) }
+        Formula { pattern, params, value: self.declared_value(parts) }
     }
 
     fn readings(&mut self, node: Node<'t>) -> Block<Reading> {
@@ -190,6 +194,9 @@ fn board_kind(word: Rule) -> BoardKind {
         Rule::ENDLESS => BoardKind::Endless,
         Rule::REPEATS => BoardKind::Repeats,
         Rule::HEX => BoardKind::Hex,
+        Rule::HORIZONTALLY => BoardKind::Horizontally,
+        Rule::VERTICALLY => BoardKind::Vertically,
+        Rule::LEVELS => BoardKind::Levels,
         _ => BoardKind::Outside,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::nesting::{self, MAX_NESTING};
 use super::node::{Node, Parts};
-use super::tree::{Binary, Clause, Expr, ExprKind, Name, Pattern, Repeat, Search};
+use super::tree::{Binary, Clause, Expr, ExprKind, Name, Pattern, Repeat, Search, Selector, TypeName, TypeWord};
 use super::{Builder, Rule};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compile::program::{SearchKind, Update};
@@ -13,6 +13,40 @@ const MAX_CHAIN: usize = 1000;
 impl Builder<'_> {
     pub(super) fn expression(&mut self, node: Node) -> Expr {
         self.nested(node, 0)
+    }
+
+    /// The last of the parts, with the type that the first one states, if it does.
+    pub(super) fn declared_value(&mut self, mut parts: Parts) -> Expr {
+        let value = self.expression(parts.pop_last());
+        match parts.pop_if(Rule::annotation) {
+            Some(stated) => {
+                Expr { span: value.span, kind: ExprKind::Typed(Box::new(value), type_name(&stated.parts().pop())) }
+            }
+            None => value,
+        }
+    }
+
+    /// Takes the indexes and the fields that the parts start with.
+    pub(super) fn selectors(&mut self, parts: &mut Parts, depth: usize) -> Vec<Selector> {
+        let mut path = Vec::new();
+        while let Some(part) = parts.pop_if(Rule::index).or_else(|| parts.pop_if(Rule::field)) {
+            if path.len() == MAX_NESTING {
+                self.refuse(nesting::error(part.span()), part.span());
+            } else if part.rule() == Rule::index {
+                path.push(Selector::Index(self.nested(part.parts().pop(), depth + 1)));
+            } else {
+                path.push(Selector::Field(part.parts().pop().name()));
+            }
+        }
+        path
+    }
+
+    /// A comprehension between the brackets is one argument.
+    pub(super) fn arguments(&mut self, node: &Node, depth: usize) -> Vec<Expr> {
+        match self.items(node.parts(), |builder, item| builder.nested(item, depth + 1), depth + 1) {
+            ExprKind::List(arguments) => arguments,
+            kind => vec![Expr { kind, span: self.span(node.span().start + 1, node.span().end - 1) }],
+        }
     }
 
     /// `depth` counts the expressions around this one that nest without an operator.
@@ -91,9 +125,14 @@ impl Builder<'_> {
             let start = left.span;
             let (kind, end) = if operator.rule() == Rule::what_if {
                 let mut parts = operator.parts_after_keyword();
-                let (names, update) = (pattern(&parts.pop()), update(&parts.pop()));
-                let value = self.nested(parts.pop(), depth);
-                (what_if(left, names, update, value), operator.span())
+                let names = parts.pop_if(Rule::pattern).map(|names| pattern(&names));
+                let path = self.selectors(&mut parts, depth);
+                let (update, value) = (update(&parts.pop()), self.nested(parts.pop(), depth));
+                let kind = match names {
+                    Some(names) => what_if(left, names, update, value),
+                    None => ExprKind::WithPart(Box::new(left), path, update, Box::new(value)),
+                };
+                (kind, operator.span())
             } else {
                 let right = self.nested(parts.pop(), depth);
                 let end = right.span;
@@ -131,14 +170,7 @@ impl Builder<'_> {
             let kind = match suffix.rule() {
                 Rule::field => ExprKind::Field(Box::new(expr), inside.pop().name()),
                 Rule::index => ExprKind::Index(Box::new([expr, self.nested(inside.pop(), depth + 1)])),
-                _ => match self.items(inside, |builder, item| builder.nested(item, depth + 1), depth + 1) {
-                    ExprKind::List(arguments) => ExprKind::Call(Box::new(expr), arguments),
-                    kind => {
-                        let brackets = suffix.span();
-                        let span = self.span(brackets.start + 1, brackets.end - 1);
-                        ExprKind::Call(Box::new(expr), vec![Expr { kind, span }])
-                    }
-                },
+                _ => ExprKind::Call(Box::new(expr), self.arguments(&suffix, depth)),
             };
             expr = Expr { kind, span };
         }
@@ -154,8 +186,14 @@ impl Builder<'_> {
                     return self.refuse(nesting::error(part.span()), part.span()).kind;
                 }
                 Some(item) => {
-                    let clauses = part.parts().map(|clause| self.clause(&clause, depth)).collect();
-                    return ExprKind::Comprehension(Box::new(item), clauses);
+                    let mut clauses: Vec<Node> = part.parts().collect();
+                    let by = clauses.pop_if(|last| last.rule() == Rule::by_clause);
+                    let clauses = clauses.iter().map(|clause| self.clause(clause, depth)).collect();
+                    let Some(by) = by else { return ExprKind::Comprehension(Box::new(item), clauses) };
+                    let (key, span) = (self.nested(by.parts().pop_last(), depth), item.span.to(part.span()));
+                    let pair = Expr { span: item.span, kind: ExprKind::Tuple(vec![key, item]) };
+                    let pairs = Expr { kind: ExprKind::Comprehension(Box::new(pair), clauses), span };
+                    return ExprKind::Keyed(Box::new(pairs), by.span());
                 }
                 None => items.push(build(self, part)),
             }
@@ -201,19 +239,24 @@ impl Builder<'_> {
         let find = |rule: Rule| parts.iter().find(|part| part.rule() == rule).map(|part| part.parts().pop_last());
         let [start, area, goal, mut until, orders] = [Rule::start, Rule::area, Rule::goal, Rule::until, Rule::orders]
             .map(|rule| find(rule).map(|part| self.nested(part, depth)));
-        let using = find(Rule::using).map(|name| name.name()).or_else(|| take_using(until.as_mut()?));
+        let using = parts.iter().find(|part| part.rule() == Rule::using).map(|using| {
+            let mut parts = using.parts_after_keyword();
+            (parts.pop().name(), parts.next().map_or(Vec::new(), |arguments| self.arguments(&arguments, depth)))
+        });
+        let using = using.or_else(|| take_using(until.as_mut()?));
         Search { kind, start, is_each, area, goal, until, using, orders }
     }
 
     fn repeat(&mut self, node: &Node, depth: usize) -> Repeat {
-        let mut parts = node.parts_after_keyword();
+        let mut parts = node.parts();
+        let is_fold = parts.pop().rule() == Rule::FOLD;
         let (names, _, first) = (pattern(&parts.pop()), parts.pop(), self.nested(parts.pop(), depth));
         let driver = parts.pop_if(Rule::for_clause).map(|clause| {
             let mut parts = clause.parts_after_keyword();
             (pattern(&parts.pop()), self.nested(parts.pop_last(), depth))
         });
         let condition = parts.pop_if(Rule::while_clause).map(|clause| self.nested(clause.parts().pop_last(), depth));
-        Repeat { names, first, driver, condition, next: self.nested(parts.pop_last(), depth) }
+        Repeat { is_fold, names, first, driver, condition, next: self.nested(parts.pop_last(), depth) }
     }
 
     pub(super) fn bounds(&mut self, node: &Node) -> Box<[Expr; 2]> {
@@ -245,7 +288,7 @@ fn what_if(body: Expr, names: Pattern, update: Update, value: Expr) -> ExprKind 
 }
 
 /// In `until 3 < run using ice`, `run` is a name and the `using` belongs to the search around it.
-fn take_using(condition: &mut Expr) -> Option<Name> {
+fn take_using(condition: &mut Expr) -> Option<(Name, Vec<Expr>)> {
     match &mut condition.kind {
         ExprKind::Binary(_, parts) => take_using(&mut parts[1]),
         ExprKind::If(parts) => take_using(&mut parts[2]),
@@ -266,6 +309,18 @@ pub(super) fn pattern(node: &Node) -> Pattern {
         Some(name) => Pattern::Name(name.name()),
         None => Pattern::Tuple(node.parts().map(|part| pattern(&part)).collect(), node.span()),
     }
+}
+
+pub(super) fn parameters(node: &Node) -> Vec<Pattern> {
+    node.parts().map(|param| pattern(&param)).collect()
+}
+
+fn type_name(node: &Node) -> TypeName {
+    let word = |part: Node| match part.rule() {
+        Rule::type_tuple => TypeWord::Tuple(part.parts().map(|part| type_name(&part)).collect()),
+        _ => TypeWord::Word(part.name()),
+    };
+    TypeName { words: node.parts().map(word).collect(), span: node.span() }
 }
 
 pub(super) fn update(node: &Node) -> Update {
@@ -296,6 +351,8 @@ fn binary(rule: Rule) -> Binary {
         Rule::TIMES => Binary::Times,
         Rule::DIVIDE => Binary::Divide,
         Rule::REMAINDER => Binary::Remainder,
+        Rule::SHIFT_LEFT => Binary::ShiftLeft,
+        Rule::SHIFT_RIGHT => Binary::ShiftRight,
         _ => Binary::Otherwise,
     }
 }

@@ -11,11 +11,11 @@ pub(super) const RESERVED: [&str; 13] =
     ["with", "otherwise", "if", "then", "else", "or", "and", "not", "in", "for", "true", "false", "none"];
 
 const KEYWORDS: &str = "\
-    accept accepts all answer arrive at before blank block board by cases cell char choose comments deadends \
-    distances each edges either empty endless expect following from grid halt hex input int jump leave legend let \
-    line lines list longest move notes of other output outside put query reachable real regions rejects remove \
-    repeat repeats require routes rules run run_length separated set shortest slide states step stop test to until \
-    using var wait while word wraps";
+    accept accepts action against all allow answer arrive at before blank block board by cases cell char choose comments \
+    cost deadends distances each edges either empty endless enum expect fold following from grid halt hex horizontally \
+    input int jump leave legend let levels line lines list longest move negative notes of other output outside put query \
+    reachable real regions rejects remove repeat repeats require routes rules run run_length separated set shift shortest \
+    slide start states step stop test to until using var vertically wait while word wraps";
 
 /// What other languages write, and what this one does.
 const SIGNS: [(&str, &str); 21] = [
@@ -42,7 +42,13 @@ const SIGNS: [(&str, &str); 21] = [
     ("-", ".."),
 ];
 
-const WORDS: [(&str, &str); 30] = [
+const WORDS: [(&str, &str); 36] = [
+    ("def", "action"),
+    ("fn", "action"),
+    ("proc", "action"),
+    ("procedure", "action"),
+    ("push", "shift"),
+    ("until", "against"),
     ("else", "otherwise"),
     ("all", "each"),
     ("every", "each"),
@@ -77,6 +83,29 @@ const WORDS: [(&str, &str); 30] = [
 
 pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
     KEYWORDS.split_whitespace().chain(RESERVED)
+}
+
+/// For the name of something that the language leaves out on purpose: a hint that says so.
+pub(crate) fn out_of_scope(name: &str) -> Option<&'static str> {
+    const LEFT_OUT: [(&[&str], &str); 4] = [
+        (
+            &["hash", "md5", "sha1", "sha256", "crc32"],
+            "the language has no hashes; work them out with another tool, and give them as input",
+        ),
+        (
+            &["polygon", "shoelace", "hull", "convex_hull", "cuboid", "rectangle", "rect", "interval"],
+            "polygons and boxes are not values of the language; `bounds({a, b})` is the layer of a rectangle's cells",
+        ),
+        (
+            &["flow", "maxflow", "max_flow", "mincut", "min_cut", "matching", "max_matching"],
+            "the language has no flows, cuts or matchings; on a small board, try each choice with `combinations` and `with`",
+        ),
+        (
+            &["minimax", "negamax", "adversary", "opponent", "winner"],
+            "a search has no adversary who chooses moves; a game that always ends can be a `let` that calls itself",
+        ),
+    ];
+    LEFT_OUT.iter().find(|(names, _)| names.contains(&name)).map(|(_, hint)| *hint)
 }
 
 pub(super) fn recognise(mistake: &Mistake) -> Option<Diagnostic> {
@@ -135,11 +164,31 @@ fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
     let (found, before) = (mistake.found(), mistake.before());
     let first = words(mistake.text).next().map_or("", |(_, word)| word);
     let (message, hint) = match (first, found) {
-        ("let" | "query", ":") => ("a formula is written without a type", "leave it out: types are inferred"),
+        ("query", ":") => ("a query is written without a type", "leave it out: types are inferred"),
         ("var", "=") if before.contains(':') && !before.contains("..") => (
             "expected a range such as `0..9` before `=`",
-            "an int has a range and no type; other variables have neither",
+            "write `var name: 0..9 = value`, with the least and greatest value",
         ),
+        _ if (mistake.rule == Rule::one_actions || before.contains("->")) && before.trim_end().ends_with("move") => (
+            "`move` starts a line of the rules, and is no action",
+            "`jump to cells` ends the walker's step somewhere else, and `shift box at a to b` moves a thing",
+        ),
+        ("action", "{" | "->") if !before.contains('(') => {
+            ("an action has brackets after its name", "write `action name() { actions }`, and call it as `name()`")
+        }
+        ("action", "->" | "=") => {
+            ("the actions of an `action` stand in braces", "write `action name(a, b) { actions }`")
+        }
+        ("enum", "{" | ",") => ("the values of an `enum` have `|` between them", "write `enum job = fighter | wizard`"),
+        ("rules", "(") if !before.contains(char::is_whitespace) || before.trim_end() == "rules" => {
+            ("rules with parameters need a name", "write `rules swim(size) { … }`, and pick them with `using swim(2)`")
+        }
+        (_, "from") if let Some(reason) = words(before).last().and_then(|(_, word)| out_of_scope(word)) => {
+            ("the language has no such search", reason)
+        }
+        (_, "by") if mistake.expects(Rule::CLOSE_PAREN) && !before.contains(" for ") => {
+            ("`by` follows the `for` of a comprehension", "write `min(x for x in xs by key)`")
+        }
         ("move", ",") if !before.contains("->") => {
             ("`move` takes one set of directions", "write `move {north, east}`, or `move orthogonal` for all four")
         }
@@ -206,13 +255,18 @@ fn bare_symbol(mistake: &Mistake) -> Option<Diagnostic> {
 }
 
 fn foreign_mark(mistake: &Mistake) -> Option<Diagnostic> {
-    const MARKS: [(&[&str], &str, &str); 9] = [
+    const MARKS: [(&[&str], &str, &str); 10] = [
         (&["#", "/*", "--"], "does not start a comment", "a comment starts with `//` and runs to the end of the line"),
         (&["‘", "’", "`"], "is not a straight quote", "write `'`; word processors make quotes curly"),
         (&["“", "”"], "is not a straight quote", "write `\"`; word processors make quotes curly"),
         (&["++"], "is not an operator", "write `+= 1`"),
-        (&["**", "^"], "is not an operator", "write `pow(base, exponent)`"),
-        (&["*=", "/=", "%=", "&="], "is not an operator", "write it out, as in `x = x * 2`"),
+        (&["**", "^"], "is not an operator", "write `pow(base, exponent)` for a power, and `xor(a, b)` for the bits"),
+        (
+            &["~"],
+            "is not an operator",
+            "the int with the opposite bits is `-1 - x`, and the opposite of a bool is `not`",
+        ),
+        (&["*=", "/=", "%=", "&=", "<<=", ">>="], "is not an operator", "write it out, as in `x = x * 2`"),
         (&["?"], "is not an operator", "write `if condition then a else b`"),
         (&["...", "..=", "..<"], "is not a range", "write `a..b`, which includes both ends"),
         (&["–", "—", "−"], "is not a minus sign", "write `-`; word processors make dashes long"),
@@ -316,7 +370,12 @@ fn misplaced(mistake: &Mistake) -> Option<Diagnostic> {
 
 /// Shows the right form of the statement that the mistake is in.
 pub(super) fn example(mistake: &Mistake) -> String {
-    const FORMS: [(&str, &str); 23] = [
+    const FORMS: [(&str, &str); 28] = [
+        ("action", "`action name(a, b) { actions }`, inside `rules`"),
+        ("at", "`at start -> actions`"),
+        ("allow", "`allow negative cost`"),
+        ("enum", "`enum job = fighter | wizard`"),
+        ("shift", "`shift box at cells by direction against obstacles`, or `shift box at cell to cell`"),
         ("for", "`for x in xs { actions }`, after a rule's `->`"),
         ("while", "`while condition { actions }`, after a rule's `->`"),
         ("either", "`either { fields } or { fields }`"),
@@ -328,7 +387,10 @@ pub(super) fn example(mistake: &Mistake) -> String {
         ("move", "`move orthogonal`, `move knight -> actions`, `move all orthogonal` or `move to cells`"),
         ("query", "`query value`, or `query name = value`"),
         ("expect", "`expect condition`"),
-        ("board", "`board outside`, `wraps`, `endless`, `repeats` or `hex`, or `board = rows`"),
+        (
+            "board",
+            "`board outside`, `wraps`, `wraps horizontally`, `wraps vertically`, `endless`, `endless levels`, `repeats` or `hex`, or `board = rows`",
+        ),
         ("test", "`test \"name\" { input \"…\"; output \"…\" }`"),
         ("grid", "`grid`, `grid h by w` or `grid d by h by w`"),
         ("cases", "`cases n { … }`, or `cases { … }` to read to the end"),
@@ -344,6 +406,12 @@ pub(super) fn example(mistake: &Mistake) -> String {
     const SEARCH: &str =
         "a search is `KIND from START to GOAL until CONDITION using RULES`, on one line and in that order";
     let (found, first) = (mistake.found(), words(mistake.text).next().map_or("", |(_, word)| word));
+    let last_action = mistake.before().rsplit([',', '>', '{']).next().unwrap_or_default();
+    if let Some((_, form)) =
+        FORMS.iter().find(|(keyword, _)| *keyword == "shift" && last_action.trim_start().starts_with("shift "))
+    {
+        return format!("the form is {form}");
+    }
     if ["from", "to", "until", "of", "using"].contains(&found)
         || mistake.expects(Rule::FROM) && mistake.expects(Rule::UNTIL)
     {
@@ -356,6 +424,9 @@ pub(super) fn example(mistake: &Mistake) -> String {
         return "a sequence is `repeat x = first then next`, with `for y in ys` or `while condition` before `then`"
             .to_owned();
     }
+    if mistake.before().contains("fold ") && !mistake.before().contains(" then ") {
+        return "a fold is `fold total = first for x in xs then next`".to_owned();
+    }
     if mistake.expects(Rule::THEN) && !mistake.before().contains("if ") {
         return "a local name is `let x = value then result`".to_owned();
     }
@@ -366,7 +437,8 @@ pub(super) fn example(mistake: &Mistake) -> String {
     match FORMS.iter().find(|(keyword, _)| *keyword == first && !mistake.before().contains("->")) {
         Some((_, form)) if mistake.at > 0 => format!("the form is {form}"),
         _ if in_actions => "the actions, with commas between them, are `block`, `require`, `cost = 3`, `x = value`, \
-            `put`, `remove`, `jump to`, `slide`, `halt`, `arrive before`, `wait until`, `choose`, `let`, `if`, `for` and `while`"
+            `put`, `remove`, `shift`, `jump to`, `slide`, `halt`, `arrive before`, `wait until`, `choose`, `let`, `if`, `for`, `while`, \
+            and a call such as `push(next)`"
             .to_owned(),
         _ => match mistake.rule {
             Rule::one_reading => "a field is `name: int`, or `real`, `word`, `line`, `char`, `cell`, `set of …`, `grid`, `list n { … }` or `lines { … }`",
@@ -375,7 +447,7 @@ pub(super) fn example(mistake: &Mistake) -> String {
             Rule::one_test_line => "a test holds `input \"…\"` and `output \"…\"`",
             Rule::one_condition => "a condition is written as after `expect`, such as `--where \"count(door) >= 3\"`",
             Rule::one_setting => "the form is `name=value`, with quotes around a text",
-            _ => "a file holds `input`, `board`, `legend`, `rules`, `let`, `expect`, `query` and `test`",
+            _ => "a file holds `input`, `board`, `legend`, `rules`, `let`, `enum`, `expect`, `query` and `test`",
         }
         .to_owned(),
     }

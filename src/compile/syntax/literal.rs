@@ -9,9 +9,18 @@ use crate::data::board::Symbol;
 
 impl Builder<'_> {
     pub(super) fn int(&mut self, digits: &str, span: Span) -> i64 {
-        digits.replace('_', "").parse().unwrap_or_else(|_| {
+        let (mantissa, exponent) = digits.split_once('e').unwrap_or((digits, "0"));
+        let scaled =
+            || mantissa.replace('_', "").parse::<i64>().ok()?.checked_mul(10_i64.checked_pow(exponent.parse().ok()?)?);
+        scaled().unwrap_or_else(|| {
             let error = Diagnostic::new(Code::BadLiteral, format!("{} does not fit in 64 bits", brief(digits)));
-            self.report(error.at(span).hint(format!("ints lie in {}..{}", i64::MIN, i64::MAX)));
+            let as_real = digits.contains('e').then(|| format!(", and a real is written `{mantissa}.0e{exponent}`"));
+            self.report(error.at(span).hint(format!(
+                "ints lie in {}..{}{}",
+                i64::MIN,
+                i64::MAX,
+                as_real.unwrap_or_default()
+            )));
             1
         })
     }

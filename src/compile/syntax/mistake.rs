@@ -184,7 +184,14 @@ fn phrase(rule: Rule, could_go_on: bool) -> Option<String> {
         Rule::expression | Rule::disjunction | Rule::negation | Rule::comparison | Rule::range | Rule::union => {
             "a value"
         }
-        Rule::conjunction | Rule::overlap | Rule::sum | Rule::product | Rule::operand | Rule::access => "a value",
+        Rule::type_name => "a type",
+        Rule::conjunction
+        | Rule::shifted
+        | Rule::overlap
+        | Rule::sum
+        | Rule::product
+        | Rule::operand
+        | Rule::access => "a value",
         Rule::entry | Rule::conditional | Rule::parens => "a value",
         Rule::actions | Rule::assign => "an action",
         Rule::bounds => "a range",

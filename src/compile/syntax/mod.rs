@@ -16,7 +16,7 @@ pub(crate) mod tree;
 use pest::Parser;
 
 use crate::base::diagnostic::{Code, Diagnostic, Source, SourceId, Span};
-pub(crate) use hints::keywords;
+pub(crate) use hints::{keywords, out_of_scope};
 use node::Node;
 pub(crate) use rough::{comment_after, is_prose, is_word_char, words};
 

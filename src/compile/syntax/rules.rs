@@ -1,9 +1,9 @@
 //! Builds rule sets and their actions.
 
-use super::expression::{pattern, update};
+use super::expression::{parameters, pattern, update};
 use super::nesting::{self, MAX_NESTING};
 use super::node::Node;
-use super::tree::{self, Action, ActionKind, MoveLine, Rules, Trigger, Variable};
+use super::tree::{self, Action, ActionKind, MoveLine, Procedure, Rules, Shift, Trigger, Variable};
 use super::{Builder, Rule};
 
 impl<'t> Builder<'t> {
@@ -11,12 +11,18 @@ impl<'t> Builder<'t> {
         let mut head = node.parts();
         let (keyword, name) = (head.pop().span(), head.pop_if(Rule::name).map(|name| name.name()));
         let span = keyword.to(name.as_ref().map_or(keyword, |name| name.span));
-        let (variables, formulas, lines, rules) = Default::default();
-        let mut set = Rules { name, span, variables, formulas, lines, rules, is_broken: false };
+        let params = head.pop_if(Rule::parameters).map_or(Vec::new(), |params| parameters(&params));
+        let mut set = Rules { name, span, params, ..Rules::default() };
         let reported = self.diagnostics.len();
         self.block(node, |builder, line| match line.rule() {
             Rule::variable => set.variables.push(builder.variable(&line)),
             Rule::formula => set.formulas.push(builder.formula(&line)),
+            Rule::procedure => set.procedures.push(builder.procedure(&line)),
+            Rule::opening => {
+                let mut parts = line.parts();
+                set.openings.push((parts.pop().span().to(parts.pop().span()), builder.actions(parts.pop_last(), 0)));
+            }
+            Rule::allowance => set.signed_costs = Some(line.span()),
             Rule::move_line => set.lines.push(builder.move_line(&line)),
             _ => set.rules.push(builder.rule(&line)),
         });
@@ -28,7 +34,23 @@ impl<'t> Builder<'t> {
         let mut parts = node.parts_after_keyword();
         let name = parts.pop().name();
         let range = parts.pop_if(Rule::bounds).map(|bounds| self.bounds(&bounds));
-        Variable { name, range, initial: self.expression(parts.pop_last()) }
+        Variable { name, range, initial: self.declared_value(parts) }
+    }
+
+    fn procedure(&mut self, node: &Node<'t>) -> Procedure {
+        let mut parts = node.parts_after_keyword();
+        let (name, params) = (parts.pop().name(), parts.pop());
+        let span = node.span().to(params.span());
+        Procedure { name, params: parameters(&params), actions: self.actions(parts.pop(), 0), span }
+    }
+
+    fn shift(&mut self, node: &Node) -> Shift {
+        let mut parts = node.parts_after_keyword();
+        let mut layers = vec![parts.pop().name()];
+        layers.extend(std::iter::from_fn(|| parts.pop_after(Rule::BAR)).map(|name| name.name()));
+        let [at, to, by, against] = [Rule::AT, Rule::TO, Rule::BY, Rule::AGAINST]
+            .map(|keyword| parts.pop_after(keyword).map(|part| self.expression(part)));
+        Shift { layers, at, to, by, against }
     }
 
     fn move_line(&mut self, node: &Node<'t>) -> MoveLine {
@@ -83,7 +105,12 @@ impl<'t> Builder<'t> {
                 ActionKind::For(names, source, self.actions(parts.pop(), depth + 1))
             }
             Rule::while_loop => ActionKind::While(self.expression(parts.pop()), self.actions(parts.pop(), depth + 1)),
-            Rule::assign => ActionKind::Assign(first.name(), update(&parts.pop()), self.expression(parts.pop())),
+            Rule::assign => {
+                let path = self.selectors(&mut parts, 0);
+                ActionKind::Assign(first.name(), path, update(&parts.pop()), self.expression(parts.pop()))
+            }
+            Rule::call => ActionKind::Call(first.name(), self.arguments(&parts.pop(), 0)),
+            Rule::shift => ActionKind::Shift(Box::new(self.shift(node))),
             Rule::require => ActionKind::Require(self.expression(parts.pop())),
             Rule::put => ActionKind::Put(self.thing(&parts.pop()), parts.nth(1).map(|at| self.expression(at))),
             Rule::remove => ActionKind::Remove(parts.pop().name(), parts.nth(1).map(|at| self.expression(at))),
@@ -91,7 +118,7 @@ impl<'t> Builder<'t> {
             Rule::arrive => ActionKind::ArriveBefore(self.expression(parts.pop_last())),
             Rule::wait => ActionKind::WaitUntil(self.expression(parts.pop_last())),
             Rule::choose => ActionKind::Choose(pattern(&parts.pop()), self.expression(parts.pop_last())),
-            Rule::local => ActionKind::Let(pattern(&parts.pop()), self.expression(parts.pop_last())),
+            Rule::local => ActionKind::Let(pattern(&parts.pop()), self.declared_value(parts)),
             _ => {
                 let (condition, then) = (self.expression(parts.pop()), self.actions(parts.pop(), depth + 1));
                 let otherwise = parts.pop_after(Rule::ELSE).map(|branch| self.actions(branch, depth + 1));

@@ -68,7 +68,8 @@ fn add_children(parent: &Node, opened: &mut Vec<u16>, starts: &mut Option<Statem
         Rule::file | Rule::readings | Rule::legend | Rule::rules | Rule::block | Rule::test_body
     );
     let is_statement = |node: &Node| {
-        !node.is_punctuation() && !matches!(node.rule(), Rule::OPEN_BLOCK | Rule::LEGEND | Rule::RULES | Rule::name)
+        !node.is_punctuation()
+            && !matches!(node.rule(), Rule::OPEN_BLOCK | Rule::LEGEND | Rule::RULES | Rule::name | Rule::parameters)
     };
     let mut follows_comma = false;
     for node in parent.children().filter(|node| node.rule() != Rule::EOI) {
@@ -103,7 +104,13 @@ fn add_children(parent: &Node, opened: &mut Vec<u16>, starts: &mut Option<Statem
             (Rule::MINUS, Rule::operand) => Role::Prefix,
             (
                 Rule::IS,
-                Rule::formula | Rule::query | Rule::legend_line | Rule::variable | Rule::assign | Rule::local,
+                Rule::formula
+                | Rule::enumeration
+                | Rule::query
+                | Rule::legend_line
+                | Rule::variable
+                | Rule::assign
+                | Rule::local,
             ) => Role::Pivot,
             (Rule::ELSE, Rule::branch) => Role::Else,
             (Rule::ARROW, _) => Role::Pivot,

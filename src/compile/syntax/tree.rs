@@ -14,6 +14,8 @@ pub(crate) struct File {
     pub legends: Vec<(Block<LegendLine>, Span)>,
     pub rule_sets: Vec<Rules>,
     pub formulas: Vec<Formula>,
+    /// The name of each `enum`, and its values.
+    pub enums: Vec<(Name, Vec<Name>)>,
     pub expects: Vec<Expr>,
     pub accepts: Vec<Expr>,
     pub queries: Vec<Query>,
@@ -44,12 +46,16 @@ pub(crate) enum BoardKind {
     Endless,
     Repeats,
     Hex,
+    /// These three narrow or widen the word before them.
+    Horizontally,
+    Vertically,
+    Levels,
 }
 
 #[derive(Debug)]
 pub(crate) struct Formula {
     pub pattern: Pattern,
-    pub params: Option<Vec<Name>>,
+    pub params: Option<Vec<Pattern>>,
     pub value: Expr,
 }
 
@@ -57,6 +63,20 @@ pub(crate) struct Formula {
 pub(crate) enum Pattern {
     Name(Name),
     Tuple(Vec<Pattern>, Span),
+}
+
+/// A type after a colon, such as `list of cells`.
+#[derive(Debug)]
+pub(crate) struct TypeName {
+    /// The words in their order, with `of`, `to` and `with` among them.
+    pub words: Vec<TypeWord>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum TypeWord {
+    Word(Name),
+    Tuple(Vec<TypeName>),
 }
 
 #[derive(Debug)]
@@ -144,16 +164,32 @@ pub(crate) struct Thing {
     pub value: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Rules {
     pub name: Option<Name>,
     /// The keyword and the name.
     pub span: Span,
+    pub params: Vec<Pattern>,
     pub variables: Vec<Variable>,
     pub formulas: Vec<Formula>,
+    pub procedures: Vec<Procedure>,
+    /// The head and the actions of each `at start`.
+    pub openings: Vec<(Span, Vec<Action>)>,
+    /// Where it says `allow negative cost`.
+    pub signed_costs: Option<Span>,
     pub lines: Vec<MoveLine>,
     pub rules: Vec<Rule>,
     pub is_broken: bool,
+}
+
+/// `action name(params) { … }`.
+#[derive(Debug)]
+pub(crate) struct Procedure {
+    pub name: Name,
+    pub params: Vec<Pattern>,
+    pub actions: Vec<Action>,
+    /// What stands before the brace.
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -199,7 +235,10 @@ pub(crate) struct Action {
 pub(crate) enum ActionKind {
     Block,
     Require(Expr),
-    Assign(Name, Update, Expr),
+    /// With the way to the part that is changed, if that is not the whole.
+    Assign(Name, Vec<Selector>, Update, Expr),
+    Call(Name, Vec<Expr>),
+    Shift(Box<Shift>),
     Put(Thing, Option<Expr>),
     Remove(Name, Option<Expr>),
     Jump(Expr),
@@ -212,6 +251,22 @@ pub(crate) enum ActionKind {
     For(Pattern, Expr, Vec<Action>),
     While(Expr, Vec<Action>),
     Halt,
+}
+
+#[derive(Debug)]
+pub(crate) struct Shift {
+    pub layers: Vec<Name>,
+    pub at: Option<Expr>,
+    pub to: Option<Expr>,
+    pub by: Option<Expr>,
+    pub against: Option<Expr>,
+}
+
+/// One step from a value to a part of it.
+#[derive(Debug)]
+pub(crate) enum Selector {
+    Index(Expr),
+    Field(Name),
 }
 
 #[derive(Debug)]
@@ -242,12 +297,18 @@ pub(crate) enum ExprKind {
     Binary(Binary, Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
     With(Box<Expr>, Name, Update, Box<Expr>),
+    /// `whole with [i].field = value`.
+    WithPart(Box<Expr>, Vec<Selector>, Update, Box<Expr>),
+    /// The value of a `let` or a `var` that states its type.
+    Typed(Box<Expr>, TypeName),
     Call(Box<Expr>, Vec<Expr>),
     Index(Box<[Expr; 2]>),
     Field(Box<Expr>, Name),
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
     Comprehension(Box<Expr>, Vec<Clause>),
+    /// A comprehension with `by`, as a comprehension of pairs of the key and the item. It has the place of the `by`.
+    Keyed(Box<Expr>, Span),
     /// Of a list or a comprehension.
     Set(Box<Expr>),
     /// Of a list or a comprehension, of pairs.
@@ -276,11 +337,13 @@ pub(crate) enum Binary {
     Times,
     Divide,
     Remainder,
+    ShiftLeft,
+    ShiftRight,
 }
 
 impl Binary {
     pub fn symbol(self) -> &'static str {
-        const SYMBOLS: [&str; 19] = [
+        const SYMBOLS: [&str; 21] = [
             "otherwise",
             "or",
             "and",
@@ -300,6 +363,8 @@ impl Binary {
             "*",
             "/",
             "%",
+            "<<",
+            ">>",
         ];
         SYMBOLS[self as usize]
     }
@@ -313,6 +378,8 @@ pub(crate) enum Clause {
 
 #[derive(Debug)]
 pub(crate) struct Repeat {
+    /// Whether it is written with `fold`, and so stands for its last value.
+    pub is_fold: bool,
     pub names: Pattern,
     pub first: Expr,
     pub driver: Option<(Pattern, Expr)>,
@@ -329,7 +396,8 @@ pub(crate) struct Search {
     pub area: Option<Expr>,
     pub goal: Option<Expr>,
     pub until: Option<Expr>,
-    pub using: Option<Name>,
+    /// The name of the rule set, and its arguments.
+    pub using: Option<(Name, Vec<Expr>)>,
     /// What follows `following`.
     pub orders: Option<Expr>,
 }
@@ -339,10 +407,31 @@ impl Pattern {
         if let Self::Name(name) = self { Some(name) } else { None }
     }
 
+    /// Some patterns as they are written, with commas between them.
+    pub fn list(patterns: &[Self]) -> String {
+        patterns.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Name(name) => name.span,
+            Self::Tuple(_, span) => *span,
+        }
+    }
+
     pub fn names(&self) -> Vec<&Name> {
         match self {
             Self::Name(name) => vec![name],
             Self::Tuple(parts, _) => parts.iter().flat_map(Self::names).collect(),
+        }
+    }
+}
+
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Name(name) => out.write_str(&name.text),
+            Self::Tuple(parts, _) => write!(out, "({})", Self::list(parts)),
         }
     }
 }

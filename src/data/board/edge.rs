@@ -15,13 +15,19 @@ impl Board {
         (2 + u32::from(self.shape.has_levels)) << u32::from(self.shape.wraps)
     }
 
+    /// Whether the board wraps along an axis, which is given by its index in [`Direction::AXES`].
+    #[inline]
+    fn has_seam(&self, axis: usize) -> bool {
+        self.shape.wraps_along(2 - axis)
+    }
+
     /// `None` unless the direction is one cell along an axis of this board.
     #[inline]
     pub fn edge(&self, cell: Cell, side: Direction) -> Option<Edge> {
         let axis = side.axis().filter(|&axis| axis < self.axes().len())? as u32;
-        if !self.shape.wraps {
+        if !self.has_seam(axis as usize) {
             let first = cell.0.wrapping_add_signed(self.index_offset(side).min(0));
-            return Some(Edge(first * self.edges_per_cell() + axis));
+            return Some(Edge(first * self.edges_per_cell() + (axis << u32::from(self.shape.wraps))));
         }
         let other = self.step(cell, side)?;
         let is_seam = if side > Direction::STAY { other <= cell } else { other >= cell };
@@ -32,8 +38,9 @@ impl Board {
     #[inline]
     pub fn sides_or_fence(&self, edge: Edge) -> [Cell; 2] {
         let (first, slot) = self.first_side(edge);
-        match self.shape.wraps {
-            false => [first, Cell(first.0 + [1, self.row_stride, self.level_stride][slot])],
+        let axis = slot >> usize::from(self.shape.wraps);
+        match self.has_seam(axis) {
+            false => [first, Cell(first.0 + [1, self.row_stride, self.level_stride][axis])],
             true => [first, self.step(first, self.second_side(slot)).unwrap_or(first)],
         }
     }
@@ -75,7 +82,8 @@ impl Board {
 
     /// The cells from which a step leads to one of `cells`; for a step to a neighbour, those of the fence too.
     pub fn cells_before(&self, cells: &Bits, step: Direction) -> Bits {
-        match self.stride(step).offset {
+        let meets_rim = step.axis().is_some_and(|axis| axis < self.axes().len() && !self.has_seam(axis));
+        match self.stride(step).offset.or(meets_rim.then(|| self.index_offset(step))) {
             Some(offset @ 0..) => cells.shifted_down(offset as usize),
             Some(offset) => cells.shifted_up(offset.unsigned_abs() as usize),
             None => cells.iter().filter_map(|cell| Some(self.step(Cell(cell), step.opposite())?.0)).collect(),
@@ -130,8 +138,9 @@ mod tests {
 
     #[test]
     fn edges_ascend_with_their_sides_and_are_shared_by_neighbours() {
-        for (has_levels, wraps) in [(false, false), (true, false), (false, true), (true, true)] {
-            let shape = Shape { has_levels, wraps, ..Shape::default() };
+        let rims = [(false, None), (true, None), (true, Some(1)), (true, Some(2))];
+        for (has_levels, (wraps, only_wrapping_axis)) in rims.into_iter().flat_map(|rim| [(false, rim), (true, rim)]) {
+            let shape = Shape { has_levels, wraps, only_wrapping_axis, ..Shape::default() };
             let board = Board::new(shape, [if has_levels { 3 } else { 1 }, 3, 4]).unwrap();
             let mut edges = Vec::new();
             for cell in board.rows(false).flatten().map(|index| Cell(index as u32)) {

@@ -23,6 +23,8 @@ use window::Misses;
 pub(crate) const MAX_CELLS: u64 = 1 << 27;
 /// A very thin board is mostly frame. This keeps the index of every edge within 32 bits.
 const MAX_FRAME: u64 = 1 << 29;
+/// The most levels that the first window of an endless board has above the grid, and below it.
+const FIRST_OUTER_LEVELS: u64 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Cell(pub u32);
@@ -39,9 +41,14 @@ impl Cell {
 pub(crate) struct Shape {
     pub has_levels: bool,
     pub has_outside: bool,
+    /// Whether opposite sides are joined, along one axis or all.
     pub wraps: bool,
+    /// The one axis along which it wraps, if it is not all: 1 for the rows and 2 for the columns.
+    pub only_wrapping_axis: Option<usize>,
     /// Whether the plane goes on around the grid. See `window.rs`.
     pub is_endless: bool,
+    /// Whether an endless board goes on above and below the grid too.
+    pub has_endless_levels: bool,
     /// Whether an endless board is tiled with copies of the grid.
     pub repeats: bool,
     /// In axial coordinates: each row lies half a cell to the right of the row above it.
@@ -52,6 +59,12 @@ impl Shape {
     /// Whether there are cells around the grid.
     pub fn has_surroundings(self) -> bool {
         self.has_outside || self.is_endless
+    }
+
+    /// The axes are numbered as the parts of a position: level, row, column.
+    #[inline]
+    pub fn wraps_along(self, axis: usize) -> bool {
+        self.wraps && self.only_wrapping_axis.map_or(axis > 0 || self.has_levels, |only| only == axis)
     }
 
     /// The name of a direction on such a board, if it has one.
@@ -148,7 +161,8 @@ impl Board {
     /// As [`Self::new`], with the first window of an endless board as wide as the tuning says.
     pub fn tuned(shape: Shape, sides: [u64; 3], tuning: &Tuning) -> Option<Self> {
         let margin = if shape.is_endless { tuning.first_margin } else { shape.has_outside.into() };
-        let margins = [u64::from(shape.has_levels && shape.has_outside), margin, margin];
+        let has_outer_levels = shape.has_levels && (shape.has_outside || shape.has_endless_levels);
+        let margins = [if has_outer_levels { margin.min(FIRST_OUTER_LEVELS) } else { 0 }, margin, margin];
         let extent = [0, 1, 2].map(|axis| sides[axis].saturating_add(2 * margins[axis]));
         Self::framed(shape, sides, margins.map(|margin| -(margin as i64)), extent)
     }
@@ -214,7 +228,9 @@ impl Board {
         if (0..3).all(has) {
             return Some(self.index(position));
         }
-        if let Some(misses) = self.misses.as_ref().filter(|_| has(0) || !self.shape.has_levels) {
+        if let Some(misses) =
+            self.misses.as_ref().filter(|_| has(0) || !self.shape.has_levels || self.shape.has_endless_levels)
+        {
             misses.note(position);
         }
         None
@@ -246,8 +262,10 @@ impl Board {
     pub fn step(&self, cell: Cell, direction: Direction) -> Option<Cell> {
         let (from, by) = (self.position(cell), direction.parts());
         let to = [0, 1, 2].map(|axis| from[axis] + by[axis]);
-        if self.shape.wraps && (self.shape.has_levels || direction.level == 0) {
-            return self.cell([0, 1, 2].map(|axis| to[axis].rem_euclid(i64::from(self.sides[axis].max(1)))));
+        if self.shape.wraps {
+            let wrapped = |axis: usize| to[axis].rem_euclid(i64::from(self.sides[axis].max(1)));
+            return self
+                .cell([0, 1, 2].map(|axis| if self.shape.wraps_along(axis) { wrapped(axis) } else { to[axis] }));
         }
         self.cell(to)
     }

@@ -44,16 +44,19 @@ impl Board {
     /// A window that has the cells that were missed, and room to spare.
     pub fn widened(&self) -> Result<Self> {
         let missed = self.misses.as_ref().and_then(|misses| *locked(&misses.bounds)).unwrap_or_default();
-        if let Some(level) = [missed[0].0, missed[0].1].into_iter().find(|level| !self.range(0).contains(level)) {
+        let is_lacking = |level: &i64| !self.shape.has_endless_levels && !self.range(0).contains(level);
+        if let Some(level) = [missed[0].0, missed[0].1].into_iter().find(is_lacking) {
             let message = format!("a cell on level {level} is needed, and this endless board has only level 0");
-            let hint = "it is a plane; for more dimensions, keep the places as tuples or as `offset(level, row, col)`";
+            let hint = "it is a plane; write `board endless levels` to have it go on above and below too";
             return Err(Diagnostic::new(Code::OffBoard, message).hint(hint).into());
         }
         let with_room = |share: i64| {
             let ranges = [0, 1, 2].map(|axis| {
                 let (range, (least, most)) = (self.range(axis), missed[axis]);
-                let growth = if axis == 0 { 0 } else { (range.end - range.start) / share };
-                let spare = growth.min(MAX_SPARE);
+                let is_endless = axis > 0 || self.shape.has_endless_levels;
+                let growth = if is_endless { (range.end - range.start) / share } else { 0 };
+                // Room to spare along three axes would multiply the window by 27 each time.
+                let spare = if self.shape.has_endless_levels { growth / 8 } else { growth.min(MAX_SPARE) };
                 let start = if least < range.start { least.saturating_sub(growth) } else { range.start - spare };
                 (start, if most >= range.end { most.saturating_add(growth + 1) } else { range.end + spare })
             });

@@ -135,7 +135,10 @@ impl Arithmetic {
 #[cold]
 pub(crate) fn overflow(what: String) -> Stop {
     Diagnostic::new(Code::Overflow, format!("overflow: {what} does not fit in 64 bits"))
-        .hint("ints go up to about 9.2 * 10^18; keep results small, as with `%`")
+        .hint(
+            "each result on the way must stay below about 9.2 * 10^18, even where only its remainder is wanted; \
+             `pow(a, b, m)` and `product([a, b], m)` give remainders without that limit",
+        )
         .into()
 }
 

@@ -1,9 +1,9 @@
 //! The built-ins that make lists and texts.
 
-use super::{Arithmetic, Context, overflow};
+use super::{Arithmetic, Context};
 use crate::base::stop::Result;
 use crate::base::width::clamped;
-use crate::data::value::{Cycle, Layer, List, Sequence, Value, copy_of, set, unordered_none};
+use crate::data::value::{Cycle, Layer, List, Value, unordered_none};
 
 /// Stores items one by one, so that a limit can stop a list that would never fit.
 pub(super) fn store(context: &mut Context, items: impl Iterator<Item = Value>) -> Result<Vec<Value>> {
@@ -217,66 +217,16 @@ pub(super) fn recase(context: &mut Context, text: &Value, change: fn(&str) -> St
     Ok(Value::text(change(text)))
 }
 
-pub(super) fn combinations(context: &mut Context, arguments: &[Value]) -> Result<Value> {
-    let items = store(context, arguments[0].items())?;
-    let Some(size) = arguments[1].int().and_then(|size| usize::try_from(size).ok()).filter(|&size| size <= items.len())
-    else {
-        return Ok(Value::list(Vec::new()));
-    };
-    let too_many = || overflow(format!("the number of ways to choose {size} of {}", items.len()));
-    let spare = items.len() - size;
-    let mut ways = vec![vec![1_u64; spare + 1]];
-    for chosen in 0..size {
-        context.meter.spend(spare + 1)?;
-        let mut total = 0_u64;
-        let sums = ways[chosen].iter().map(|&fewer| total.checked_add(fewer).inspect(|&sum| total = sum));
-        ways.push(sums.collect::<Option<_>>().ok_or_else(too_many)?);
+pub(super) fn index(context: &mut Context, arguments: &[Value]) -> Result<Value> {
+    if let [Value::Text(text), Value::Text(part)] = arguments {
+        context.meter.spend(text.len() / 8)?;
+        return Ok(text.find(&***part).map(|at| text[..at].chars().count() as i64).into());
     }
-    Ok(List::computed(Combinations { items, ways }).into())
-}
-
-/// Every choice of some number of the items, in dictionary order.
-#[derive(Debug)]
-struct Combinations {
-    items: Vec<Value>,
-    /// `ways[k][s]` is the number of ways to choose `k` of `k + s` items.
-    ways: Vec<Vec<u64>>,
-}
-
-impl Sequence for Combinations {
-    fn len(&self) -> u64 {
-        self.ways.last().and_then(|ways| ways.last()).copied().unwrap_or(0)
-    }
-
-    fn get(&self, index: u64) -> Value {
-        Value::list(self.chosen(index).collect())
-    }
-
-    fn get_into(&self, index: u64, item: &mut Value) {
-        match if let Value::List(list) = item { list.stored_mut() } else { None } {
-            Some(items) if items.len() == self.ways.len() - 1 => {
-                items.iter_mut().zip(self.chosen(index)).for_each(|(item, chosen)| set(item, chosen));
-            }
-            _ => *item = self.get(index),
+    for (index, item) in (0..).zip(arguments[0].items()) {
+        context.meter.spend(1)?;
+        if item.same(&arguments[1]) {
+            return Ok(Value::Int(index));
         }
     }
-}
-
-impl Combinations {
-    /// The items of one choice. Counted from the end, its index is a sum of one binomial for each of them.
-    #[inline]
-    fn chosen(&self, index: u64) -> impl Iterator<Item = Value> {
-        let (mut rest, mut spare) = (self.len() - 1 - index, self.ways[0].len());
-        let choose = move |wanted: usize| {
-            // The spare items only become fewer, and most often by little.
-            let ways = &self.ways[wanted][..spare];
-            spare = match ways.iter().rev().take(8).position(|&ways| ways <= rest) {
-                Some(skipped) => spare - skipped,
-                None => ways.partition_point(|&ways| ways <= rest),
-            };
-            rest -= spare.checked_sub(1).map_or(0, |fewer| ways[fewer]);
-            copy_of(&self.items[self.items.len() - wanted - spare])
-        };
-        (1..self.ways.len()).rev().map(choose)
-    }
+    Ok(Value::None)
 }

@@ -1,4 +1,4 @@
-//! `draw`: the board as rows of text, with layers over it.
+//! `draw` and `matrix`: the board as rows of text with layers over it, and a layer as rows of values.
 
 use std::ops::Range;
 
@@ -45,4 +45,16 @@ fn extent(context: &Context, marks: &[(Layer, &Value)]) -> [Range<i64>; 3] {
     let drawn = marks.iter().filter(|_| board.shape.is_endless).flat_map(|(layer, _)| layer.cells());
     let corners = [context.grid.cells.places().iter().next(), context.grid.cells.places().last()];
     geometry::box_of(board, corners.into_iter().flatten().map(Cell).chain(drawn))
+}
+
+/// The second argument stands where the layer has no value. The checker gives a plain layer a 0 for that, and a 1 as
+/// the third argument, which stands where it has a cell.
+pub(super) fn matrix(context: &mut Context, arguments: &[Value]) -> Result<Value> {
+    let layer = arguments[0].to_layer(PlaceKind::Cell);
+    let value_at = |cell: usize| match layer.contains(cell as u32) {
+        true => arguments.get(2).cloned().unwrap_or_else(|| layer.get(cell as u32)),
+        false => arguments.get(1).cloned().into(),
+    };
+    let rows = context.grid.board.rows(false).map(|row| super::collections::store(context, row.map(value_at)));
+    rows.map(|row| row.map(Value::list)).collect::<Result<_>>().map(Value::list)
 }

@@ -12,8 +12,13 @@ pub(crate) enum Fold {
     Product,
     Lcm,
     Gcd,
+    Xor,
     Min,
     Max,
+    /// The first pair with the least first part.
+    MinByKey,
+    /// The first pair with the greatest first part.
+    MaxByKey,
     Any,
     All,
     First,
@@ -32,7 +37,7 @@ pub(crate) struct Total {
 impl Fold {
     pub fn start(self) -> Total {
         let value = match self {
-            Self::Sum | Self::Gcd => Value::Int(0),
+            Self::Sum | Self::Gcd | Self::Xor => Value::Int(0),
             Self::Product | Self::Lcm => Value::Int(1),
             Self::Any | Self::All => Value::Bool(self == Self::All),
             _ => Value::None,
@@ -42,7 +47,7 @@ impl Fold {
 
     /// Whether the result depends on the number of items, or on whether there has been one.
     pub fn counts_items(self) -> bool {
-        matches!(self, Self::Count | Self::Min | Self::Max | Self::Only)
+        matches!(self, Self::Count | Self::Min | Self::Max | Self::MinByKey | Self::MaxByKey | Self::Only)
     }
 
     pub(super) fn over_collection(self, context: &mut Context, collection: &Value) -> Result<Value> {
@@ -55,9 +60,10 @@ impl Fold {
             }
             (Self::Last, Value::List(list)) => Ok(list.get(list.len().wrapping_sub(1))),
             (Self::Only, _) if collection.len() != 1 => Err(not_exactly_one(collection.len()).into()),
-            (Self::Sum | Self::Product | Self::Lcm | Self::Gcd | Self::Min | Self::Max, Value::Layer(layer)) => {
-                self.over_values(context, layer)
-            }
+            (
+                Self::Sum | Self::Product | Self::Lcm | Self::Gcd | Self::Xor | Self::Min | Self::Max,
+                Value::Layer(layer),
+            ) => self.over_values(context, layer),
             _ => self.over(context, collection.items()),
         }
     }
@@ -108,8 +114,10 @@ impl Total {
             (Fold::Min, Value::Int(best), Value::Int(int)) => int < best,
             (Fold::Max, ..) => self.items == 1 || item.order(&self.value)?.is_gt(),
             (Fold::Min, ..) => self.items == 1 || item.order(&self.value)?.is_lt(),
+            (Fold::MaxByKey, best, _) => self.items == 1 || item.part(0).order(best.part(0))?.is_gt(),
+            (Fold::MinByKey, best, _) => self.items == 1 || item.part(0).order(best.part(0))?.is_lt(),
             (Fold::Last | Fold::Only, ..) => true,
-            (Fold::Sum | Fold::Product | Fold::Lcm | Fold::Gcd, &Value::Int(total), &Value::Int(int)) => {
+            (Fold::Sum | Fold::Product | Fold::Lcm | Fold::Gcd | Fold::Xor, &Value::Int(total), &Value::Int(int)) => {
                 self.value = Value::Int(self.combine(total, int)?);
                 false
             }
@@ -119,7 +127,7 @@ impl Total {
                 self.value = operation.on_numbers(&self.value, &item)?;
                 false
             }
-            (Fold::Lcm | Fold::Gcd, ..) => {
+            (Fold::Lcm | Fold::Gcd | Fold::Xor, ..) => {
                 self.value = Value::None;
                 return Ok(true);
             }
@@ -141,6 +149,7 @@ impl Total {
         match self.fold {
             Fold::Sum => total.checked_add(int).ok_or_else(|| overflow(format!("{total} + {int}"))),
             Fold::Product => total.checked_mul(int).ok_or_else(|| overflow(format!("{total} * {int}"))),
+            Fold::Xor => Ok(total ^ int),
             Fold::Gcd => gcd(total, int).try_into().map_err(|_| overflow(format!("gcd({total}, {int})"))),
             _ => lcm(total, int).ok_or_else(|| overflow(format!("lcm({total}, {int})"))),
         }
@@ -156,7 +165,7 @@ impl Total {
     }
 }
 
-fn gcd(a: i64, b: i64) -> u64 {
+pub(super) fn gcd(a: i64, b: i64) -> u64 {
     let (mut divisor, mut rest) = (a.unsigned_abs(), b.unsigned_abs());
     while rest != 0 {
         (divisor, rest) = (rest, divisor % rest);

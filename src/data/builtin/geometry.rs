@@ -175,3 +175,28 @@ pub(super) fn manhattan(context: &mut Context, arguments: &[Value]) -> Result<Va
     };
     Ok(between.map(|direction| board.shape.steps(direction)).into())
 }
+
+/// Directions along one line get exactly the same angle, since each is first divided by the gcd of its parts.
+pub(super) fn angle(context: &mut Context, arguments: &[Value]) -> Result<Value> {
+    let Some([_, row, col]) = arguments[0].direction().map(Direction::parts) else { return Ok(Value::None) };
+    let divisor = super::fold::gcd(row, col) as i64;
+    if divisor == 0 {
+        return Ok(Value::None);
+    }
+    let [row, col] = [row, col].map(|part| (part / divisor) as f64);
+    let (east, north) = match context.grid.board.shape.is_hex {
+        true => (col + row / 2.0, -row * 0.75_f64.sqrt()),
+        false => (col, -row),
+    };
+    Ok(Value::Real(east.atan2(north).to_degrees().rem_euclid(360.0)))
+}
+
+pub(super) fn sum_of_directions(context: &mut Context, arguments: &[Value]) -> Result<Value> {
+    let mut total = Direction::STAY;
+    for item in arguments[0].items() {
+        context.meter.spend(1)?;
+        let Some(direction) = item.direction() else { return Ok(Value::None) };
+        total = total.plus(direction).ok_or_else(direction_overflow)?;
+    }
+    Ok(total.into())
+}

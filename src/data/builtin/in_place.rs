@@ -3,6 +3,7 @@
 
 use triomphe::Arc;
 
+use super::replace::replace_in_place;
 use super::{Context, Operator, SetOperation};
 use crate::base::stop::Result;
 use crate::base::width::clamped;
@@ -19,6 +20,10 @@ impl Operator {
             (Self::Combine, Value::List(list), Value::List(more)) => {
                 let Some((items, more)) = list.stored_mut().zip(more.stored()) else { return Ok(false) };
                 items.extend_from_slice(more);
+            }
+            (Self::Replace, whole, change) => {
+                context.meter.spend(if let Value::Set(pairs) = whole { 4 + pairs.len() / 64 } else { 1 })?;
+                return Ok(replace_in_place(whole, change));
             }
             (Self::Sets(SetOperation::Intersection), ..) => return Ok(false),
             (Self::Sets(_), Value::Layer(layer), Value::Layer(other)) => {

@@ -1,18 +1,26 @@
 //! What can be done with values: the table of built-ins, and the operators.
 
 mod arithmetic;
+mod arrangements;
+mod bits;
+mod blocks;
 mod collections;
 mod drawing;
 mod extremes;
 mod fold;
 mod geometry;
 mod in_place;
+mod json;
+mod keyed;
 mod numbers;
 mod operator;
+mod replace;
 mod running;
 mod table;
+mod turning;
 
 pub(crate) use arithmetic::{Arithmetic, overflow};
+pub(crate) use bits::BitOperation;
 pub(crate) use collections::{slice, with_item};
 pub(crate) use fold::{Fold, Total, lcm};
 pub(crate) use geometry::both_ways;
@@ -20,9 +28,10 @@ pub(crate) use in_place::{add_item_in_place, take_in_place};
 pub(crate) use operator::{Comparison, Coordinate, Operator, SetOperation};
 pub(crate) use running::RayFold;
 pub(crate) use table::{BUILTINS, Id};
+pub(crate) use turning::Turn;
 
 use crate::base::meter::Meter;
-use crate::base::stop::Result;
+use crate::base::stop::{Result, internal_error};
 use crate::data::value::{Grid, Type, Value};
 
 /// What a built-in can see besides its arguments.
@@ -73,6 +82,10 @@ pub(crate) enum Param {
     Marks,
     /// A list of texts or of lists.
     Rows,
+    /// A list of lists of such rows.
+    Blocks,
+    /// A text or a list of ints.
+    Digits,
     Text,
     Cell,
     Direction,
@@ -100,6 +113,8 @@ pub(crate) enum Code {
     Function(fn(&mut Context, &[Value]) -> Result<Value>),
     /// Takes its items one at a time, so a comprehension need not be stored.
     Fold(Fold),
+    /// The checker writes each call as other operations, so that it gets their plans. See `check/expansion.rs`.
+    Expanded,
 }
 
 impl Builtin {
@@ -132,6 +147,7 @@ impl Builtin {
                 }
             }
             (Code::Function(function), _) => function(context, arguments),
+            (Code::Expanded, _) => Err(internal_error("a built-in that the checker writes out is called").into()),
             (Code::Fold(fold), [collection]) => fold.over_collection(context, collection),
             (Code::Fold(fold), several) => fold.over(context, several.iter().cloned()),
         }
@@ -160,7 +176,8 @@ mod tests {
     #[test]
     fn the_language_reference_lists_the_table() {
         let row = |builtin: &super::Builtin| format!("| `{}` | {} |\n", builtin.signature, builtin.doc);
-        let table: String = super::BUILTINS.iter().map(row).collect();
-        assert!(include_str!("../../../docs/language.md").contains(&format!("--- |\n{table}\n")), "expected:\n{table}");
+        let page = include_str!("../../../docs/built-ins.md");
+        let missing: String = super::BUILTINS.iter().map(row).filter(|row| !page.contains(row)).collect();
+        assert!(missing.is_empty(), "the page lacks these rows:\n{missing}");
     }
 }

@@ -6,7 +6,8 @@ use triomphe::Arc;
 
 use super::collections::{combine, slice, sort_by_key, store, transpose_numbers, with_key};
 use super::numbers::fixed;
-use super::{Arithmetic, Context, overflow};
+use super::replace::replaced;
+use super::{Arithmetic, BitOperation, Context, overflow};
 use crate::base::stop::Result;
 use crate::base::width::clamped;
 use crate::data::value::{CostUnit, Layer, List, PlaceKind, Places, RouteCount, RouteField, Value};
@@ -20,6 +21,7 @@ pub(crate) enum Operator {
     /// On ints.
     Arithmetic(Arithmetic),
     RealArithmetic(Arithmetic),
+    Bits(BitOperation),
     /// An int as a real. A real stays.
     ToReal,
     /// A number as text, with so many decimals.
@@ -33,6 +35,10 @@ pub(crate) enum Operator {
     Slice,
     /// `map[key]`.
     LookUp,
+    /// A list, a text or a map with one entry changed. The second operand is a pair of the index or key and the value.
+    Replace,
+    /// A value with its named values as texts. The second operand is its naming: see `value/enumeration.rs`.
+    Named,
     /// From a list of pairs of a key and a value.
     MakeMap,
     /// `.lead` and `.period` of a sequence.
@@ -155,6 +161,7 @@ impl Operator {
                 RouteField::Cells => routes.cells.clone()?.into(),
                 RouteField::Path => routes.path.clone()?,
                 RouteField::Moves => routes.moves.clone(),
+                RouteField::Movers => routes.movers.clone()?,
                 RouteField::First => routes.first.clone()?,
             },
             (Self::TransposeNumbers, Value::List(_)) => transpose_numbers(context, operand)?,
@@ -189,6 +196,9 @@ impl Operator {
                 Arithmetic::Remainder.on_numbers(&Value::Int(count), b)?
             }
             (Self::CountModulo, ..) => Arithmetic::Remainder.on_numbers(&Value::None, b)?,
+            (Self::Bits(operation), ..) => operation.on_values(a, b)?,
+            (Self::Replace, ..) => replaced(context, a, b)?,
+            (Self::Named, ..) => a.named(b),
             (Self::Combine, ..) => combine(context, a, b)?,
             (Self::LookUp, ..) => a.look_up(b),
             (Self::Slice, _, Value::List(range)) if let Some(ends) = range.bounds() => slice(context, a, ends)?,

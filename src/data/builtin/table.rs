@@ -1,10 +1,11 @@
 //! Every built-in name. The checker, the evaluator and the language reference all read this table.
 
 use super::Param::{
-    Bools, Cells, Countable, Directions, Int, Ints, Items, MoreInts, MoreNumbers, Number, Numbers, Ordered, Text,
+    Any, Bools, Cells, Countable, Directions, Int, Ints, Items, MoreInts, MoreNumbers, Number, Numbers, Ordered, Text,
     Valued,
 };
-use super::{Builtin, Code, Context, Fold, Needs, Param, collections, drawing, extremes, geometry, numbers, running};
+use super::{Builtin, Code, Context, Fold, Needs, Param};
+use super::{arrangements, blocks, collections, drawing, extremes, geometry, json, keyed, numbers, running, turning};
 use crate::base::stop::Result;
 use crate::data::board::Direction;
 use crate::data::value::{Carries, Layer, PlaceKind, Places, Type, Value};
@@ -23,8 +24,11 @@ pub(crate) enum Id {
     Orthogonal, Diagonal, King, Knight, Around, Ray, Boundary, Bounds, Manhattan, Draw, Count, Sum, Product,
     Min, Max, Any, All, First, Last, Only, Sort, Reverse, Take, Values, Zip, Transpose, Tally,
     Combinations, Abs, Sign, Pow, Sqrt, Int, Gcd, Lcm, Join, Split, Initial, Upper, Lower,
+    Past, Angle, Mirror, Flip, Turns, Symmetries, Blocks, Stitch, Matrix, Length, Known, Index, Enumerate, Group,
+    Permutations, Choices, Xor, Digits, Code, Char, Json,
     RayTables, RayTable, MemberTable, ValueTable, TotalInBox, AreaOfBox, DistanceTransform, Widened, UnionOfRays,
     ExtremeTables, ExtremeInBox, ClearCorners,
+    LeastByKey, GreatestByKey, SortedByKey, TurnedShape, TurnedPlaces, BlocksOfLayer, SumOfDirections, ProductModulo,
 }
 
 const fn entry((id, signature, doc): Entry, forms: Forms, result: Typing, code: Code) -> Builtin {
@@ -50,6 +54,10 @@ const fn function(
 
 const fn fold(about: Entry, forms: Forms, result: Typing, fold: Fold) -> Builtin {
     entry(about, forms, result, Code::Fold(fold))
+}
+
+const fn expanded(about: Entry, forms: Forms) -> Builtin {
+    entry(about, forms, |_| Type::Error, Code::Expanded)
 }
 
 impl Builtin {
@@ -156,14 +164,18 @@ pub(crate) static BUILTINS: &[Builtin] = &[
         geometry::offset,
     ),
     function(
-        (Id::Left, "left(direction): direction", "a quarter turn anticlockwise, or on hexagons a sixth"),
-        &[&[Param::Direction]],
+        (
+            Id::Left,
+            "left(x), left(layer, blocks): as given",
+            "a direction, a shape, a cell, a layer or rows after a quarter turn anticlockwise, or on hexagons a sixth",
+        ),
+        &[&[Param::Direction], &[Any, Any]],
         DIRECTION,
         geometry::left,
     ),
     function(
-        (Id::Right, "right(direction): direction", "the same, clockwise"),
-        &[&[Param::Direction]],
+        (Id::Right, "right(x), right(layer, blocks): as given", "the same as `left`, but clockwise"),
+        &[&[Param::Direction], &[Any, Any]],
         DIRECTION,
         geometry::right,
     ),
@@ -243,14 +255,18 @@ pub(crate) static BUILTINS: &[Builtin] = &[
     .needing(Needs::Grid),
     fold((Id::Count, "count(xs): int", "the number of items"), &[&[Countable]], INT, Fold::Count),
     fold(
-        (Id::Sum, "sum(xs): number", "the sum of the numbers, or of a layer's values"),
+        (Id::Sum, "sum(xs): item", "the sum of the numbers or the directions, or of a layer's values"),
         &[&[Numbers]],
         NUMBER,
         Fold::Sum,
     ),
     fold(
-        (Id::Product, "product(xs): number", "the product of the numbers, or of a layer's values"),
-        &[&[Numbers]],
+        (
+            Id::Product,
+            "product(xs), product(xs, modulus): number",
+            "the product of the numbers, or of a layer's values; with a modulus its remainder, which cannot overflow",
+        ),
+        &[&[Numbers], &[Ints, Int]],
         NUMBER,
         Fold::Product,
     ),
@@ -319,11 +335,20 @@ pub(crate) static BUILTINS: &[Builtin] = &[
         (Id::Combinations, "combinations(xs, k): list of lists", "every choice of `k` items, each in the order given"),
         &[&[Items, Int]],
         |arguments| Type::list_of(ITEMS(arguments)),
-        collections::combinations,
+        arrangements::combinations,
     ),
     function((Id::Abs, "abs(number): number", "the number without its sign"), &[&[Number]], NUMBER, numbers::abs),
     function((Id::Sign, "sign(number): int", "-1, 0 or 1"), &[&[Number]], INT, numbers::sign),
-    function((Id::Pow, "pow(base, exponent): number", "the power"), &[&[Number, Number]], NUMBER, numbers::pow),
+    function(
+        (
+            Id::Pow,
+            "pow(base, exponent), pow(base, exponent, modulus): number",
+            "the power; with a modulus its remainder, and then the exponent -1 gives the inverse, or `none`",
+        ),
+        &[&[Number, Number], &[Int, Int, Int]],
+        NUMBER,
+        numbers::pow,
+    ),
     function(
         (Id::Sqrt, "sqrt(number): real", "the square root; `none` below 0"),
         &[&[Number]],
@@ -331,8 +356,12 @@ pub(crate) static BUILTINS: &[Builtin] = &[
         numbers::sqrt,
     ),
     function(
-        (Id::Int, "int(x): int", "the int that a text spells, or `none`; a real rounded down; 1 or 0 for a bool"),
-        &[&[Param::Convertible]],
+        (
+            Id::Int,
+            "int(x), int(digits, base): int",
+            "the int that a text or a list of digits spells, or `none`; a real rounded down; 1 or 0 for a bool",
+        ),
+        &[&[Param::Convertible], &[Param::Digits, Int]],
         INT,
         numbers::int,
     ),
@@ -364,26 +393,148 @@ pub(crate) static BUILTINS: &[Builtin] = &[
         TEXTS,
         collections::split,
     ),
-    // The checker makes this a call of a top-level formula, so its code never runs.
-    function(
-        (Id::Initial, "initial(x): any", "the value on the board as it was before the first move"),
-        &[&[Param::Any]],
-        |arguments| arguments[0].clone(),
-        |_, arguments| Ok(arguments[0].clone()),
-    ),
+    expanded((Id::Initial, "initial(x): any", "the value on the board as it was before the first move"), &[&[Any]]),
     function((Id::Upper, "upper(text): text", "the text in capitals"), &[&[Text]], TEXT, |context, arguments| {
         collections::recase(context, &arguments[0], str::to_uppercase)
     }),
     function((Id::Lower, "lower(text): text", "the text in small letters"), &[&[Text]], TEXT, |context, arguments| {
         collections::recase(context, &arguments[0], str::to_lowercase)
     }),
+    expanded(
+        (Id::Past, "past(cell, direction, cells): cell", "the first cell after it that is not one of these, or `none`"),
+        &[&[Param::Cell, Param::Direction, Cells]],
+    ),
+    function(
+        (Id::Angle, "angle(direction): real", "the degrees clockwise from north, below 360; `none` for `stay`"),
+        &[&[Param::Direction]],
+        |_| Type::Real,
+        geometry::angle,
+    ),
+    expanded(
+        (Id::Mirror, "mirror(x), mirror(layer, blocks): as given", "whatever `left` takes, with east and west swapped"),
+        &[&[Any], &[Any, Any]],
+    )
+    .needing(Needs::Squares),
+    expanded(
+        (Id::Flip, "flip(x), flip(layer, blocks): as given", "whatever `left` takes, with north and south swapped"),
+        &[&[Any], &[Any, Any]],
+    )
+    .needing(Needs::Squares),
+    expanded((Id::Turns, "turns(x): list", "`x` after 0, 1, 2 and 3 turns to the right"), &[&[Any]])
+        .needing(Needs::Squares),
+    expanded(
+        (Id::Symmetries, "symmetries(x): list", "the four `turns` of `x`, and then those of its `mirror`"),
+        &[&[Any]],
+    )
+    .needing(Needs::Squares),
+    function(
+        (
+            Id::Blocks,
+            "blocks(rows, height, width), blocks(layer, height, width): list",
+            "rows cut into a list of rows of blocks, or a layer cut into a list of parts",
+        ),
+        &[&[Param::Rows, Int, Int]],
+        |arguments| Type::list_of(Type::list_of(arguments[0].clone())),
+        blocks::of_rows,
+    ),
+    function(
+        (Id::Stitch, "stitch(blocks): list of rows", "the rows that a list of rows of blocks makes together"),
+        &[&[Param::Blocks]],
+        |arguments| ITEM(&[ITEM(arguments)]),
+        blocks::stitch,
+    ),
+    function(
+        (
+            Id::Matrix,
+            "matrix(layer), matrix(layer, missing): list of lists",
+            "the layer's value at each cell of the grid, row by row; for a plain layer 1 or 0",
+        ),
+        &[&[Cells], &[Cells, Any]],
+        |arguments| Type::list_of(Type::list_of(arguments[0].carried().unwrap_or(Type::Int))),
+        drawing::matrix,
+    )
+    .needing(Needs::Grid),
+    expanded((Id::Length, "length(xs): int", "the number of items, even if they are bools"), &[&[Items]]),
+    expanded((Id::Known, "known(xs): list", "the items that are not `none`"), &[&[Items]]),
+    function(
+        (Id::Index, "index(xs, item): int", "where the item first comes, or in a text the part, from 0; or `none`"),
+        &[&[Items, Any]],
+        INT,
+        collections::index,
+    ),
+    expanded((Id::Enumerate, "enumerate(xs): list of pairs", "each item after its index"), &[&[Items]]),
+    function(
+        (Id::Group, "group(item for … by key): map", "for each key, the list of the items that have it"),
+        &[&[Any]],
+        |_| Type::Error,
+        keyed::group,
+    ),
+    function(
+        (
+            Id::Permutations,
+            "permutations(xs), permutations(xs, k): list of lists",
+            "every order of the items, or of `k` of them",
+        ),
+        &[&[Items], &[Items, Int]],
+        |arguments| Type::list_of(ITEMS(arguments)),
+        arrangements::permutations,
+    ),
+    function(
+        (
+            Id::Choices,
+            "choices(xs, k): list of lists",
+            "every list of `k` of the items, in which an item may come again",
+        ),
+        &[&[Items, Int]],
+        |arguments| Type::list_of(ITEMS(arguments)),
+        arrangements::choices,
+    ),
+    fold(
+        (Id::Xor, "xor(a, b, …), xor(xs): int", "the exclusive or of the bits"),
+        &[&[Ints], &[Int, MoreInts]],
+        INT,
+        Fold::Xor,
+    ),
+    function(
+        (
+            Id::Digits,
+            "digits(n), digits(n, base), digits(n, base, width): list of ints",
+            "the digits of an int that is not negative, highest first, filled up with zeros to the width",
+        ),
+        &[&[Int], &[Int, Int], &[Int, Int, Int]],
+        |_| Type::list_of(Type::Int),
+        numbers::digits,
+    ),
+    function(
+        (Id::Code, "code(text): int", "the code point of a character; `none` for any other text"),
+        &[&[Text]],
+        INT,
+        numbers::code,
+    ),
+    function(
+        (Id::Char, "char(n): text", "the character with this code point, or `none`"),
+        &[&[Int]],
+        TEXT,
+        numbers::character,
+    ),
+    function(
+        (Id::Json, "json(x): text", "the value in JSON, with every tuple, cell and collection as an array"),
+        &[&[Any]],
+        TEXT,
+        json::json,
+    ),
 ];
 
 const fn unnamed(id: Id, code: fn(&mut Context, &[Value]) -> Result<Value>) -> Builtin {
-    function((id, "table()", ""), &[], |_| Type::Unknown, code).needing(Needs::Grid)
+    variant(id, "table()", Code::Function(code)).needing(Needs::Grid)
 }
 
-/// The functions that only rewriting calls. A puzzle file cannot name them.
+/// What the checker calls in the place of a named built-in, for some of the types that it takes.
+const fn variant(id: Id, signature: &'static str, code: Code) -> Builtin {
+    entry((id, signature, ""), &[], |_| Type::Unknown, code)
+}
+
+/// The functions that only the checker and rewriting call. A puzzle file cannot name them.
 pub(super) static UNNAMED: &[Builtin] = &[
     unnamed(Id::RayTables, running::ray_tables),
     unnamed(Id::RayTable, running::ray_table),
@@ -397,4 +548,12 @@ pub(super) static UNNAMED: &[Builtin] = &[
     unnamed(Id::ExtremeTables, extremes::tables),
     unnamed(Id::ExtremeInBox, extremes::in_box),
     unnamed(Id::ClearCorners, running::clear_corners),
+    variant(Id::LeastByKey, "least_by_key()", Code::Fold(Fold::MinByKey)),
+    variant(Id::GreatestByKey, "greatest_by_key()", Code::Fold(Fold::MaxByKey)),
+    variant(Id::SortedByKey, "sorted_by_key()", Code::Function(keyed::sort)),
+    variant(Id::TurnedShape, "turned()", Code::Function(turning::shape)),
+    variant(Id::TurnedPlaces, "turned()", Code::Function(turning::places)).needing(Needs::Grid),
+    variant(Id::BlocksOfLayer, "blocks()", Code::Function(blocks::of_layer)).needing(Needs::Grid),
+    variant(Id::SumOfDirections, "sum()", Code::Function(geometry::sum_of_directions)),
+    variant(Id::ProductModulo, "product()", Code::Function(numbers::product_modulo)),
 ];

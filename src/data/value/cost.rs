@@ -14,6 +14,8 @@ const ULPS_OF_COSTS: i64 = 1 << 10;
 pub(crate) enum CostUnit {
     #[default]
     Int,
+    /// An int that may be negative, under `allow negative cost`.
+    Signed,
     Real,
     /// With the number of ints. They share the bits evenly, the first highest.
     Tuple(u8),
@@ -35,7 +37,7 @@ impl CostUnit {
 
     pub fn ty(self) -> Type {
         match self {
-            Self::Int => Type::Int,
+            Self::Int | Self::Signed => Type::Int,
             Self::Real => Type::Real,
             Self::Tuple(parts) => Type::Tuple(vec![Type::Int; parts.into()].into()),
         }
@@ -46,11 +48,11 @@ impl CostUnit {
         if self == Self::Real { ordered_bits(1.0) } else { 1 }
     }
 
-    /// The total after a move of this cost, or `None` if that overflows. Neither may be negative.
+    /// The total after a move of this cost, or `None` if that overflows. Only signed ones may be negative.
     #[inline]
     pub fn add(self, total: i64, cost: i64) -> Option<i64> {
         match self {
-            Self::Int | Self::Tuple(_) => total.checked_add(cost),
+            Self::Int | Self::Signed | Self::Tuple(_) => total.checked_add(cost),
             Self::Real => {
                 let sum = f64::from_bits(total as u64) + f64::from_bits(cost as u64);
                 sum.is_finite().then_some(sum.to_bits() as i64)
@@ -77,7 +79,7 @@ impl CostUnit {
     /// round, so two routes with the same costs in another order can end a little apart.
     pub fn last_tie(self, total: i64, moves: usize) -> i64 {
         match self {
-            Self::Int | Self::Tuple(_) => total,
+            Self::Int | Self::Signed | Self::Tuple(_) => total,
             Self::Real if total == 0 => 0,
             Self::Real => total + ULPS_OF_COSTS + 2 * moves as i64,
         }
@@ -86,7 +88,7 @@ impl CostUnit {
     /// The cost that lies between two totals.
     pub fn between(self, earlier: i64, later: i64) -> Value {
         match self {
-            Self::Int | Self::Tuple(_) => self.decode(later - earlier),
+            Self::Int | Self::Signed | Self::Tuple(_) => self.decode(later - earlier),
             Self::Real => Value::Real(from_ordered_bits(later) - from_ordered_bits(earlier)),
         }
     }
@@ -132,7 +134,7 @@ impl CostUnit {
 
     pub fn decode(self, code: i64) -> Value {
         match self {
-            Self::Int => Value::Int(code),
+            Self::Int | Self::Signed => Value::Int(code),
             Self::Real => Value::Real(from_ordered_bits(code)),
             Self::Tuple(parts) => {
                 let bits = 63 / parts;

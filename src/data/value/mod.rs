@@ -5,6 +5,7 @@ mod copying;
 mod cost;
 mod cycle;
 mod dense;
+mod enumeration;
 mod grid;
 mod labelling;
 mod layer;
@@ -31,6 +32,7 @@ pub(crate) use copying::{copy_of, set, set_to_result};
 pub(crate) use cost::CostUnit;
 pub(crate) use cycle::{Cycle, Lap, never_settles};
 pub(crate) use dense::DenseInts;
+pub(crate) use enumeration::Enumeration;
 pub(crate) use grid::Grid;
 pub(crate) use labelling::{Labelling, RegionUnion};
 pub(crate) use layer::{Layer, LayerValues};
@@ -496,9 +498,9 @@ impl Ord for Value {
             (Self::Clipped(a), Self::Clipped(b)) => a.cmp(b),
             (Self::List(a), Self::List(b)) if let Some(order) = a.cmp_ranges(b) => order,
             (Self::Routes(a), Self::Routes(b)) => {
-                let key = |Routes { cost, count, cells, path, moves, first }: &Routes| {
+                let key = |Routes { cost, count, cells, path, moves, first, movers }: &Routes| {
                     let fallible = (count.clone().ok(), cells.clone().ok(), path.clone().ok(), first.clone().ok());
-                    (cost.clone(), fallible, moves.clone())
+                    (cost.clone(), fallible, moves.clone(), movers.clone().ok())
                 };
                 key(a).cmp(&key(b))
             }

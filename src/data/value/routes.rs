@@ -14,6 +14,8 @@ pub(crate) struct Routes {
     pub cells: Result<Layer>,
     pub path: Result<Value>,
     pub moves: Value,
+    /// For each move, the cell on which its walker started.
+    pub movers: Result<Value>,
     /// A record of the path and the moves.
     pub first: Result<Value>,
 }
@@ -26,6 +28,7 @@ impl Routes {
             cells: Ok(Layer::empty(PlaceKind::Cell)),
             path: Ok(Value::None),
             moves: Value::None,
+            movers: Ok(Value::None),
             first: Ok(Value::None),
         }
     }

@@ -97,6 +97,7 @@ impl Translation<'_> {
                 cells: routes.cells.clone().and_then(|cells| self.checked(|it| it.layer(&cells))),
                 path: routes.path.clone().and_then(|path| self.checked(|it| it.value(&path))),
                 moves: routes.moves.clone(),
+                movers: routes.movers.clone().and_then(|movers| self.checked(|it| it.value(&movers))),
                 first: routes.first.clone().and_then(|first| self.checked(|it| it.value(&first))),
             }),
             Value::None

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Value;
+use super::{Enumeration, Value};
 use crate::data::board::{Cell, Edge};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,8 @@ pub(crate) enum Type {
     Cell,
     Direction,
     Edge,
+    /// One of the names of an `enum`. Only the checker and the code that shows values know it: all else sees an int.
+    Enum(Arc<Enumeration>),
     /// Never of cells or edges: see [`Type::set_of`].
     Set(Arc<Type>),
     Layer(PlaceKind, Carries),
@@ -36,11 +38,12 @@ pub(crate) enum PlaceKind {
 }
 
 /// What a layer has at each of its places.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Carries {
     Nothing,
     Int,
     Direction,
+    Enum(Arc<Enumeration>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +57,7 @@ pub(crate) enum RouteField {
     Path,
     Moves,
     First,
+    Movers,
 }
 
 impl PlaceKind {
@@ -78,15 +82,17 @@ impl Carries {
         match ty {
             Type::Int => Some(Self::Int),
             Type::Direction => Some(Self::Direction),
+            Type::Enum(names) => Some(Self::Enum(names.clone())),
             _ => None,
         }
     }
 
-    pub fn ty(self) -> Option<Type> {
+    pub fn ty(&self) -> Option<Type> {
         match self {
             Self::Nothing => None,
             Self::Int => Some(Type::Int),
             Self::Direction => Some(Type::Direction),
+            Self::Enum(names) => Some(Type::Enum(names.clone())),
         }
     }
 }
@@ -133,6 +139,15 @@ impl Type {
     /// The type of a valued layer's values.
     pub fn carried(&self) -> Option<Self> {
         if let Self::Layer(_, carries) = self { carries.ty() } else { None }
+    }
+
+    /// The types of the parts of a tuple or a record.
+    pub fn parts(&self) -> Option<Vec<Self>> {
+        match self {
+            Self::Tuple(parts) => Some(parts.to_vec()),
+            Self::Record(fields) => Some(fields.iter().map(|(_, ty)| ty.clone()).collect()),
+            _ => None,
+        }
     }
 
     /// A set of pairs, which is what a map is.
@@ -202,6 +217,7 @@ impl Type {
         match self {
             Self::Unknown | Self::Error => "`none`".into(),
             Self::Text | Self::Routes(_) => name,
+            Self::Enum(_) => format!("a value of `{name}`"),
             _ if name.starts_with(['e', 'i']) => format!("an {name}"),
             _ => format!("a {name}"),
         }
@@ -211,6 +227,7 @@ impl Type {
         let name = self.to_string();
         match name.split_once(' ') {
             _ if matches!(self, Self::Routes(_)) => name,
+            _ if matches!(self, Self::Enum(_)) => name,
             Some((noun, rest)) => format!("{noun}s {rest}"),
             None => name + "s",
         }
@@ -228,6 +245,7 @@ impl fmt::Display for Type {
             Self::Cell => out.write_str("cell"),
             Self::Direction => out.write_str("direction"),
             Self::Edge => out.write_str("edge"),
+            Self::Enum(names) => out.write_str(&names.name),
             Self::Set(item) if item.is_open() => out.write_str("set"),
             Self::List(item) if item.is_open() => out.write_str("list"),
             Self::Set(item) => write!(out, "set of {}", item.plural()),

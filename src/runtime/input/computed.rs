@@ -107,10 +107,12 @@ impl Reader<'_> {
                 Arc::new(grid_of_rows(program, &given, &origin, &mut self.meter).map_err(|error| error.at(rows.span))?)
             }
             // The grid of a header is shared by the cases, and each has misses of its own.
-            (None, Some(grid)) => {
-                Arc::new(grid.moved_to(self.board(grid.board.sides.map(u64::from), program.legend.span)?))
-            }
-            (None, None) => Arc::new(Grid::blank(self.board([1, 0, 0], program.legend.span)?)),
+            (None, Some(grid)) => Arc::new(grid.moved_to(self.board(
+                program.shape,
+                grid.board.sides.map(u64::from),
+                program.legend.span,
+            )?)),
+            (None, None) => Arc::new(Grid::blank(self.board(program.shape, [1, 0, 0], program.legend.span)?)),
         };
         self.read.unplaced.iter().for_each(|cell| _ = cell.on(&grid.board));
         if grid.board.has_missed() {

@@ -10,7 +10,7 @@ use super::{MAX_WRITTEN_CELLS, Reader, WrittenGrid, WrittenRow};
 use crate::base::diagnostic::{Code, Diagnostic, Span, plural};
 use crate::base::stop::Result;
 use crate::compile::program::{Expr, Legend};
-use crate::data::board::{Board, Cell, MAX_CELLS, Symbol, SymbolIds, Symbols};
+use crate::data::board::{Board, Cell, MAX_CELLS, Shape, Symbol, SymbolIds, Symbols};
 use crate::data::value::{Grid, Layer, PlaceKind, Value};
 
 /// A grid's symbols on their way in.
@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         let swapped = sides.filter(|_| has_text && !is_json).and_then(|sides| self.swapped_sides(sides, declared));
         let mut filling = match sides {
             _ if is_json => self.as_json(declared, |reader| reader.json_grid(sides, declared))?,
-            Some(sides) if !has_text => self.filling(self.board(sides, declared)?, declared),
+            Some(sides) if !has_text => self.filling(self.board(self.shape, sides, declared)?, declared),
             _ if let Some(encoding) = self.run_length_in_use().filter(|_| !self.is_judging) => {
                 self.run_length_grid(encoding, sides, declared)?
             }
@@ -115,10 +115,10 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub(super) fn board(&self, sides: [u64; 3], declared: Span) -> Result<Board> {
+    pub(super) fn board(&self, shape: Shape, sides: [u64; 3], declared: Span) -> Result<Board> {
         let is_vast_and_empty = sides.contains(&0) && sides.iter().any(|&side| side > MAX_SIDE_WITHOUT_CELLS);
-        Board::tuned(self.shape, sides, &self.program.tuning).filter(|_| !is_vast_and_empty).ok_or_else(|| {
-            let shown = &sides[usize::from(!self.shape.has_levels)..];
+        Board::tuned(shape, sides, &self.program.tuning).filter(|_| !is_vast_and_empty).ok_or_else(|| {
+            let shown = &sides[usize::from(!shape.has_levels)..];
             let size = shown.iter().map(u64::to_string).collect::<Vec<_>>().join(" by ");
             let limit = match is_vast_and_empty {
                 true => format!("{MAX_SIDE_WITHOUT_CELLS} a side for a board without cells"),
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
         let is_padded = self.program.legend.has(' ');
         let widest = rows.iter().take(if is_padded { usize::MAX } else { 1 }).map(|row| row.0.len()).max();
         let sides = sides.unwrap_or([1, rows.len() as u64, widest.unwrap_or(0) as u64]);
-        let board = self.board(sides, declared)?;
+        let board = self.board(self.shape, sides, declared)?;
         if rows.len() as u64 != sides[0] * sides[1] {
             let message = format!("the grid has {}, expected {}", plural(rows.len(), "row"), sides[0] * sides[1]);
             let code =

@@ -97,7 +97,8 @@ impl<'a> Reader<'a> {
         }
         let found = [1, row_starts.len() as u64, width? as u64];
         (self.eat(b']') && sides.is_none_or(|sides| sides == found)).then_some(())?;
-        let mut filling = Filling { alphabet, row_starts, ..self.filling(self.board(found, declared).ok()?, declared) };
+        let mut filling =
+            Filling { alphabet, row_starts, ..self.filling(self.board(self.shape, found, declared).ok()?, declared) };
         filling.board.rows(false).flatten().zip(ids).for_each(|(cell, id)| filling.ids.set(cell, id));
         Some(filling)
     }

@@ -17,7 +17,7 @@ impl<'a> Reader<'a> {
     pub(super) fn text_grid(&mut self, sides: Option<[u64; 3]>, declared: Span) -> Result<Filling<'a>> {
         let (is_sized, is_numeric) = (sides.is_some(), self.program.legend.is_numeric);
         let sides = sides.map_or_else(|| self.measure(declared), Ok)?;
-        let board = self.board(sides, declared)?;
+        let board = self.board(self.shape, sides, declared)?;
         let start = self.cursor;
 
         if is_sized && let Some(rows) = self.rows_on_one_line(sides).or_else(|| self.rows_in_one_word(sides)) {

@@ -3,6 +3,7 @@
 //! It is slow on purpose. Every other way to answer a search is tested against it.
 
 mod routes;
+mod signed;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -14,7 +15,7 @@ use crate::base::stop::Result;
 use crate::base::stop::internal_error;
 use crate::compile::program::SearchKind;
 use crate::data::board::Cell;
-use crate::data::value::{Layer, PlaceKind, Places, Value};
+use crate::data::value::{CostUnit, Layer, PlaceKind, Places, Value};
 use crate::runtime::eval::{Evaluator, Request, Searched, Searcher};
 use crate::runtime::step::{Move, Problem, State, Walker};
 
@@ -98,6 +99,10 @@ impl Literal<'_, '_> {
 
     /// The states that can be reached, cheapest first, each at its least cost.
     fn explore(&mut self, starts: Vec<(State, i64)>, at_goal: AtGoal) -> Result<Vec<Reached>> {
+        let needs_costs = self.problem.search.kind != SearchKind::Reachable;
+        if self.problem.rules.unit == CostUnit::Signed && needs_costs {
+            return self.explore_with_signed_costs(starts, at_goal).map(|(reached, _)| reached);
+        }
         let mut heap: BinaryHeap<_> = starts.into_iter().map(|(state, cost)| Reverse((cost, state))).collect();
         let (mut seen, mut reached, mut last_cost) = (hashbrown::HashSet::new(), Vec::new(), i64::MAX);
         while let Some(Reverse((cost, state))) = heap.pop().filter(|Reverse((cost, _))| *cost <= last_cost) {

@@ -10,7 +10,7 @@ use crate::base::stop::internal_error;
 use crate::compile::program::ActionKind;
 use crate::data::value::CostUnit;
 use crate::data::value::{Layer, Places, RouteCount, Routes, Value};
-use crate::runtime::step::{Move, Problem, State, first_route};
+use crate::runtime::step::{Move, Problem, State, Trail, first_route};
 
 /// A state at a total cost, and the moves that lead there, each with the moment that it is made from.
 struct Moment {
@@ -22,6 +22,9 @@ struct Moment {
 
 impl Literal<'_, '_> {
     pub(super) fn routes(&mut self) -> Result<Routes> {
+        if self.problem.rules.unit == CostUnit::Signed {
+            return self.route_with_signed_costs();
+        }
         let starts: Vec<State> = self.problem.starts().collect();
         let reached = self.explore(starts.iter().map(|state| (state.clone(), 0)).collect(), AtGoal::Finish)?;
         let Some(best) = reached.iter().find(|it| it.is_goal).map(|it| it.cost) else { return Ok(Routes::none()) };
@@ -63,8 +66,12 @@ impl Literal<'_, '_> {
             true => first_route(self.evaluator, self.problem, used.len(), &mut |state| on_routes.get(state).copied()),
             false => Ok(Value::None),
         };
+        let trail = Trail::through(way.iter().rev().map(|&index| moments[index].state.clone()));
+        let trail = trail.filter(|_| self.problem.search.demand.one_route);
+        let route = trail.map(|trail| self.problem.follow_from_start(self.evaluator, &trail)).transpose()?;
         Ok(Routes {
             first,
+            movers: Ok(route.map(|route| route.movers()).into()),
             cost: best.into(),
             count: count(self.problem, &moments, &used, starts.len(), best..=horizon),
             cells: Ok(Layer::of_cells(cells)),

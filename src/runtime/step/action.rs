@@ -177,6 +177,10 @@ impl<'g> Problem<'g> {
                 return Ok(!places.is_none());
             }
             ActionKind::Slide => draft.slides = true,
+            ActionKind::Schedule(job) => {
+                let job = value_of(job)?;
+                draft.jobs.push(job);
+            }
             ActionKind::ArriveBefore(time) => {
                 let (time, latest) = (value_of(time)?, draft.timing.map(|timing| timing.latest));
                 draft.timing =
@@ -199,6 +203,7 @@ impl<'g> Problem<'g> {
             | ActionKind::Jump(_)
             | ActionKind::For(..)
             | ActionKind::While(..)
+            | ActionKind::Jobs(..)
             | ActionKind::Halt => {
                 return Err(internal_error("an action with several outcomes is run as a plain one").into());
             }

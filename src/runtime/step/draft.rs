@@ -32,6 +32,8 @@ pub(super) struct Draft<'b, 'g> {
     pub label: Label,
     /// The waits and the deadlines so far, or `None` after a wait that never ends.
     pub timing: Option<Timing>,
+    /// The stack of the innermost [`ActionKind::Jobs`](crate::compile::program::ActionKind::Jobs) that is running.
+    pub jobs: Vec<Value>,
     pub trace: Option<Box<Trace<'b, 'g>>>,
 }
 

@@ -6,6 +6,7 @@ mod draft;
 mod joint;
 mod loops;
 mod moves;
+mod opening;
 mod position;
 mod route;
 mod state;
@@ -13,8 +14,8 @@ mod trace;
 
 pub(crate) use draft::{Label, Phase};
 pub(crate) use joint::walker_of_turn;
-pub(crate) use loops::{MAX_ROUNDS, loop_too_long};
-pub(crate) use moves::{MAX_SLIDE_TURNS, Move, Timing, as_time, negative_cost, slide_too_long};
+pub(crate) use loops::{MAX_JOBS, MAX_ROUNDS, loop_too_long, too_many_calls};
+pub(crate) use moves::{MAX_SLIDE_TURNS, Move, Timing, as_time, negative_cost, negative_cycle, slide_too_long};
 pub(crate) use position::{Position, Prospects, Turn};
 pub(crate) use route::{Route, Trail, Waypoint, first_route};
 pub(crate) use state::{State, Walker};
@@ -49,6 +50,8 @@ pub(crate) struct Problem<'g> {
     pub goal: Option<Layer>,
     /// By slot.
     pub initial: Vec<Value>,
+    /// The states that `at start` leads to, if the rules have that. They take the place of the usual starts.
+    pub opened: Option<Vec<State>>,
     /// By slot: the least and greatest value of each int.
     pub ranges: Vec<Option<(i64, i64)>>,
     /// See [`Request::states_wanted`].
@@ -78,6 +81,7 @@ impl<'g> Problem<'g> {
             start,
             goal,
             initial,
+            opened: None,
             ranges,
             states_wanted,
             radius,
@@ -93,6 +97,7 @@ impl<'g> Problem<'g> {
         }
         problem.overlay.retain(|(global, _)| rules.layers().all(|(_, own)| own != *global));
         problem.set_clock(evaluator, evaluator.speculation_budget())?;
+        problem.open(evaluator)?;
         Ok(problem)
     }
 
@@ -161,16 +166,24 @@ impl<'g> Problem<'g> {
     pub fn starts(&self) -> impl Iterator<Item = State> {
         let walkers = || self.start.entries().map(|(place, value)| Walker { value, cell: Cell(place) });
         let slots = || self.initial.iter().cloned();
-        let is_single = self.rules.walkers == Walkers::One;
-        let has_joint_start = self.rules.walkers == Walkers::None || !is_single && !self.start.is_empty();
+        let [is_single, is_team, is_absent] = [Walkers::One, Walkers::Each, Walkers::None]
+            .map(|kind| self.opened.is_none() && self.rules.walkers == kind);
+        let has_joint_start = is_absent || is_team && !self.start.is_empty();
         let singly = walkers().take_while(move |_| is_single).map(move |walker| State::new([walker], slots()));
-        singly.chain(has_joint_start.then(|| State::new(walkers(), slots())))
+        singly
+            .chain(has_joint_start.then(|| State::new(walkers(), slots())))
+            .chain(self.opened.iter().flatten().cloned())
     }
 
     /// The same problem, begun in another state. `None` if two walkers share a cell, which no start can say.
     pub fn resumed(&self, state: &State) -> Option<Self> {
         let start = Standing { state, mover: None }.layer(true);
-        (start.len() == state.walkers.len()).then(|| Self { start, initial: state.slots.to_vec(), ..self.clone() })
+        (start.len() == state.walkers.len()).then(|| Self {
+            start,
+            initial: state.slots.to_vec(),
+            opened: None,
+            ..self.clone()
+        })
     }
 
     /// The same problem, with another question about it.

@@ -65,7 +65,9 @@ impl Timing {
     /// The total after the move, whether or not that is in time; `None` on overflow.
     #[inline]
     pub fn after(&self, total: i64, unit: CostUnit) -> Option<i64> {
-        Some(unit.add(total, self.cost)?.max(self.earliest))
+        let total = unit.add(total, self.cost)?;
+        // Rules with signed costs never wait, so their totals may go below the earliest time of 0.
+        Some(if unit == CostUnit::Signed { total } else { total.max(self.earliest) })
     }
 }
 
@@ -155,17 +157,12 @@ impl<'g> Problem<'g> {
         self.make_logged_move(evaluator, state, choice, None, moves)
     }
 
-    pub(super) fn make_logged_move(
-        &self,
-        evaluator: &mut Evaluator,
-        state: &State,
-        Choice { mover, line, direction }: Choice,
-        log: Option<&Log<'g>>,
-        moves: &mut Vec<Move>,
-    ) -> Result<()> {
-        let mut draft = Draft {
-            board: &evaluator.context.grid.board,
-            state: state.clone(),
+    /// A move before anything has been done for it.
+    pub(super) fn draft<'b>(&self, board: &'b Board, state: State, choice: Choice) -> Draft<'b, 'g> {
+        let Choice { mover, line, direction } = choice;
+        Draft {
+            board,
+            state,
             mover,
             heading: direction,
             next: None,
@@ -179,8 +176,21 @@ impl<'g> Problem<'g> {
             cost_set_at: self.span,
             label: Label::usual(self.board.shape, direction),
             timing: Some(Timing::FREE),
-            trace: log.map(|log| Box::new(Trace { log, account: Account::default(), has_moved: false })),
-        };
+            jobs: Vec::new(),
+            trace: None,
+        }
+    }
+
+    pub(super) fn make_logged_move(
+        &self,
+        evaluator: &mut Evaluator,
+        state: &State,
+        choice @ Choice { line, direction, .. }: Choice,
+        log: Option<&Log<'g>>,
+        moves: &mut Vec<Move>,
+    ) -> Result<()> {
+        let trace = log.map(|log| Box::new(Trace { log, account: Account::default(), has_moved: false }));
+        let mut draft = Draft { trace, ..self.draft(&evaluator.context.grid.board, state.clone(), choice) };
         if self.rules.lines[line].moves_all {
             return self.make_joint_move(evaluator, &self.rules.lines[line], draft, moves);
         }
@@ -248,7 +258,7 @@ impl<'g> Problem<'g> {
             return Ok(None);
         };
         let landing = draft.here();
-        if cost < 0 {
+        if cost < 0 && self.rules.unit != CostUnit::Signed {
             return Err(negative_cost(draft.board, landing, self.rules.unit.decode(cost), draft.cost_set_at).into());
         }
         draft.note_move();
@@ -273,5 +283,11 @@ pub(crate) fn negative_cost(board: &Board, landing: Option<Cell>, cost: Value, s
     let place = landing.map_or(String::new(), |cell| format!(" to {}", Value::from(cell).describe(board)));
     Diagnostic::new(Code::NegativeCost, format!("a move{place} costs {}, which is negative", cost.describe(board)))
         .label(set_at, "last set here")
-        .hint("a move costs 0 or more; `none` forbids it")
+        .hint("a move costs 0 or more, and `none` forbids it; if moves may earn, add the line `allow negative cost` to the rules")
+}
+
+/// For a search whose cost has no least value.
+pub(crate) fn negative_cycle() -> Diagnostic {
+    Diagnostic::new(Code::NegativeCost, "there is no least cost, since some moves lead round in a circle that earns")
+        .hint("keep the rules from coming back to a state: remove what has been earned, or count the moves in a `var`")
 }

@@ -8,7 +8,7 @@ use crate::base::stop::Result;
 use crate::base::stop::internal_error;
 use crate::compile::program::{Influence, SearchKind};
 use crate::data::board::Cell;
-use crate::data::value::Value;
+use crate::data::value::{Routes, Value};
 use crate::runtime::eval::Evaluator;
 
 /// What a plan knows about one move.
@@ -41,6 +41,20 @@ impl Trail {
 impl<'g> Route<'g> {
     pub fn end(&self) -> &Position {
         self.turns.last().map_or(&self.start, |turn| &turn.after)
+    }
+
+    /// Fills in the fields of a `routes` that one route gives.
+    pub fn describe(self, routes: &mut Routes) {
+        let path = self.start.state.cells().into_iter().chain(self.turns.iter().filter_map(Turn::landing));
+        routes.cost = self.end().total.into();
+        routes.path = Ok(Value::list(path.map(Value::from).collect()));
+        routes.movers = Ok(self.movers());
+        routes.moves = Value::list(self.turns.into_iter().map(|turn| turn.label).collect());
+    }
+
+    /// For each move, the cell on which its walker started, or `none` if there is no walker.
+    pub fn movers(&self) -> Value {
+        Value::list(self.turns.iter().map(|turn| self.start.cell_of(turn.walker).into()).collect())
     }
 
     /// Each turn, with the position before it.

@@ -18,6 +18,18 @@ impl Spot {
             Self::Side(side) => board.edge(here, side).map(|edge| edge.0),
         }
     }
+
+    /// Whether both are one place. On a board that wraps, two different offsets may be, and then they are so from every cell.
+    pub fn coincides_with(self, other: Self, board: &Board) -> bool {
+        match (self, other) {
+            _ if self == other || !board.shape.wraps => self == other,
+            (Self::Cell(own), Self::Cell(other)) => (0..3).all(|axis| {
+                let apart = own.parts()[axis] - other.parts()[axis];
+                apart == 0 || board.shape.wraps_along(axis) && apart % i64::from(board.sides[axis].max(1)) == 0
+            }),
+            _ => board.cell([0; 3]).is_some_and(|corner| self.from(board, corner) == other.from(board, corner)),
+        }
+    }
 }
 
 /// An expression for a place that moves with the step.

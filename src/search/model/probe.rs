@@ -110,7 +110,11 @@ impl<'p> Probe<'p> {
 
     fn act(&mut self, evaluator: &mut Evaluator, action: &ActionKind) -> Result<bool> {
         match action {
-            ActionKind::For(..) | ActionKind::While(..) | ActionKind::Halt => {
+            ActionKind::For(..)
+            | ActionKind::While(..)
+            | ActionKind::Jobs(..)
+            | ActionKind::Schedule(_)
+            | ActionKind::Halt => {
                 return refuse("a step loops or halts", None);
             }
             ActionKind::Require(condition) => return evaluator.condition(condition, &self.problem.scope(self)),
@@ -251,10 +255,8 @@ impl<'p> Probe<'p> {
             (ExprKind::Step(_), _) => Source::Others,
             _ => Source::Layer(self.eval(evaluator, layer)?.to_layer(PlaceKind::Cell)),
         };
-        // On a board that wraps, two offsets may be one place, and then they are so from every cell.
         let board = self.problem.board;
-        let from_corner = |spot: Spot| spot.from(board, board.cell([0; 3]).unwrap_or(Cell(0)));
-        let is_same = |other: Spot| other == spot || board.shape.wraps && from_corner(other) == from_corner(spot);
+        let is_same = |other: Spot| other.coincides_with(spot, board);
         for write in self.effect.writes.iter().rev() {
             match write {
                 Write::Place { slot, spot, value } if source == Source::Slot(*slot) && is_same(*spot) => {

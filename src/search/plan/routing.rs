@@ -6,9 +6,9 @@ use super::{Answer, Facts, GENERAL_SEARCH, Planner, escalation, needs, policy};
 use crate::base::stop::Result;
 use crate::compile::program::Search;
 use crate::compile::program::SearchKind::{self, Shortest};
-use crate::data::value::{Routes, Value};
+use crate::data::value::Routes;
 use crate::runtime::eval::Evaluator;
-use crate::runtime::step::{Position, Problem, Route, Turn};
+use crate::runtime::step::{Position, Problem, Route};
 
 impl Planner<'_> {
     /// A cheapest route to the goal; for `deadends` one into the first of them, and for `states` one to the dearest.
@@ -42,7 +42,7 @@ impl Planner<'_> {
         let (plan, (trail, effort)) = self.trail(evaluator, problem, None)?;
         let mut routes = Routes::none();
         if let Some(trail) = trail {
-            describe(problem.follow_from_start(evaluator, &trail)?, &mut routes);
+            problem.follow_from_start(evaluator, &trail)?.describe(&mut routes);
         }
         Ok((plan, (routes.into(), effort)))
     }
@@ -72,12 +72,4 @@ impl Planner<'_> {
         self.observer.inspect(|observer| observer.tries(problem.span, GENERAL_SEARCH));
         Ok((GENERAL_SEARCH, general::trail(evaluator, problem, origin, Default::default())?))
     }
-}
-
-/// Fills in the fields of a `routes` that one route gives.
-pub(super) fn describe(route: Route, routes: &mut Routes) {
-    let path = route.start.state.cells().into_iter().chain(route.turns.iter().filter_map(Turn::landing));
-    routes.cost = route.end().total.into();
-    routes.path = Ok(Value::list(path.map(Value::from).collect()));
-    routes.moves = Value::list(route.turns.into_iter().map(|turn| turn.label).collect());
 }

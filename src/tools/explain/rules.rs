@@ -2,7 +2,7 @@
 
 use super::spelling::Speller;
 use crate::compile::program::{Action, ActionKind, ExprKind, RuleSet, SlotId, SlotKind, Target, Walkers};
-use crate::data::value::Value;
+use crate::data::value::{CostUnit, Value};
 
 pub(super) fn title(rules: &RuleSet) -> String {
     let walkers = match rules.walkers {
@@ -15,6 +15,9 @@ pub(super) fn title(rules: &RuleSet) -> String {
 
 pub(super) fn body(speller: &Speller, rules: &RuleSet) -> String {
     let (speller, mut lines) = (speller.within(rules), Vec::new());
+    if rules.unit == CostUnit::Signed {
+        lines.push("allow negative cost".to_owned());
+    }
     for (id, slot) in (0..).map(SlotId).zip(&rules.slots) {
         lines.push(match &slot.kind {
             _ if rules.clock == Some(id) => "time".to_owned(),
@@ -37,7 +40,8 @@ pub(super) fn body(speller: &Speller, rules: &RuleSet) -> String {
         } else {
             ""
         };
-        let head = format!("move {word}{}", speller.expr(&line.targets));
+        let head =
+            if line.is_opening { "at start".to_owned() } else { format!("move {word}{}", speller.expr(&line.targets)) };
         lines.push(if line.actions.is_empty() {
             head
         } else {
@@ -88,6 +92,13 @@ fn actions(speller: &Speller, rules: &RuleSet, all: &[Action]) -> String {
             ActionKind::While(test, body) => {
                 format!("while {} {{ {} }}", speller.expr(test), actions(speller, rules, body))
             }
+            ActionKind::Jobs(name, first, body) => format!(
+                "for each job {}, from {} {{ {} }}",
+                speller.pattern(name),
+                speller.expr(first),
+                actions(speller, rules, body)
+            ),
+            ActionKind::Schedule(job) => format!("schedule {}", speller.expr(job)),
             ActionKind::Slide => "slide".to_owned(),
             ActionKind::ArriveBefore(time) => format!("arrive before {}", speller.expr(time)),
             ActionKind::WaitUntil(time) => format!("wait until {}", speller.expr(time)),

@@ -24,6 +24,7 @@ enum Level {
     Range,
     Union,
     Intersection,
+    Shift,
     Sum,
     Product,
     Unary,
@@ -112,6 +113,7 @@ impl<'s> Speller<'s> {
         let as_written = || self.sources.text(expr.span).split_whitespace().collect::<Vec<_>>().join(" ");
         let atom = match &expr.kind {
             ExprKind::Const(Value::Int(int @ ..0)) => return (int.to_string(), Level::Unary),
+            ExprKind::Const(_) if let Some(name) = self.enum_name(expr) => name,
             ExprKind::Const(value) => value.describe(&Board::empty_of(self.program.shape)),
             ExprKind::Global(id) => self.program[*id].name.clone(),
             ExprKind::Local(local) => self.local(*local),
@@ -133,6 +135,7 @@ impl<'s> Speller<'s> {
                 format!("{}({})", as_written().split('(').next().unwrap_or_default(), self.list(arguments))
             }
             ExprKind::Comprehension(each) => format!("[{}]", self.clauses(each)),
+            ExprKind::With(with) if self.program.is_parameter(with.target) => return (as_written(), Level::With),
             ExprKind::With(with) => {
                 let (name, value) = (&self.program[with.target].name, self.at_least(Level::If, &with.value));
                 return (format!("{} with {name} {} {value}", self.expr(&with.body), with.update.sign()), Level::With);
@@ -141,6 +144,15 @@ impl<'s> Speller<'s> {
             ExprKind::Search(_) | ExprKind::Repeat(_) | ExprKind::OnBoard(_) => return (as_written(), Level::With),
         };
         (atom, Level::Atom)
+    }
+
+    /// The name that an int is written as, if it is a named value.
+    fn enum_name(&self, constant: &Expr) -> Option<String> {
+        let (ExprKind::Const(Value::Int(index)), written) = (&constant.kind, self.sources.text(constant.span)) else {
+            return None;
+        };
+        let mut names = self.program.enums.iter().filter_map(|names| names.values.get(*index as usize));
+        names.find(|name| *name == written).cloned()
     }
 
     fn logic(&self, logic: Logic, operands: &[Expr]) -> (String, Level) {
@@ -179,13 +191,30 @@ impl<'s> Speller<'s> {
                 let (sign, level) = [("|", Union), ("&", Intersection), ("-", Sum)][sign as usize];
                 return self.infix(operands, sign, level);
             }
+            Operator::Bits(sign) => {
+                let (sign, level) =
+                    [("&", Intersection), ("|", Union), ("<<", Level::Shift), (">>", Level::Shift)][sign as usize];
+                return self.infix(operands, sign, level);
+            }
+            Operator::Replace => match operands[1].operands_of(Operator::MakeTuple) {
+                Some([key, value]) => {
+                    let (key, value) = (self.expr(key), self.at_least(Level::If, value));
+                    return (format!("{} with [{key}] = {value}", self.expr(&operands[0])), Level::With);
+                }
+                _ => as_written(),
+            },
             Operator::Subset => return self.infix(operands, "<=", Comparison),
             Operator::In => return self.infix(operands, "in", Comparison),
             Operator::Range => return self.infix(operands, "..", Level::Range),
             Operator::ToSet if let ExprKind::Comprehension(each) = &operands[0].kind => {
                 format!("{{{}}}", self.clauses(each))
             }
-            Operator::ToSet | Operator::DropValues | Operator::ToReal | Operator::ToCost(_) | Operator::FromCost(_) => {
+            Operator::ToSet
+            | Operator::Named
+            | Operator::DropValues
+            | Operator::ToReal
+            | Operator::ToCost(_)
+            | Operator::FromCost(_) => {
                 return self.spell(&operands[0]);
             }
             // The test that the look-up stands for is still there after it.
@@ -209,7 +238,11 @@ impl<'s> Speller<'s> {
             Operator::Sides => format!("{}.cells", first()),
             Operator::CountModulo => format!("({}.count % ({}))", first(), self.expr(&operands[1])),
             Operator::Route(field) => {
-                format!("{}.{}", first(), ["cost", "count", "cells", "path", "moves", "first"][field as usize])
+                format!(
+                    "{}.{}",
+                    first(),
+                    ["cost", "count", "cells", "path", "moves", "first", "movers"][field as usize]
+                )
             }
             Operator::MakeList => format!("[{}]", self.list(operands)),
             Operator::MakeSet => format!("{{{}}}", self.list(operands)),

@@ -34,7 +34,11 @@ impl<'d> Item<'d> {
 
     fn declared(document: &'d Document, mention: &Mention) -> Self {
         let (detail, doc) = described(document, mention);
-        let kind = if mention.kind == NameKind::Function { Kind::FUNCTION } else { Kind::VARIABLE };
+        let kind = match mention.kind {
+            NameKind::Function | NameKind::Action => Kind::FUNCTION,
+            NameKind::Constant => Kind::CONSTANT,
+            _ => Kind::VARIABLE,
+        };
         Self { label: document.quote(mention.span), kind, detail, doc, is_first: true }
     }
 
@@ -89,7 +93,7 @@ fn fields(document: &Document, dot: usize) -> Vec<Item<'_>> {
 
 /// What the grammar allows there, and of the names those of a kind that makes sense.
 fn fitting<'d>(document: &'d Document, word: Span, expected: &Expectation) -> Vec<Item<'d>> {
-    use NameKind::{Field, Formula, RuleSet, Thing, Variable};
+    use NameKind::{Action, Constant, Field, Formula, RuleSet, Thing, Variable};
     let Expectation { section, statement, takes_name, takes_value, .. } = *expected;
     let (is_in_rules, last) = (matches!(section, Section::Rules | Section::Actions), words(statement).last());
     let previous = last.filter(|(at, it)| statement[at + it.len()..].trim().is_empty()).map(|(_, it)| it);
@@ -103,6 +107,9 @@ fn fitting<'d>(document: &'d Document, word: Span, expected: &Expectation) -> Ve
     };
     let mut items = Vec::new();
     match previous {
+        _ if takes_value && section == Section::Legend && document.mentions.iter().any(|it| it.kind == Constant) => {
+            items = declared(&|kind| kind == Constant);
+        }
         _ if takes_value => {
             items.extend(unparsed_words(document, word).chain(builtins()));
             items.extend(earlier_fields(document, word).filter(|_| section == Section::Input));
@@ -111,7 +118,7 @@ fn fitting<'d>(document: &'d Document, word: Span, expected: &Expectation) -> Ve
                 (_, true) => step_names(&["here", "walkers"]),
                 _ => Vec::new(),
             });
-            items.extend(declared(&|kind| kind != RuleSet));
+            items.extend(declared(&|kind| !matches!(kind, RuleSet | Action)));
             if previous == Some("move") {
                 items
                     .iter_mut()
@@ -125,7 +132,7 @@ fn fitting<'d>(document: &'d Document, word: Span, expected: &Expectation) -> Ve
             items = declared(&|kind| matches!(kind, Thing | Field | Formula));
             items.push(Item::plain(Kind::KEYWORD, "board"));
         }
-        Some("put" | "remove") => items = declared(&|kind| matches!(kind, Thing | Formula)),
+        Some("put" | "remove" | "shift") => items = declared(&|kind| matches!(kind, Thing | Formula)),
         _ if section == Section::Legend && statement.rfind('(') > statement.rfind(')') => {
             items
                 .extend(["north", "south", "east", "west", "up", "down"].map(|side| Item::plain(Kind::CONSTANT, side)));
@@ -133,7 +140,7 @@ fn fitting<'d>(document: &'d Document, word: Span, expected: &Expectation) -> Ve
         _ if section == Section::Legend => items = declared(&|kind| kind == Thing),
         // Where an action starts, a name is assigned to.
         _ if expected.keywords.contains(&"block") => {
-            items = declared(&|kind| matches!(kind, Variable | Thing | Formula));
+            items = declared(&|kind| matches!(kind, Variable | Thing | Formula | Action));
             items.extend(step_names(&["cost", "dir", "label"]));
         }
         _ => {}

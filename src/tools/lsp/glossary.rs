@@ -1,7 +1,9 @@
 //! A line on each keyword that begins something, and on each name of a step.
 
-pub(super) const FIELDS: [&str; 13] =
-    ["row", "col", "level", "cells", "cost", "count", "path", "moves", "first", "at", "blocked", "lead", "period"];
+pub(super) const FIELDS: [&str; 14] = [
+    "row", "col", "level", "cells", "cost", "count", "path", "moves", "movers", "first", "at", "blocked", "lead",
+    "period",
+];
 
 #[rustfmt::skip]
 const ENTRIES: &[(&str, &str)] = &[
@@ -20,15 +22,24 @@ const ENTRIES: &[(&str, &str)] = &[
     ("notes", "`notes` skips the lines around a grid that are not rows, such as titles and solutions."),
     ("run_length", "`run_length \"|\"` reads `3#` in a grid as `###`, and `|` as the end of a row."),
     ("board", "`board outside`, `wraps`, `endless`, `repeats` or `hex` gives the board's shape, and `board = rows` makes it from a value."),
-    ("endless", "`board endless` is a plane of empty cells around the grid."),
+    ("endless", "`board endless` is a plane of empty cells around the grid, and `board endless levels` a space."),
     ("repeats", "`board repeats` is an endless board that is tiled with copies of the grid."),
     ("hex", "`board hex` has hexagons, each row half a cell to the right of the row above it."),
     ("legend", "`legend { '#' = wall }` says which things each symbol puts on its cell."),
     ("edges", "`edges wall(west: 1, north: 2)` reads a number's bits as things on the cell's sides."),
-    ("rules", "`rules { … }` is the default rule set; `rules name { … }` is picked with `using name`."),
+    ("rules", "`rules { … }` is the default rule set; `rules name(a, b) { … }` is picked with `using name(1, 2)`."),
     ("var", "`var name = value` is a part of the state. An int needs a range: `var fuel: 0..9 = 9`."),
     ("let", "`let name = value` and `let name(a, b) = value` are formulas, worked out when needed."),
     ("move", "`move directions` or `move to cells` says where the walker may step. With `move all`, every walker does."),
+    ("action", "`action name(a, b) { actions }` names some actions. A rule calls it, and it may call itself."),
+    ("start", "`at start -> actions` sets the state up before the first move."),
+    ("allow", "`allow negative cost` lets a move earn. A search then goes through all the states."),
+    ("shift", "`shift box at cells by direction` moves things with their values; by default one step from where the rule matched."),
+    ("against", "`shift box against wall` moves each thing on until the next cell is an obstacle, another such thing or the rim."),
+    ("enum", "`enum job = fighter | wizard` declares named values. `job` is the list of them."),
+    ("fold", "`fold total = first for x in xs then next` is the last value of such a `repeat`."),
+    ("by", "`min(x for x in xs by key)` picks by a key, as do `max`, `sort` and `group`. It also stands in `grid h by w` and `shift`."),
+    ("wraps", "`board wraps` joins opposite sides; `horizontally` or `vertically` after it joins just one pair."),
     ("leave", "`leave layer -> actions` is a rule for a step out of such a cell."),
     ("step", "`step -> actions` is a rule for every step."),
     ("block", "The step does not happen."),
@@ -43,7 +54,7 @@ const ENTRIES: &[(&str, &str)] = &[
     ("wait", "`wait until t` raises the total cost after the move to at least `t`."),
     ("choose", "`choose x in xs` makes each choice a move of its own."),
     ("shortest", "`shortest from start to goal until condition` is the least total cost of a goal, or `none`."),
-    ("routes", "The cheapest routes: `.cost`, `.count`, `.cells`, and for one of them `.path` and `.moves`."),
+    ("routes", "The cheapest routes: `.cost`, `.count`, `.cells`, and for one of them `.path`, `.moves` and `.movers`."),
     ("reachable", "`reachable from start` is the layer of the cells on which a walker can stand."),
     ("distances", "`distances from start` is the reachable cells, each with its least cost."),
     ("states", "`states from start` is the list of the reachable states, cheapest first."),
@@ -55,7 +66,7 @@ const ENTRIES: &[(&str, &str)] = &[
     ("following", "`run from start following orders` takes its moves from a list of directions or of labels."),
     ("each", "`from each cells` puts one walker on each cell, and not one on any."),
     ("until", "`until condition` must hold in a goal state."),
-    ("with", "`value with name = other` is the value as it would be if the name had the other value."),
+    ("with", "`value with name = other` is the value as it would be if the name had the other value. `xs with [i] = v` changes one part."),
     ("otherwise", "`a otherwise b` is `b` when `a` is `none`."),
     ("none", "No such value. It is larger than every int."),
     ("expect", "`expect condition` is a promise of the problem, which generated inputs keep."),

@@ -18,16 +18,18 @@ pub(super) fn word_at(text: &str, offset: usize) -> Span {
     Span::new(SourceId::Puzzle, start, text.len() - rest.trim_start_matches(is_word_char).len())
 }
 
-/// The names after `let`, `var` and `rules`, and those of queries, that the checker has not seen for a syntax error.
+/// The names after `let`, `var`, `rules`, `action` and `enum`, and those of queries, that the checker has not seen for a syntax error.
 pub(super) fn unparsed_declarations(text: &str, known: &[Mention]) -> Vec<Mention> {
     let known: HashSet<usize> = known.iter().map(|it| it.span.start).collect();
     let pairs = words(text).zip(words(text).skip(1)).filter(|(_, (at, _))| !known.contains(at));
     let declaration = |((start, keyword), (at, name)): ((usize, &str), (usize, &str))| {
         let kind = match (keyword, text[at + name.len()..].trim_start_matches(' ').chars().next()?) {
             ("let", '(') => NameKind::Function,
-            ("let" | "query", '=') => NameKind::Formula,
+            ("let" | "query", '=') | ("let", ':') => NameKind::Formula,
             ("var", '=' | ':') => NameKind::Variable,
-            ("rules", '{') => NameKind::RuleSet,
+            ("rules", '{' | '(') => NameKind::RuleSet,
+            ("action", '(') => NameKind::Action,
+            ("enum", '=') => NameKind::Constant,
             _ => return None,
         };
         let span = Span::new(SourceId::Puzzle, at, at + name.len());
@@ -88,10 +90,14 @@ pub(super) fn described(document: &Document, mention: &Mention) -> (String, Stri
         NameKind::Local => "a local name",
         NameKind::Member => "a field",
         NameKind::RuleSet => "a rule set",
+        NameKind::Parameter => "a parameter of the rules",
+        NameKind::Action => "an action",
+        NameKind::Constant => "declared by an `enum`",
     };
     let (before, after) = document.source.text.split_at(mention.declared.map_or(0, |it| it.end));
-    let params =
-        after.split_once(')').filter(|_| mention.kind == NameKind::Function).map(|(params, _)| format!("{params})"));
+    let has_params =
+        matches!(mention.kind, NameKind::Function | NameKind::Action | NameKind::RuleSet) && after.starts_with('(');
+    let params = after.split(['=', '{', ':']).next().filter(|_| has_params).map(str::trim_end);
     let head = format!(
         "{name}{}{}",
         params.unwrap_or_default(),

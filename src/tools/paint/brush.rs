@@ -23,7 +23,7 @@ pub(super) fn strokes(program: &Program, board: &Board, on_board: &BTreeSet<Symb
     let mut strokes = Vec::new();
     for line in &legend.lines {
         let thing = |(thing, given): &(usize, Option<Value>)| match given {
-            Some(value) => format!("{}({})", name(*thing), value.describe(board)),
+            Some(value) => format!("{}({})", name(*thing), legend.things[*thing].describe(value, board)),
             None => name(*thing).to_owned(),
         };
         let meaning = line.things.iter().map(thing).collect::<Vec<_>>().join(", ");

@@ -46,7 +46,7 @@ struct Finder<'f, 'a, T> {
 }
 
 impl<T> Finder<'_, '_, T> {
-    /// Each `for` takes its first value. A `with` counts only if it is the same for every value.
+    /// Each `for` takes its first value. A `with` counts only if it is the same for every value, or gives rules a parameter.
     fn find(&mut self, expr: &Expr, scope: &Scope) -> Result<Option<T>> {
         let program = self.stage.evaluator.program;
         let mut parts = Vec::new();
@@ -64,7 +64,7 @@ impl<T> Finder<'_, '_, T> {
                 self.followed.push(*id);
                 parts.push(formula);
             }
-            ExprKind::With(with) if program.reads(&with.value).is_closed() => {
+            ExprKind::With(with) if program.reads(&with.value).is_closed() || program.is_parameter(with.target) => {
                 let [before, value] = [&with.before, &with.value].map(|it| self.stage.evaluator.eval(it, scope));
                 let env = scope.env.with(program, with.target, updated(&before?, with.update, &value?));
                 return self.find(&with.body, &Scope::of(&env));

@@ -84,8 +84,13 @@ pub(super) fn of_repeat(
     asked: Option<(Option<u64>, Value)>,
 ) -> Result<Panel> {
     let (subject, types) = (stage.sources.quote(expr.span), part_types(&repeat.first.ty));
-    let pattern =
-        subject.split('=').next().unwrap_or_default().trim_start_matches(['(', ' ']).trim_start_matches("repeat");
+    let pattern = subject
+        .split('=')
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches(['(', ' '])
+        .trim_start_matches("repeat")
+        .trim_start_matches("fold ");
     let names: Vec<&str> = pattern.split(',').map(|name| name.trim_matches([' ', '(', ')'])).collect();
     let name = |part: usize| {
         names.get(part).filter(|_| names.len() == types.len()).map_or(format!("part {part}"), |it| it.to_string())

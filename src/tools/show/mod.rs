@@ -47,6 +47,7 @@ pub(crate) fn show(stage: &mut Stage, only: Option<usize>) -> Result<(Picture, R
 
 fn answer(stage: &mut Stage, query: &Query) -> Result<String> {
     let (value, board) = (stage.evaluator.eval(&query.value, &stage.scope)?, &stage.evaluator.context.grid.board);
+    let value = value.named(&query.written_ty.naming());
     let mut text = String::new();
     let items =
         if value.is_collection() { value.items().take(MAX_ANSWER_BYTES).collect() } else { vec![value.clone()] };

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources, Span, plural};
-use crate::compile::program::{ActionKind, SlotKind};
+use crate::compile::program::{ActionKind, Slot, SlotKind};
 use crate::data::board::Cell;
 use crate::data::value::{Type, Value};
 use crate::runtime::step::{Cause, Position, Problem, Refusal, Route, Turn};
@@ -52,12 +52,12 @@ impl Narrator<'_> {
     }
 
     pub fn variable(&self, position: &Position, slot: usize) -> String {
-        let value = &position.state.slots[slot];
-        let shown = match self.game.rules.slots[slot].kind {
-            SlotKind::Set => format!("{{{}}}", self.label(value).replace(' ', ", ")),
-            _ => value.describe(self.game.board),
+        let (value, Slot { name, kind, written_ty, .. }) = (&position.state.slots[slot], &self.game.rules.slots[slot]);
+        let shown = match kind {
+            SlotKind::Set => format!("{{{}}}", self.label(&value.named(&written_ty.naming())).replace(' ', ", ")),
+            _ => value.describe_as(written_ty, self.game.board),
         };
-        format!("{} = {shown}", self.game.rules.slots[slot].name)
+        format!("{name} = {shown}")
     }
 
     /// The layers are left out, since they are drawn.

@@ -126,7 +126,11 @@ impl<'g> Scene<'g> {
             let symbols: Vec<&Symbol> = on_board.iter().filter(is_its_own).collect();
             let Some(&&first) = symbols.first().filter(|_| !line.things.is_empty()) else { continue };
             let name = |(thing, given): &(usize, Option<Value>)| match given {
-                Some(value) => format!("{}({})", self.kinds[*thing].name, value.describe(&self.grid.board)),
+                Some(value) => format!(
+                    "{}({})",
+                    self.kinds[*thing].name,
+                    self.legend.things[*thing].describe(value, &self.grid.board)
+                ),
                 None => self.kinds[*thing].name.clone(),
             };
             let names = line.things.iter().map(name).collect::<Vec<_>>().join(", ");

@@ -59,6 +59,8 @@ pub(super) enum Kind {
     Least,
     Greatest,
     Abs,
+    /// `target` is the place of the operation in `BitOperation::ALL`.
+    Bits,
     /// A cell plus a direction.
     Step,
     /// As `Step`, and then jumps to `target` if that has left the board.
@@ -203,6 +205,8 @@ pub(super) enum Kind {
     /// begin to look once the count has come to `slot`. With `when`, a slide that goes on for too long is an error.
     Round,
     Turn,
+    /// Moves the last job from the list `a` to `to`, and adds 1 to `b`. Jumps to `target` if the list is empty.
+    NextJob,
     /// Tests whether two states with this valuation have passed the site `slot` with the key `a` and the cost `b`.
     IfRepeated,
     /// Sets `to` to the cells on the rays from `a` that no state with this valuation has come to on such a ray, at the
@@ -218,7 +222,7 @@ impl Kind {
     pub fn jumps(self) -> bool {
         use Kind::*;
         matches!(self, Jump | Again | Begin | BeginRange | Next | NextInRange | Fold | StepOrJump)
-            || matches!(self, Choose | Fallback | Round | Turn)
+            || matches!(self, Choose | Fallback | Round | Turn | NextJob)
             || self.is_test()
     }
 

@@ -160,7 +160,8 @@ impl Meaning {
             (Self::Operator(Operator::Item(part)), _) => return (Kind::Part, part as u32),
             (Self::Operator(Operator::Coordinate(axis)), _) => return (Kind::Coordinate, axis as u32),
             (Self::Operator(Operator::Sets(operation)), _) => return (Kind::Update, operation as u32),
-            (Self::Operator(Operator::Combine) | Self::WithItem { .. }, _) => Kind::Update,
+            (Self::Operator(Operator::Bits(operation)), _) => return (Kind::Bits, operation as u32),
+            (Self::Operator(Operator::Combine | Operator::Replace) | Self::WithItem { .. }, _) => Kind::Update,
             (Self::FieldInAnyOrder(field), _) => return (Kind::Field, field as u32),
             (Self::Operator(Operator::LookUp), _) => Kind::LookUp,
             (Self::Operator(Operator::ToSet | Operator::MakeSet), [Type::Int]) => Kind::Singleton,
@@ -199,6 +200,7 @@ impl Meaning {
                     | Opposite
                     | Arithmetic(_)
                     | RealArithmetic(_)
+                    | Bits(_)
                     | ToReal
                     | ToCost(_)
                     | Combine

@@ -12,7 +12,7 @@ use super::steps::Workspace;
 use super::table::Tables;
 use crate::base::meter::Meter;
 use crate::data::board::{Cell, Direction};
-use crate::data::builtin::{Arithmetic, SetOperation};
+use crate::data::builtin::{Arithmetic, BitOperation, SetOperation};
 use crate::data::value::{Grid, PlaceKind, Value, copy_of, set, set_to_result};
 use crate::runtime::step::walker_of_turn;
 
@@ -203,6 +203,10 @@ fn run_counting<const COUNTS: bool>(ops: &[Op], start: usize, frame: &mut Frame,
                 }
                 _ => return at!(),
             },
+            Kind::Bits => {
+                let (a, b) = (or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).int()));
+                result!(Value::Int(or_stop!(BitOperation::ALL[op.target as usize].checked(a, b))));
+            }
             Kind::Opposite => result!(Value::Direction(or_stop!(reg!(op.a).direction()).opposite())),
             Kind::Scale => {
                 let (factor, direction) = (or_stop!(reg!(op.a).int()), or_stop!(reg!(op.b).direction()));
@@ -532,6 +536,7 @@ fn run_counting<const COUNTS: bool>(ops: &[Op], start: usize, frame: &mut Frame,
             | Kind::Blocked
             | Kind::IfRepeated
             | Kind::Sweep
+            | Kind::NextJob
             | Kind::Apply
             | Kind::Fold
             | Kind::Divert

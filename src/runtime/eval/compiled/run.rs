@@ -13,6 +13,7 @@ use crate::base::stop::{Result, Stop, internal_error};
 use crate::data::builtin::{Id, Operator, Total, add_item_in_place, take_in_place};
 use crate::data::value::{Tuple, Value, copy_of, set, set_to_result};
 use crate::runtime::eval::{Evaluator, Scope, none_as_condition};
+use crate::runtime::step::{MAX_JOBS, too_many_calls};
 
 pub(super) struct Run<'r, 'a> {
     pub evaluator: &'r mut Evaluator<'a>,
@@ -118,6 +119,7 @@ impl Run<'_, '_> {
                 };
                 return Ok(if jumps { op.target as usize } else { at + 1 });
             }
+            (Kind::NextJob, _) => return self.next_job(at),
             (Kind::IfTrue, _) => return Err(none_as_condition(detail.span).into()),
             (Kind::Again, _) => return self.evaluator.context.meter.spend(1).map(|()| op.target as usize),
             (_, Role::Loop(info)) => return self.next_member(at, info),
@@ -142,6 +144,22 @@ impl Run<'_, '_> {
             _ => return Err(internal_error("an instruction has operands that it cannot take").into()),
         };
         result.map(|value| set_to_result(&mut self.frame.regs[op.to.index()], value)).map(|()| at + 1)
+    }
+
+    fn next_job(&mut self, at: usize) -> Result<usize> {
+        let (op, regs) = (&self.ops[at], &mut self.frame.regs);
+        self.evaluator.context.meter.spend(4)?;
+        let done = regs[op.b.index()].int().unwrap_or_default();
+        if done == i64::from(MAX_JOBS) {
+            return Err(too_many_calls().into());
+        }
+        regs[op.b.index()] = Value::Int(done + 1);
+        let jobs = if let Value::List(jobs) = &mut regs[op.a.index()] { jobs.stored_mut() } else { None };
+        let Some(job) = jobs.ok_or_else(|| internal_error("a stack of jobs is shared"))?.pop() else {
+            return Ok(op.target as usize);
+        };
+        set(&mut regs[op.to.index()], job);
+        Ok(at + 1)
     }
 
     /// Gives an item to the sink at this place. Returns whether the loop is to be left for the sink's target.

@@ -37,7 +37,7 @@ impl<'g> Running<'g> {
         let mut starts = problem.starts();
         let Some(state) = starts.next() else { return Ok(None) };
         if starts.next().is_some() {
-            let message = format!("a `run` has one start, and this has {}", problem.start.len());
+            let message = format!("a `run` has one start, and this has {}", problem.starts().count());
             let error = Diagnostic::new(Code::SeveralMoves, message).at(problem
                 .search
                 .start

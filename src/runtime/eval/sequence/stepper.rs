@@ -5,7 +5,7 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 
 use super::Need;
-use crate::base::stop::Result;
+use crate::base::stop::{Result, Stop};
 use crate::compile::program::LocalId;
 use crate::data::value::{Cycle, Lap, List, Value, never_settles};
 use crate::runtime::eval::Evaluator;
@@ -58,7 +58,7 @@ pub(super) fn satisfy<'a, S: Stepper<'a>>(
     locals: &[(LocalId, Value)],
 ) -> Result<Value> {
     match need {
-        Need::Item(index) => item(stepper, evaluator, *index),
+        &mut Need::Item(index) => item(stepper, evaluator, index).map_err(|stop| explained(stop, index)),
         Need::Last => last(stepper, evaluator),
         &mut Need::Prefix { wanted, required } => prefix(stepper, evaluator, wanted, required),
         Need::All => {
@@ -90,6 +90,14 @@ pub(super) fn satisfy<'a, S: Stepper<'a>>(
             Ok(Value::None)
         }
     }
+}
+
+/// An index so far out can only be reached through a cycle, so a limit on the way means that none was found.
+fn explained(stop: Stop, index: u64) -> Stop {
+    const FAR_INDEX: u64 = 1_000_000_000;
+    let hint = "no value has come again so far, and a pattern that drifts or grows is not skipped; \
+        repeat only the part that comes round, and add the drift by arithmetic";
+    if stop.is_limit() && index >= FAR_INDEX { stop.map_fault(|fault| fault.hint(hint)) } else { stop }
 }
 
 struct Brent<M> {

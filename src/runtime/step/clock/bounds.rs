@@ -241,6 +241,8 @@ fn write_of(action: &Action) -> Option<(SlotId, &Expr)> {
         | ActionKind::If(..)
         | ActionKind::For(..)
         | ActionKind::While(..)
+        | ActionKind::Jobs(..)
+        | ActionKind::Schedule(_)
         | ActionKind::Halt => None,
     }
 }

@@ -95,7 +95,11 @@ impl<'p> ValueFlow<'p> {
     fn actions(&mut self, actions: &'p [Action]) -> Result<()> {
         for (index, action) in actions.iter().enumerate() {
             match &action.kind {
-                ActionKind::For(..) | ActionKind::While(..) | ActionKind::Halt => {
+                ActionKind::For(..)
+                | ActionKind::While(..)
+                | ActionKind::Jobs(..)
+                | ActionKind::Schedule(_)
+                | ActionKind::Halt => {
                     return refuse("a step loops or halts", Some(action.span));
                 }
                 ActionKind::If(condition, then, otherwise) => {

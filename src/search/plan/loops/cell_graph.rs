@@ -24,6 +24,9 @@ impl<'s, 'a> CellSteps<'s, 'a> {
         if let Some(slot) = problem.rules.slots.first() {
             return refuse(format!("`{}` is a part of the search's state", slot.name), Some(slot.span));
         }
+        if let Some(opening) = problem.rules.opening() {
+            return refuse("the rules act before the first move", Some(opening.head));
+        }
         let is_valued = problem.search.start.as_ref().is_some_and(|start| start.ty.carried().is_some());
         require(problem.rules.walkers == Walkers::One && !is_valued, "it is for one walker without a value", None)?;
         let mut space = StateSpace::new(evaluator, problem, Walkers::One, FieldWidth::Narrow);

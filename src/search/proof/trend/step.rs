@@ -228,7 +228,11 @@ impl<'a> TrendAnalysis<'a> {
             require(slope.never_falls(), "a better value may block a step, or delay it", Some(action.span))
         };
         match &action.kind {
-            ActionKind::For(..) | ActionKind::While(..) | ActionKind::Halt => {
+            ActionKind::For(..)
+            | ActionKind::While(..)
+            | ActionKind::Jobs(..)
+            | ActionKind::Schedule(_)
+            | ActionKind::Halt => {
                 return refuse("a step loops or halts", Some(action.span));
             }
             ActionKind::Require(expr) | ActionKind::ArriveBefore(expr) => require_helped(expr, sign)?,

@@ -69,7 +69,9 @@ impl<T: Lane> Block<'_, '_, '_, T> {
                 self.send(settling, op.target as usize);
                 return Ok(());
             }
-            Fold::Count | Fold::Lcm | Fold::Gcd | Fold::Only => return Err(Setback::Unsuited),
+            Fold::Count | Fold::Lcm | Fold::Gcd | Fold::Xor | Fold::MinByKey | Fold::MaxByKey | Fold::Only => {
+                return Err(Setback::Unsuited);
+            }
         }
         self.store(op.to, true);
         Ok(())

@@ -51,6 +51,12 @@ impl<'p> Lowerer<'p> {
             }
             ActionKind::For(names, source, body) => self.for_loop(context, names, source, body),
             ActionKind::While(condition, body) => self.while_loop(context, condition, body),
+            ActionKind::Jobs(name, first, body) => self.job_loop(context, name, first, body),
+            ActionKind::Schedule(job) => {
+                let (jobs, job) = (self.draft.jobs.unwrap_or(Reg::NONE), self.reg(job));
+                let push = Op { merges: true, ..Op::new(Kind::Update, jobs, jobs, job) };
+                self.emit_with(push, Role::Meaning(Meaning::WithItem { is_last: true }), &[jobs, job]);
+            }
             ActionKind::Choose(names, options) => {
                 let option = self.choose(options, context.exits);
                 self.bind(names, Operand::Reg(option));
@@ -157,6 +163,29 @@ impl<'p> Lowerer<'p> {
             });
         });
         self.resume(&carried);
+    }
+
+    fn job_loop(&mut self, context: &mut Context<'_, 'p>, name: &Pattern, first: &'p Expr, body: &'p [Action]) {
+        let (first_job, zero, jobs) = (self.reg(first), self.constant(0), self.register());
+        let make_list = Role::Meaning(Meaning::Operator(Operator::MakeList));
+        self.emit_with(Op::new(Kind::Apply, jobs, first_job, Reg::NONE), make_list, &[first_job]);
+        let outer_jobs = self.draft.jobs.replace(jobs);
+        let carried = self.carry(self.changed_by(body));
+        let (done, preheader, again) = (self.copy(zero), self.gap(), self.label());
+        self.with_label(|this, end| {
+            this.inside_loop(preheader, |this| {
+                this.place(again);
+                this.resume(&carried);
+                let job = this.register();
+                this.at(first.span, |this| this.emit(Op { target: end.0, ..Op::new(Kind::NextJob, job, jobs, done) }));
+                this.bind(name, Operand::Reg(job));
+                this.actions(context, body);
+                this.hand_on(&carried);
+                this.emit(Op { target: again.0, ..Op::new(Kind::Again, Reg::NONE, Reg::NONE, Reg::NONE) });
+            });
+        });
+        self.resume(&carried);
+        self.draft.jobs = outer_jobs;
     }
 
     /// Lowers a `put`, with its value if the layer has values, or without `put` a `remove`.

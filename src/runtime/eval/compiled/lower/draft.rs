@@ -58,6 +58,8 @@ pub(super) struct Draft {
     pub is_dirty: bool,
     /// Whether the code is for any state, and so is refused where it would touch the state.
     pub is_stateless: bool,
+    /// The stack of jobs of the innermost loop that has one. Its list is changed in place.
+    pub jobs: Option<Reg>,
     /// Whether anything but the label itself depends on the label.
     pub tracks_label: bool,
 }
@@ -181,7 +183,9 @@ impl Lowerer<'_> {
                 | ActionKind::Let(..)
                 | ActionKind::If(..)
                 | ActionKind::For(..)
-                | ActionKind::While(..) => &[],
+                | ActionKind::While(..)
+                | ActionKind::Jobs(..)
+                | ActionKind::Schedule(_) => &[],
             };
             for name in changed {
                 if !names.contains(name) {

@@ -191,10 +191,11 @@ impl<'p> Lowerer<'p> {
             }
             _ => self.value(item),
         };
-        if let (SinkKind::Fold(fold @ (Fold::Min | Fold::Max), _), Operand::Tuple(parts)) = (sink.kind, &value)
+        if let SinkKind::Fold(fold @ (Fold::Min | Fold::Max | Fold::MinByKey | Fold::MaxByKey), _) = sink.kind
+            && let Operand::Tuple(parts) = &value
             && let Some(&Operand::Reg(first)) = parts.first()
         {
-            let when = fold == Fold::Max;
+            let when = matches!(fold, Fold::Max | Fold::MaxByKey);
             self.emit(Op { when, target: next.0, ..Op::new(Kind::IfBeaten, Reg::NONE, first, sink.reg) });
         }
         self.give(sink, &value);

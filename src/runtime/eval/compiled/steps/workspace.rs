@@ -393,7 +393,7 @@ impl Workspace {
             return Some(());
         };
         let latest = regs[end.deadline.index()].int().map_or(i64::MAX, |deadline| deadline.saturating_sub(1));
-        let timing = (cost >= 0).then_some(Timing { cost, earliest, latest })?;
+        let timing = (cost >= 0 || self.unit == CostUnit::Signed).then_some(Timing { cost, earliest, latest })?;
         if self.is_in_place && timing.after(self.total, self.unit).is_some_and(|total| total > latest) {
             return Some(());
         }

@@ -51,6 +51,10 @@ impl Corridors {
 
 impl General<'_, '_> {
     pub(super) fn longest(&mut self) -> Result<Option<LongestRoute>> {
+        // The graph and its bounds rest on least costs, which rules that earn need not have.
+        if self.has_signed_costs() {
+            return self.try_every_way();
+        }
         if self.space.problem.rules.slots.is_empty() {
             let graph = self.graph(GraphExtent::Whole)?;
             return self.longest_in(&graph);

@@ -6,6 +6,7 @@ mod longest;
 mod regions;
 mod routes;
 mod seen;
+mod signed;
 mod sizes;
 mod states;
 mod trails;
@@ -170,8 +171,9 @@ impl General<'_, '_> {
             costs.extend(space.cells(state).filter(|cell| cells.insert(cell.0)).map(|cell| (cell.0, cost)));
             Ok(Next::Expand)
         })?;
-        // The costs ascend, so the last tells whether all fit the array.
-        if costs.len() < self.frame() / 64 || costs.last().is_some_and(|&(_, cost)| i32::try_from(cost).is_err()) {
+        // The costs ascend, so the first and the last tell whether all fit the array.
+        let mut ends = costs.first().into_iter().chain(costs.last());
+        if costs.len() < self.frame() / 64 || ends.any(|&(_, cost)| i32::try_from(cost).is_err()) {
             return Ok(Layer::valued(
                 PlaceKind::Cell,
                 costs.into_iter().map(|(cell, cost)| (cell, cost.into())).collect(),
@@ -201,6 +203,9 @@ impl General<'_, '_> {
 
     /// Picks the frontier from what the rules can do to the cost.
     fn explore(&mut self, visit: impl Visit) -> Result<()> {
+        if self.has_signed_costs() && self.space.problem.search.kind != SearchKind::Reachable {
+            return self.explore_with_signed_costs(&mut { visit });
+        }
         let (problem, seen) = (self.space.problem, SeenStates::new(self.space.layout(), self.frame()));
         let sets_cost = problem.rules.unit.one() != 1
             || problem.rules.may(Influence::SetsCost)

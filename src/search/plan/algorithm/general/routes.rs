@@ -11,7 +11,6 @@ use crate::compile::program::Influence;
 use crate::data::board::Bits;
 use crate::data::value::{Layer, RouteCount, Routes};
 use crate::runtime::step::Trail;
-use crate::search::plan::routing::describe;
 
 impl General<'_, '_> {
     pub(super) fn routes(&mut self) -> Result<Routes> {
@@ -41,7 +40,7 @@ impl General<'_, '_> {
         if problem.search.demand.one_route
             && let Some(trail) = self.one_trail(&graph)?
         {
-            describe(problem.follow_from_start(self.space.evaluator, &trail)?, &mut routes);
+            problem.follow_from_start(self.space.evaluator, &trail)?.describe(&mut routes);
         }
         Ok(routes)
     }

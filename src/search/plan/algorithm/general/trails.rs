@@ -44,6 +44,10 @@ impl General<'_, '_> {
             None if wanted == Some(None) => return Ok(None),
             None => self.space.starts()?.into_iter().map(|start| (start, 0)).collect(),
         };
+        if self.has_signed_costs() {
+            let way = self.way_with_signed_costs(&starts, wanted.flatten())?;
+            return Ok(Trail::through(way.into_iter().map(|state| self.space.unpack(state))));
+        }
         let mut is_found = false;
         self.space.skip_repeated_moves();
         let visit = |space: &mut StateSpace, state: Packed, _| {

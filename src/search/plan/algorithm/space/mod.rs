@@ -113,7 +113,7 @@ impl<'s, 'a> StateSpace<'s, 'a> {
     pub fn starts(&mut self) -> Result<Vec<Packed>> {
         match self.problem.starts().next() {
             // They all share one valuation, and there may be millions.
-            Some(first) if self.layout().has_own_cell => {
+            Some(first) if self.layout().has_own_cell && self.problem.opened.is_none() => {
                 let valuation = self.pack(&State::new(first.walkers.into_iter().take(1), first.slots))?.valuation;
                 Ok(self.problem.start.cells().map(|cell| Packed { valuation, cell: cell.0 }).collect())
             }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::{KEYS, ROOT, has_python, run, run_in};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = std::fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = ["docs", "docs/language"].map(|folder| std::fs::read_dir(Path::new(ROOT).join(folder)).unwrap());
+    let docs = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     let paths = docs.chain([Path::new(ROOT).join("README.md")]).filter(|path| path.is_file());
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }

@@ -202,6 +202,24 @@ fn hover_and_definition_work_in_a_file_with_mistakes() {
 }
 
 #[test]
+fn actions_parameters_and_named_values_are_known() {
+    let mut editor = Editor::open(crate::short_forms::GAME);
+    assert_eq!(editor.diagnostics, json!([]));
+    for (used, declared) in [
+        ("^push(next, 0)", "action ^push"),
+        ("<= ^strength", "walking(^strength)"),
+        ("class == ^fighter", "job = ^fighter"),
+        ("shift ^crate at c ", "'C' = ^crate"),
+    ] {
+        assert_eq!(editor.at("definition", used)["range"]["start"], editor.position(declared), "{used}");
+        assert!(!editor.hover(used).is_empty(), "{used}");
+    }
+    assert!(editor.hover("var ^class").contains("job") && editor.hover("-> ^shift").contains("against"));
+    assert!(editor.offers("fighter, ^push(next", "push") && editor.offers("fighter, ^push(next", "shift"));
+    assert!(editor.offers("class == ^fighter", "thief") && editor.offers("n <= ^strength", "strength"));
+}
+
+#[test]
 fn completion_offers_what_is_in_scope() {
     let mut editor =
         Editor::open(&KEYS.replace("-> block", "-> require ke").replace("from outside)", "from outside) + top_left."));

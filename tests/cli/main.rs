@@ -27,6 +27,7 @@ mod play;
 #[cfg(target_os = "linux")]
 mod replacing;
 mod reports;
+mod short_forms;
 mod show;
 mod stress;
 #[cfg(unix)]

@@ -9,7 +9,7 @@ const HEAD: &str = "legend {
       '0'..'2' = heat; '>' = slope(east); 'v' = slope(south)
     }
     let marks = wall - wall
-let shadow = heat + east
+    let shadow = heat + east
     let fixed = wall | box
     let is_free(c) = c not in wall
     rules plain { move orthogonal; wall | box -> block }";
@@ -41,7 +41,8 @@ const GRAMMAR: &[(&str, &str)] = &[
     ),
     (
         "$action",
-        "«block¦require $bool¦require $bool¦cost = $int¦cost += $int¦cost = heat[next]¦n += 1¦n -= 1¦n = $int¦on = $bool¦keys += $int¦\
+        "«block¦require $bool¦require $bool¦shift «box¦heat¦box | heat¦slope» «¦at $cell¦at $cell to $cell¦at $cell by left(dir)¦at $layer»¦heat[$cell] = $int % 3¦\
+        cost = $int¦cost += $int¦cost = heat[next]¦n += 1¦n -= 1¦n = $int¦on = $bool¦keys += $int¦\
         keys -= $int¦keys = {$int}¦facing = dir¦spot = $cell¦dir = «left(dir)¦facing¦slope[next]»¦label = lower(label)¦slide¦slide¦\
         remove box¦put box at «$cell¦$cell¦{$cell}»¦remove box at {$cell}¦remove box, put box at beyond¦box -= $cell¦marks += here¦put heat($int % 2)¦put heat(heat[here])¦remove heat at $cell¦\
         box = box + dir¦jump to «exit¦beyond¦box»¦arrive before 3 + $int¦wait until $int + 1¦«arrive before¦wait until» 6 - heat[next]¦\
@@ -69,7 +70,7 @@ const GRAMMAR: &[(&str, &str)] = &[
         "«query shortest $from $goal¦query (shortest from start until «heat[here] == 1¦here.row > 0») «== 2¦!= none¦in 1..3»¦\
          query shortest from start until «count(box) == 1 and¦here in heat and¦here in floor or» here == only(box)¦query reachable $from¦let far = distances $from; query [(c, far[c]) for c in far]¦\
         query [(a, (distances from {a: 1})[b]) for a in start for b in exit | box]¦query states $from¦query deadends $from $goal¦\
-        let r = routes $from $goal; query (r.cost, r.cells); query r.count; query if r.count == 1 then (r.path, r.moves) else none¦\
+        let r = routes $from $goal; query (r.cost, r.cells); query r.count; query if r.count == 1 then (r.path, r.moves, r.movers) else none¦\
         let r = routes $from $goal; query (r.cost, count(r.path) > count(r.moves))¦\
         query [shortest $from $goal with wall -= w for w in wall]»",
     ),
@@ -104,7 +105,9 @@ fn check(puzzles: u64, template: impl Fn(&mut Rng) -> String) {
 fn every_search_agrees_under_any_rules() {
     check(1200, |rng| {
         let rules = "$trigger -> $action«¦, $action»\n".repeat(rng.usize(1..=3));
-        format!("{HEAD}\n«¦¦¦board wraps¦board outside»\nrules {{\n{STATE}\n$move\n«¦$move»\n{rules}}}\n$query")
+        format!(
+            "{HEAD}\n«¦¦¦board wraps¦board wraps «horizontally¦vertically»¦board outside»\nrules {{\n{STATE}\n$move\n«¦$move»\n{rules}}}\n$query"
+        )
     });
 }
 
@@ -112,7 +115,8 @@ fn every_search_agrees_under_any_rules() {
 const RICH_ACTION: &str = "«$action¦$action¦halt¦if $bool { halt }¦for c in «box¦around(here, king)¦[next, here]» { «remove box at c¦put marks at c¦\
     require c not in wall¦n = (n + 1) % 3¦remove box at c, put box at c + east¦cost += 1» }¦while «n < 2¦next in box¦on¦count(keys) < 2» { «n += 1¦remove box¦on = $bool¦keys += count(keys)» }¦\
     require time «% 2 == 0¦% 3 != n¦< 4¦>= $int»¦require next not in [wall, box, exit][time % 3]¦cost = 1 + time % 2¦\
-    trail = ([next] + trail)[0..1]¦require next not in trail¦pair = («pair[1]¦$int % 2», «pair[0]¦n»)¦require pair != (1, 0)»";
+    trail = ([next] + trail)[0..1]¦require next not in trail¦trail[0] = $cell¦pair[1] = n¦trail += south¦\
+    require «trail¦trail + dir¦[next, $cell]» «& $layer == {}¦<= cells - box»¦shift «box¦box | heat» «¦at cells» «¦by south» against $layer¦pair = («pair[1]¦$int % 2», «pair[0]¦n»)¦require pair != (1, 0)»";
 const RICH_STATE: &str = "var trail = [top_left]; var pair = (0, 1)";
 
 #[test]
@@ -206,8 +210,56 @@ fn regions_agree_under_any_rules_without_state() {
         let rule = "«wall -> block¦slope(d) -> require dir == d¦heat -> slide¦leave box -> require dir != west¦box -> jump to exit¦\
             step -> require (heat[next] otherwise 0) <= (heat[here] otherwise 0) + 1¦exit -> cost = none¦step -> require beyond not in wall»";
         format!(
-            "{HEAD}\n«¦¦board wraps¦board outside»\nrules {{ move «orthogonal¦king¦knight¦{{east, south, offset(-1, -1)}}»; {rule}; {rule} }}
+            "{HEAD}\n«¦¦board wraps¦board wraps «horizontally¦vertically»¦board outside»\nrules {{ move «orthogonal¦king¦knight¦{{east, south, offset(-1, -1)}}»; {rule}; {rule} }}
             query regions of «cells¦floor¦(cells - box)»\nquery [sum(part) for part in regions of heat]"
         )
+    });
+}
+
+#[test]
+fn actions_before_the_first_move_agree() {
+    check(300, |_| {
+        let own = "«n = 2¦n += 2¦on = count(box) > 1¦remove box at first(box)¦choose d in orthogonal, facing = d¦\
+            shift box at cells by south against wall¦choose k in 0..1, keys += k¦require count(heat) > 0¦marks += walkers»";
+        let of_walker =
+            "«remove heat¦n = heat[here]¦require here not in heat¦jump to «exit¦box¦here + south»¦spot = here»";
+        let rest = "$move\n$trigger -> $action";
+        let one = "«[shortest from c to exit for c in cells]¦[count(reachable from c) for c in cells]¦distances from (start | heat)¦\
+            states from start¦(routes from (start | heat) to exit).«count¦cells¦cost»¦[shortest from start to exit with wall -= w for w in wall]»";
+        format!(
+            "{HEAD}\n«rules {{\n{STATE}\nat start -> {own}\n{rest}\n}}\n$query¦\
+             rules {{\n{STATE}\nat start -> {of_walker}«¦, {own}»\n{rest}\n}}\nquery {one}¦\
+             rules {{ at start -> «require here not in heat¦jump to box»; move orthogonal; wall -> block }}\nquery {one}»"
+        )
+    });
+}
+
+#[test]
+fn costs_below_zero_agree() {
+    check(400, |_| {
+        let moves = "move «{east, south}¦{east, south, west}¦orthogonal»«¦ -> require dir != -facing, facing = dir»";
+        let rule = "«heat(v) -> cost = «-v¦1 - v¦1 - 2 * v»«¦, remove heat»¦box -> cost = -3, remove box¦step -> cost = here.row - next.row¦\
+            slope -> cost -= 2, n += 1¦wall -> block¦leave heat -> cost += 2»";
+        let query = "«shortest $from $goal¦distances from start¦reachable $from¦states from start¦longest from start to exit¦\
+            let r = routes from start to exit then (r.cost, count(r.path) - count(r.moves))¦\
+            [min((distances from c)[e] for e in exit) for c in floor]¦(run from top_left following \"RDRD\")[4].cost»";
+        format!("{HEAD}\nrules {{\nallow negative cost\n{STATE}\n{moves}\n{rule}\n{rule}\n}}\nquery {query}")
+    });
+}
+
+#[test]
+fn boards_that_wrap_one_way_or_have_endless_levels_agree() {
+    check(200, |_| {
+        "«board wraps «horizontally¦vertically»
+            legend { '.' | '0'..'2' | '>' | 'v' | '%' = floor; '#' = wall; 'b' = box; '@' = start; 'x' = exit }
+            let fence = boundary(box)
+            rules { move «orthogonal¦king¦knight»; «wall -> block¦fence -> «block¦remove fence¦cost = 3»¦wall -> slide¦box -> require beyond not in wall | box, shift box» }
+            query «shortest from start to exit¦[(c, (distances from start)[c]) for c in cells]¦reachable from start¦fence¦\
+                [edge(c, d) in boundary(cells - wall) for c in cells for d in orthogonal]¦[shortest from start to exit with wall -= w for w in wall]»¦\
+         board endless levels
+            legend { '.' | '0'..'2' | '>' | 'v' | '%' | 'b' = floor; '#' = wall; '@' = start; 'x' = exit }
+            rules { move «orthogonal¦{up, 3 * down, east, south}» -> require abs(next.level) < «2¦9» and cell(0, next.row, next.col) in cells; wall -> block }
+            query «shortest from start to exit¦count(reachable from start)¦fold on = wall for _ in 1..5 then around(on, orthogonal) - on»»"
+            .to_owned()
     });
 }

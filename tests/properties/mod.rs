@@ -19,6 +19,7 @@ mod plans;
 mod proofs;
 mod routes;
 mod sequences;
+mod short_forms;
 mod threads;
 mod tunings;
 mod what_ifs;

@@ -63,7 +63,8 @@ impl Checker<'_> {
             (Type::Int, "a bool") => "compare it, as in `n > 0`".to_owned(),
             (Type::Bool, "an int") => "write `if condition then 1 else 0`".to_owned(),
             (Type::Text | Type::Int, _)
-                if wanted.contains("layer") || found.ty == Type::Text && wanted.contains("cell") =>
+                if wanted.contains("layer") && !wanted.contains("list")
+                    || found.ty == Type::Text && wanted.contains("cell") =>
             {
                 "use the name that the legend gives the symbol".to_owned()
             }

@@ -282,6 +282,8 @@ impl<'t> Checker<'t> {
             format!("`{name}` exists only inside `rules`; pass it to a top-level `let` as a parameter")
         } else if name == "time" {
             "`time` is the total cost so far, inside rules; a state has it as `.cost`".to_owned()
+        } else if name == "start" && self.scope.rules().is_some() {
+            "name the start in the `legend`; actions before the first move are written `at start -> actions`".to_owned()
         } else if self.file.rule_sets.iter().any(|rules| is_variable(rules) || is_formula(rules)) {
             format!("`{name}` belongs to a rule set: only its rules, and the `until` of a search with them, can see it")
         } else if let Some((word, _)) = SearchKind::NAMED.iter().find(|(word, _)| *word == name) {
@@ -291,7 +293,7 @@ impl<'t> Checker<'t> {
             near = self.suggestion(name);
             match self.scope.rules() {
                 Some(_) => format!(
-                    "declare it with `var`, `let` or the `legend`, or name a cell's value as in `door({name}) ->`"
+                    "declare it with `var`, `let`, `enum` or the `legend`, or name a cell's value as in `door({name}) ->`"
                 ),
                 None => "declare it in the `legend`, in the `input` or with `let`; a text needs quotes".to_owned(),
             }

@@ -73,7 +73,8 @@ impl<'t> Checker<'t> {
 
     /// Gives a value a name among the actions, so that it stays the same while the layers change.
     pub(super) fn held(&mut self, value: Expr, out: &mut Written) -> Expr {
-        let follows_layers = matches!(value.kind, ExprKind::State(_, Some(_)) | ExprKind::Global(_));
+        let is_global_layer = matches!(value.kind, ExprKind::Global(_)) && value.ty.place_kind().is_some();
+        let follows_layers = is_global_layer || matches!(value.kind, ExprKind::State(_, Some(_)));
         if is_name(&value) && !follows_layers {
             return value;
         }

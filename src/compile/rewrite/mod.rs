@@ -9,6 +9,7 @@ mod goal;
 mod index;
 mod inline;
 mod kept_results;
+mod list_tests;
 mod membership;
 mod memo;
 mod normal;
@@ -94,6 +95,7 @@ fn normalised(written: &Program) -> Program {
         goal::from_until(written, expr);
         place_facts::as_layer(written, expr, &mut locals);
         what_if::widen(written, expr, &mut locals);
+        list_tests::as_loop(written, expr, &mut locals);
         index::look_up(written, expr, &mut locals);
     });
     rewrite_all(&mut |expr| membership::push_down(written, expr));

@@ -163,6 +163,7 @@ fn loose_end(mistake: &Mistake) -> Option<Diagnostic> {
 fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
     let (found, before) = (mistake.found(), mistake.before());
     let first = words(mistake.text).next().map_or("", |(_, word)| word);
+    let has_key = before.rsplit_once(" for ").is_some_and(|(_, clauses)| clauses.contains(" by "));
     let (message, hint) = match (first, found) {
         ("query", ":") => ("a query is written without a type", "leave it out: types are inferred"),
         ("var", "=") if before.contains(':') && !before.contains("..") => (
@@ -178,6 +179,29 @@ fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
         }
         ("action", "->" | "=") => {
             ("the actions of an `action` stand in braces", "write `action name(a, b) { actions }`")
+        }
+        ("rules" | "action", ":") if mistake.expects(Rule::CLOSE_PAREN) => {
+            ("a parameter is written without a type", "leave it out: it has the type of the value that it is given")
+        }
+        (_, "against") if last_action(before).starts_with("shift ") => (
+            "`against` goes with a direction, and not with `to`",
+            "write `shift box by dir against wall` to move it until something stops it",
+        ),
+        (_, "from") if last_action(before).starts_with("shift ") => {
+            ("`shift` takes the thing's place with `at`", "write `shift box at cell to cell`")
+        }
+        _ if mistake.expects(Rule::PLUS_IS) && last_action(before).trim_end() == "return" => (
+            "an action has no `return`",
+            "put the rest of it in an `if`, or refuse the whole move with `require` or `block`",
+        ),
+        (_, "=") if before.trim_end().ends_with(", key") => {
+            ("a key is given with `by`", "write `min(x for x in xs by key)`, or `max` or `sort`")
+        }
+        (_, "if" | "for") if has_key && mistake.expects(Rule::CLOSE_PAREN) => {
+            ("`by` comes last in a comprehension", "write `min(x for x in xs if test by key)`")
+        }
+        (_, "descending" | "desc" | "reversed" | "ascending" | "asc") if has_key => {
+            ("`sort` puts the least key first", "for the greatest first, write `by -key`, or `reverse(sort(…))`")
         }
         ("enum", "{" | ",") => ("the values of an `enum` have `|` between them", "write `enum job = fighter | wizard`"),
         ("rules", "(") if !before.contains(char::is_whitespace) || before.trim_end() == "rules" => {
@@ -239,6 +263,11 @@ fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
         _ => return None,
     };
     syntax(mistake, mistake.at, found, message.to_owned(), hint)
+}
+
+/// The action that `text` ends in, as far as it is written.
+fn last_action(text: &str) -> &str {
+    text.rsplit([',', '>', '{']).next().unwrap_or_default().trim_start()
 }
 
 fn bare_symbol(mistake: &Mistake) -> Option<Diagnostic> {
@@ -406,10 +435,8 @@ pub(super) fn example(mistake: &Mistake) -> String {
     const SEARCH: &str =
         "a search is `KIND from START to GOAL until CONDITION using RULES`, on one line and in that order";
     let (found, first) = (mistake.found(), words(mistake.text).next().map_or("", |(_, word)| word));
-    let last_action = mistake.before().rsplit([',', '>', '{']).next().unwrap_or_default();
-    if let Some((_, form)) =
-        FORMS.iter().find(|(keyword, _)| *keyword == "shift" && last_action.trim_start().starts_with("shift "))
-    {
+    let last_keyword = words(last_action(mistake.before())).next().map(|(_, word)| word);
+    if let Some((_, form)) = FORMS.iter().find(|(keyword, _)| *keyword == "shift" && last_keyword == Some(keyword)) {
         return format!("the form is {form}");
     }
     if ["from", "to", "until", "of", "using"].contains(&found)

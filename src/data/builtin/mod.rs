@@ -176,7 +176,7 @@ mod tests {
     #[test]
     fn the_language_reference_lists_the_table() {
         let row = |builtin: &super::Builtin| format!("| `{}` | {} |\n", builtin.signature, builtin.doc);
-        let page = include_str!("../../../docs/built-ins.md");
+        let page = include_str!("../../../docs/language/built-ins.md");
         let missing: String = super::BUILTINS.iter().map(row).filter(|row| !page.contains(row)).collect();
         assert!(missing.is_empty(), "the page lacks these rows:\n{missing}");
     }

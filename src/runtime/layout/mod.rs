@@ -122,9 +122,10 @@ impl Layout {
         slots: &[Slot],
     ) -> Self {
         let rules = problem.rules;
-        // Under `move all`, the values decide the order in which the walkers step.
+        // Under `move all`, the values decide the order in which the walkers step. After `at start`, they may be all that
+        // tells two starts apart.
         let values_matter = rules.reads.step(StepName::Walkers)
-            || rules.lines.iter().any(|line| line.moves_all)
+            || rules.lines.iter().any(|line| line.moves_all || line.is_opening)
             || rules.reads.step(StepName::Others)
             || until_reads_walkers
             || matches!(problem.search.kind, SearchKind::States | SearchKind::Deadends);

@@ -2,7 +2,7 @@
 
 use super::spelling::Speller;
 use crate::compile::program::{Action, ActionKind, ExprKind, RuleSet, SlotId, SlotKind, Target, Walkers};
-use crate::data::value::{CostUnit, Value};
+use crate::data::value::{CostUnit, Type, Value};
 
 pub(super) fn title(rules: &RuleSet) -> String {
     let walkers = match rules.walkers {
@@ -25,7 +25,7 @@ pub(super) fn body(speller: &Speller, rules: &RuleSet) -> String {
                 format!("var {} = {}", slot.name, speller.expr(&slot.initial))
             }
             SlotKind::Layer(_) => format!("layer {}", slot.name),
-            SlotKind::Int(range) => {
+            SlotKind::Int(range) if !matches!(slot.written_ty, Type::Enum(_)) => {
                 let [least, most, initial] = [&range[0], &range[1], &slot.initial].map(|it| speller.expr(it));
                 format!("var {}: {least}..{most} = {initial}", slot.name)
             }

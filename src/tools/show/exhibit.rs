@@ -180,17 +180,22 @@ impl Exhibit<'_, '_, '_> {
 }
 
 fn heat(panel: &mut Panel, costs: &Layer) {
-    let Some(most) = costs.entries().filter_map(|(_, cost)| cost.int()).max() else {
+    let all = || costs.entries().filter_map(|(cell, cost)| Some((cell, cost.int()?)));
+    let Some(most) = all().map(|(_, cost)| cost).max() else {
         return panel.notes.push("There is no cell to start on.".into());
     };
-    let (width, has_room) =
-        (most / HEAT_BANDS as i64 + 1, panel.sheet.width <= MAX_COLUMNS_WITH_COSTS && most < 10_000);
-    for (cell, cost) in costs.entries().filter_map(|(cell, cost)| Some((cell, cost.int()?))) {
-        let band = cost / width;
-        panel.squares[cell as usize].tint = Some(Tint::Heat(band as usize, if has_room { cost } else { band }));
+    // The bands start at 0, unless moves may earn.
+    let least = all().map(|(_, cost)| cost).fold(0, i64::min);
+    let width = most.abs_diff(least) / HEAT_BANDS as u64 + 1;
+    let band_of = |cost: i64| cost.abs_diff(least) / width;
+    let has_room = panel.sheet.width <= MAX_COLUMNS_WITH_COSTS && most < 10_000 && least > -1000;
+    for (cell, cost) in all() {
+        let band = band_of(cost);
+        panel.squares[cell as usize].tint = Some(Tint::Heat(band as usize, if has_room { cost } else { band as i64 }));
     }
-    for band in 0..=most / width {
-        let (first, last) = (band * width, most.min((band * width).saturating_add(width - 1)));
+    for band in 0..=band_of(most) {
+        let first = least.saturating_add_unsigned(band * width);
+        let last = most.min(first.saturating_add_unsigned(width - 1));
         let costs = if first == last { first.to_string() } else { format!("{first} to {last}") };
         panel.add_to_key(
             Sample::Heat { band: band as usize, is_numbered: !has_room },

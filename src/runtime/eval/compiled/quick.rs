@@ -556,10 +556,20 @@ pub(super) fn is_known(invariant: &Value) -> bool {
     std::mem::discriminant(invariant) != std::mem::discriminant(&const { UNKNOWN })
 }
 
+/// The part that a tuple is compared by first, however deep in other tuples that lies.
+#[inline(always)]
+pub(super) fn leading_part(tuple: &Value) -> &Value {
+    let mut part = tuple.part(0);
+    while let Value::Tuple(_) = part {
+        part = part.part(0);
+    }
+    part
+}
+
 /// See [`Kind::IfBeaten`].
 #[inline(always)]
 pub(super) fn is_beaten(first_part: &Value, best: &Value, wants_greatest: bool) -> bool {
-    match (first_part, best.part(0)) {
+    match (first_part, leading_part(best)) {
         (Value::Int(own), Value::Int(best)) => {
             if wants_greatest {
                 own < best

@@ -6,7 +6,7 @@ use super::kernels::{self, Divisor, Ints, Lane};
 use super::mask::Mask;
 use crate::data::builtin::Arithmetic;
 use crate::runtime::eval::compiled::code::{Kind, Op, Reg};
-use crate::runtime::eval::compiled::quick::is_beaten;
+use crate::runtime::eval::compiled::quick::{is_beaten, leading_part};
 
 /// The bounds of a result, or `None` if it might overflow 64 bits or fail.
 pub fn bounds_of(kind: Kind, a: Bounds, b: Bounds) -> Option<Bounds> {
@@ -130,7 +130,7 @@ impl<T: Lane> Block<'_, '_, '_, T> {
                 .active
                 .filter(|lane| best.stored(lane).is_some_and(|best| is_beaten(&own.get(lane), best, op.when)));
         };
-        let mut best = best.part(0).int().filter(|&best| fits::<T>((best, best)));
+        let mut best = leading_part(best).int().filter(|&best| fits::<T>((best, best)));
         if self.is_outer(op.b) && !(self.active - *own.nones).is_empty() {
             let (least, most) = self.measured(own);
             best = if op.when { best.max(Some(most)) } else { Some(best.map_or(least, |best| best.min(least))) };

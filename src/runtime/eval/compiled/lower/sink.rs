@@ -192,8 +192,7 @@ impl<'p> Lowerer<'p> {
             _ => self.value(item),
         };
         if let SinkKind::Fold(fold @ (Fold::Min | Fold::Max | Fold::MinByKey | Fold::MaxByKey), _) = sink.kind
-            && let Operand::Tuple(parts) = &value
-            && let Some(&Operand::Reg(first)) = parts.first()
+            && let Some(first) = leading_register(&value)
         {
             let when = matches!(fold, Fold::Max | Fold::MaxByKey);
             self.emit(Op { when, target: next.0, ..Op::new(Kind::IfBeaten, Reg::NONE, first, sink.reg) });
@@ -235,4 +234,13 @@ impl<'p> Lowerer<'p> {
 /// A count is a sum of ones.
 fn summed(fold: Fold) -> Fold {
     if fold == Fold::Count { Fold::Sum } else { fold }
+}
+
+/// The register of the part that a tuple is compared by first, if the tuple has not been made yet.
+fn leading_register(tuple: &Operand) -> Option<Reg> {
+    let Operand::Tuple(parts) = tuple else { return None };
+    match parts.first()? {
+        Operand::Reg(reg) => Some(*reg),
+        inner => leading_register(inner),
+    }
 }

@@ -27,6 +27,33 @@ struct SignedGraph {
     labels: Vec<Option<(i64, Option<u32>)>>,
 }
 
+/// The number of each state, counted from 1. The first valuations have an array over the cells, and the rest are hashed.
+struct StateNumbers {
+    cells: usize,
+    planes: Vec<Vec<u32>>,
+    hashed: HashMap<Packed, u32>,
+}
+
+impl StateNumbers {
+    fn new(cells: usize) -> Self {
+        const MAX_SLOTS_IN_PLANES: usize = 1 << 24;
+        const MAX_PLANES: usize = 64;
+        let planes = vec![Vec::new(); (MAX_SLOTS_IN_PLANES / cells).clamp(1, MAX_PLANES)];
+        Self { cells, planes, hashed: HashMap::new() }
+    }
+
+    /// It is 0 for a state that has no number yet.
+    fn slot(&mut self, state: Packed) -> &mut u32 {
+        match self.planes.get_mut(state.valuation as usize) {
+            Some(plane) => {
+                plane.resize(self.cells, 0);
+                &mut plane[state.cell as usize]
+            }
+            None => self.hashed.entry(state).or_default(),
+        }
+    }
+}
+
 impl SignedGraph {
     fn moves_of(&self, state: u32) -> std::ops::Range<usize> {
         state.checked_sub(1).map_or(0, |before| self.ends[before as usize])..self.ends[state as usize]
@@ -128,18 +155,20 @@ impl General<'_, '_> {
 
     fn signed_graph(&mut self, starts: &[(Packed, i64)]) -> Result<SignedGraph> {
         let mut graph = SignedGraph { states: starts.iter().map(|start| start.0).collect(), ..Default::default() };
-        let mut numbers: HashMap<Packed, u32> = graph.states.iter().copied().zip(0..).collect();
+        let mut numbers = StateNumbers::new(if self.space.layout().has_own_cell { self.frame() } else { 1 });
+        (1..).zip(&graph.states).for_each(|(number, &start)| *numbers.slot(start) = number);
         while let Some(&state) = graph.states.get(graph.ends.len()) {
             self.effort.states += 1;
             if self.space.problem.search.has_goal() && self.space.is_goal(state)? {
                 graph.goals.push(graph.ends.len() as u32);
             } else {
                 self.space.moves(state, &mut |target, timing: &Timing| {
-                    let number = *numbers.entry(target).or_insert_with(|| {
+                    let number = numbers.slot(target);
+                    if *number == 0 {
                         graph.states.push(target);
-                        graph.states.len() as u32 - 1
-                    });
-                    graph.moves.push((number, timing.cost));
+                        *number = graph.states.len() as u32;
+                    }
+                    graph.moves.push((*number - 1, timing.cost));
                 })?;
             }
             graph.ends.push(graph.moves.len());

@@ -214,7 +214,7 @@ fn actions_parameters_and_named_values_are_known() {
         assert_eq!(editor.at("definition", used)["range"]["start"], editor.position(declared), "{used}");
         assert!(!editor.hover(used).is_empty(), "{used}");
     }
-    assert!(editor.hover("var ^class").contains("job") && editor.hover("-> ^shift").contains("against"));
+    assert!(editor.hover("var ^class").contains("job") && editor.hover("-> ^shift").contains("moves things"));
     assert!(editor.offers("fighter, ^push(next", "push") && editor.offers("fighter, ^push(next", "shift"));
     assert!(editor.offers("class == ^fighter", "thief") && editor.offers("n <= ^strength", "strength"));
 }
@@ -249,7 +249,7 @@ fn completion_offers_only_what_fits() {
             .join(" ")
     };
     for (text, expected) in [
-        ("^", "accept answer board expect input legend let query rules test"),
+        ("^", "accept answer board enum expect input legend let query rules test"),
         ("let ^", ""),
         ("input { a: ^ }", "cell char grid int line lines list real set word"),
         ("input { cases { grid n ^ } }", "by"),
@@ -257,7 +257,7 @@ fn completion_offers_only_what_fits() {
         ("test \"a\" with ^", "n"),
         (
             "rules { var v = 0; wall -> ^ }",
-            "arrive block choose cost dir for halt if jump label let n put remove require slide v wait wall while",
+            "arrive block choose cost dir for halt if jump label let n put remove require shift slide v wait wall while",
         ),
         ("rules { wall -> {\n  if n in {1, 2} { jump ^", "to"),
         ("rules { wall -> put ^ }", "n wall"),

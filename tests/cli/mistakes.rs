@@ -31,7 +31,7 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("'a'..'z' =", "'z'..'a' =", "backwards"),
     ("var keys", "keys", "`var name = value`"),
     ("var keys = owned", "var keys = owned; var n = 0", "needs a range"),
-    ("var keys = owned", "var keys: int = owned", "expected a range"),
+    ("var keys = owned", "var keys = owned; var n: int = 0", "needs a range"),
     ("move orthogonal", "move orthagonal", "did you mean `orthogonal`?"),
     ("move orthogonal", "moves orthogonal", "did you mean `move`?"),
     ("move orthogonal", "move north, south", "`move {north, east}`"),
@@ -74,7 +74,7 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("from outside)", "from outside) with h = 1", "sizes the input"),
     ("from outside)", "from outside using fast)", "unknown rule set"),
     ("wall    -> block", "for w in wall { remove wall at w }", "`step -> …` is for every step"),
-    ("count(document & reachable from outside)", "xor(1, 2)", "`a != b`"),
+    ("count(document & reachable from outside)", "xor(true, false)", "`a != b`"),
     ("count(document & reachable from outside)", "sqr(4)", "did you mean `sqrt`?"),
 ];
 

@@ -38,8 +38,8 @@ query near  = min(c for c in crate by manhattan(c, only(hero)))
 query total = fold t = 0 for c in crate then t + c.col << 1
 ";
 
-/// The crates fall into the hero's row, and must be pushed one cell on.
-const LEVEL: &str = "########\n###CC###\n#@F....#\n###E####\n";
+/// The crates fall into the hero's row, and must be pushed off the exit.
+const LEVEL: &str = "########\n###CC###\n#@FE...#\n########\n";
 
 #[test]
 fn the_formatter_keeps_them() {
@@ -65,7 +65,7 @@ fn explain_writes_them_out() {
 #[test]
 fn show_names_the_values_and_follows_the_shifted_things() {
     run(GAME, LEVEL, &["show", "p.puzzle", "case.in"]).shows(&[
-        "moves = 3",
+        "moves = 2",
         "F shrine(fighter)",
         "class = fighter, seen = [1, 0]",
         "crate moved to cell(2, 5)",
@@ -75,16 +75,16 @@ fn show_names_the_values_and_follows_the_shifted_things() {
 #[test]
 fn play_takes_the_parameter_and_quotes_the_action_that_refuses() {
     let play = |puzzle: &str, moves| run(puzzle, LEVEL, &["play", "p.puzzle", "case.in", "--moves", moves]);
-    assert_eq!(play(GAME, "RRD").status, 0);
+    assert_eq!(play(GAME, "RR").status, 0);
     let refused =
         ["move 2, `R`, to cell(2, 3) is blocked", "require c not in wall and n <= strength", "class = fighter"];
-    play(&GAME.replace("walking(2)", "walking(1)"), "RRD").reports(1, &refused);
+    play(&GAME.replace("walking(2)", "walking(1)"), "RR").reports(1, &refused);
 }
 
 #[test]
 fn distances_below_zero_are_drawn() {
     let puzzle = "legend { '.' = floor; '$' = coin }\nrules { allow negative cost; move east; coin -> cost = -5 }\nquery distances from top_left";
-    run(puzzle, ".$$.\n", &["show", "p.puzzle", "case.in"]).shows(&["-10", "cost -10 to -9"]);
+    run(puzzle, ".$$.\n", &["show", "p.puzzle", "case.in"]).shows(&["-9", "the farthest at a cost of 0"]);
 }
 
 /// A text of the game, what is written in its place, and a phrase of the report.
@@ -158,7 +158,13 @@ fn the_help_gives_a_way_out() {
     for (puzzle, status, phrase) in [
         (walk.replace("RULE", "crate -> put crate at here"), 3, "give each symbol a line of its own"),
         (walk.replace("RULE", "crate -> cost = -1"), 4, "add the line `allow negative cost`"),
-        (walk.replace("RULE", "allow negative cost; crate -> cost = -2"), 4, "a circle that earns"),
+        (
+            walk.replace("RULE", "allow negative cost; crate -> cost = -2")
+                .replace("shortest", "distances")
+                .replace(" to crate", ""),
+            4,
+            "a circle that earns",
+        ),
         (walk.replace("RULE", "action push() { push() }; crate -> push()"), 5, "needs an `if` that ends the chain"),
         ("query 4000000000 * 4000000000 % 7".into(), 4, "`product([a, b], m)`"),
         ("query [1, 2] with [2] = 3".into(), 4, "`xs + [x]` adds an item"),

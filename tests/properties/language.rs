@@ -224,7 +224,7 @@ fn actions_before_the_first_move_agree() {
         let of_walker =
             "«remove heat¦n = heat[here]¦require here not in heat¦jump to «exit¦box¦here + south»¦spot = here»";
         let rest = "$move\n$trigger -> $action";
-        let one = "«[shortest from c to exit for c in cells]¦[count(reachable from c) for c in cells]¦distances from (start | heat)¦\
+        let one = "«[shortest from {c: 1} to exit for c in cells]¦[count(reachable from {c: 1}) for c in cells]¦distances from (start | heat)¦\
             states from start¦(routes from (start | heat) to exit).«count¦cells¦cost»¦[shortest from start to exit with wall -= w for w in wall]»";
         format!(
             "{HEAD}\n«rules {{\n{STATE}\nat start -> {own}\n{rest}\n}}\n$query¦\

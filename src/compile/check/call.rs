@@ -36,7 +36,13 @@ impl<'t> Checker<'t> {
             (None, Some(name)) => self.unknown_function(name, arguments.len(), callee.span),
             _ => self.expr(callee),
         });
-        let arguments: Vec<Expr> = arguments.iter().map(|argument| self.expr(argument)).collect();
+        // Whether a `by` belongs in a call cannot be told if the function is unknown.
+        let is_unknown = layer.as_ref().is_some_and(is_error);
+        let arguments = arguments.iter().map(|argument| match &argument.kind {
+            tree::ExprKind::Keyed(pairs, _) if is_unknown => self.expr(pairs),
+            _ => self.expr(argument),
+        });
+        let arguments: Vec<Expr> = arguments.collect();
         let is_function = layer.is_none();
         let call = match (meaning, layer) {
             (_, Some(layer)) => self.part(layer, name, arguments, span),

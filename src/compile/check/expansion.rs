@@ -40,6 +40,9 @@ impl Checker<'_> {
                 let ty = Type::list_of(layer.ty.clone());
                 called(Id::BlocksOfLayer, vec![layer, height, width], ty, span)
             }
+            (Id::Xor, [first, _]) if first.ty == Type::Bool || first.ty.is_set() => {
+                self.mismatch(first, "an int", Some("on bools write `a != b`, and on sets `(a | b) - (a & b)`"))
+            }
             (Id::Group, _) => {
                 let error = Diagnostic::new(Code::Arguments, "`group` needs a key to group by").at(span);
                 self.fail(error.hint("write `group(x for x in xs by key)`"))

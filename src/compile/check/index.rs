@@ -95,7 +95,7 @@ impl Checker<'_> {
             let ty = match (&meaning, rules) {
                 (Meaning::Global(id), _) => self.program[*id].ty.clone(),
                 (Meaning::Formula(formula), _) => self.program[self.formulas[*formula].global].ty.clone(),
-                (Meaning::Variable(slot), Some(rules)) => self.program[rules].slot(*slot).ty.clone(),
+                (Meaning::Variable(slot), Some(rules)) => self.program[rules].slot(*slot).written_ty.clone(),
                 (Meaning::Enum(names, index), _) => super::enumeration::value_of(names, *index, span).ty,
                 _ => Type::Error,
             };

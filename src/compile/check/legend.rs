@@ -135,6 +135,9 @@ impl<'t> Checker<'t> {
         if let Some(value @ (Value::Int(_) | Value::Direction(_))) = constant(&expr, self.program.shape) {
             return (value, expr.ty);
         }
+        if tree.name().is_some_and(|name| self.file.broken_words.iter().any(|word| word == name)) {
+            return (Value::None, Type::Error);
+        }
         let named = self.file.enums.iter().flat_map(|(_, values)| values).map(|value| value.text.as_str());
         let near = tree.name().and_then(|name| nearest(name, named.chain(Direction::NAMED.map(|(name, _)| name))));
         let hint = match tree.name() {

@@ -254,7 +254,7 @@ fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
         {
             ("the actions of an `if` stand in braces", "write `if condition { actions }`, or `require condition`")
         }
-        (_, ".") if mistake.expects(Rule::PLUS_IS) => {
+        (_, "(") if mistake.expects(Rule::PLUS_IS) && last_action(before).contains('.') => {
             ("there are no methods", "add with `+=`, and take away with `-=`")
         }
         (_, "") if mistake.rule == Rule::one_reading && before.contains(" in ") && !before.contains("..") => {

@@ -52,6 +52,7 @@ pub use cli::main as run_command_line;
 pub use solve::answer::{Answer, Position, Value};
 pub use solve::puzzle::Puzzle;
 pub use solve::{Engine, Solution};
+pub use tools::audit::{Audit, DeadEnds, RuleLine, Thing};
 pub use tools::generate::Size;
 #[cfg(feature = "lsp")]
 pub use tools::lsp::LanguageServer;

@@ -40,6 +40,7 @@ pub const PLANS: &[(&str, Problem)] = &[
     ("resource dominance", Problem::Row(&PRACTICE[0], "codeforces-1063b-labyrinth")),
     ("symmetry reduction", Problem::Own("sliding blocks", BLOCKS, |_| "BAAC\nBAAC\nDEEF\nDGHF\nI..J\n".into())),
     ("informed search", Problem::Raced("sokoban")),
+    ("greedy search", Problem::Own("any way to push eight boxes", ANY_PUSHES, |_| EIGHT_BOXES.into())),
     ("connected components", Problem::Row(&PRACTICE[0], "codeforces-598d-museum")),
     ("strong components", Problem::Row(&PRACTICE[0], "atcoder-abc351d-magnets")),
     ("backward search", Problem::Row(&PRACTICE[0], "leetcode-417-two-oceans")),
@@ -109,3 +110,10 @@ fn patrol(rng: &mut Rng) -> String {
     grid[65][65] = b'^';
     text(&grid)
 }
+
+const ANY_PUSHES: &str = "legend { '-' = floor; '@' = player; '$' = box; '.' = goal }
+    rules { move orthogonal; box -> require beyond not in box, shift box }
+    query winnable from player until box <= goal";
+
+const EIGHT_BOXES: &str =
+    "@---------\n-$-$-$-$--\n----------\n--$-$-$-$-\n----------\n--.-.-.-.-\n-.-.-.-.--\n----------\n";

@@ -1,6 +1,7 @@
 //! A route as data that needs no board.
 
 use crate::base::stop::Result;
+use crate::compile::program::Search;
 use crate::data::value::Type;
 use crate::runtime::step::{self, Problem};
 use crate::solve::Stage;
@@ -50,7 +51,9 @@ pub struct Move {
 
 impl Route {
     pub(super) fn best(stage: &mut Stage, game: &Problem) -> Result<Option<Self>> {
-        let route = if game.search.has_goal() { stage.planner.route(&mut stage.evaluator, game)? } else { None };
+        let search = Search { takes_any_route: false, ..game.search.clone() };
+        let game = &game.asking(&search);
+        let route = if search.has_goal() { stage.planner.route(&mut stage.evaluator, game)? } else { None };
         game.board.check_window()?;
         let Some(route) = route else { return Ok(None) };
         let narrator = Narrator { game, sources: stage.sources };

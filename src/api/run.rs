@@ -1,5 +1,7 @@
 //! A puzzle with one input.
 
+use std::time::Duration;
+
 use super::{Game, Limits, Route};
 use crate::base::diagnostic::{Report, Source};
 use crate::base::pool::with_deep_stack;
@@ -10,6 +12,7 @@ use crate::search::plan::Planner;
 use crate::solve::answer::Answer;
 use crate::solve::puzzle::Puzzle;
 use crate::solve::{Collector, Engine, Options, Solution, Subject, solve};
+use crate::tools::audit::{Audit, Auditor};
 use crate::tools::explain::{Example, explain};
 use crate::tools::paint::{Canvas, canvas, paint};
 use crate::tools::picture::Picture;
@@ -185,6 +188,18 @@ impl<'p> Run<'p> {
             let (text, result) = explain(subject.program, subject.sources, Some(example));
             result.map(|()| text)
         })
+    }
+
+    /// Finds out for about this long what a designer wants to know about the search that [`Self::play`] takes.
+    ///
+    /// ```
+    /// # let maze = gridwright::Puzzle::compile("maze", include_str!("../../docs/examples/maze.puzzle")).unwrap();
+    /// let audit = maze.on("input", ".#.").audit(std::time::Duration::from_secs(5))?;
+    /// assert_eq!(audit.winnable, Some(false));
+    /// # Ok::<(), gridwright::Report>(())
+    /// ```
+    pub fn audit(&self, time: Duration) -> Result<Audit, Report> {
+        self.work(|subject, query| Auditor::new(subject, query, time)?.one())
     }
 
     /// Starts a game of the first search that has a goal, or else of the first at all. The game keeps these limits.

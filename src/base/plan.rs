@@ -36,6 +36,7 @@ plans! {
     ResourceDominance "resource dominance",
     Symmetry "symmetry reduction",
     InformedSearch "informed search",
+    GreedySearch "greedy search",
     ConnectedComponents "connected components",
     StrongComponents "strong components",
     BackwardSearch "backward search",

@@ -60,6 +60,10 @@ pub(crate) struct Tuning {
     pub flat_states: usize,
     /// The number of states after which a search first looks for symmetry.
     pub states_to_symmetry: u64,
+    /// The number of states after which a search for any route becomes a greedy one.
+    pub states_to_greedy: u64,
+    /// The number of nodes after which a greedy search gives up its first dive, and starts again.
+    pub nodes_for_dive: usize,
     /// The number of states after which a search first tries to become an informed one.
     pub states_to_informed: u64,
     /// The work that grounding gets for each state so far, which is about half of what the search has spent on it.
@@ -99,6 +103,8 @@ impl Tuning {
         cells_as_bytes: 3 << 19,
         flat_states: 1 << 23,
         states_to_symmetry: 1 << 12,
+        states_to_greedy: 1 << 12,
+        nodes_for_dive: 1 << 17,
         states_to_informed: 1 << 18,
         grounding_work_per_state: 8,
         entries_per_state: 2,

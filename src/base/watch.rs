@@ -191,14 +191,18 @@ pub(crate) struct Patience<'p> {
 impl<'p> Patience<'p> {
     #[allow(clippy::disallowed_methods)]
     pub fn new(monitor: &'p dyn Monitor, time: Duration) -> Self {
-        Self { monitor, ends: Instant::now() + time }
+        Self { monitor, ends: Instant::now() + time.min(Duration::from_secs(1 << 30)) }
+    }
+
+    pub fn is_over(&self) -> bool {
+        !self.ends.elapsed().is_zero()
     }
 }
 
 impl Monitor for Patience<'_> {
     fn poll(&self) -> Result<()> {
         self.monitor.poll()?;
-        if self.ends.elapsed().is_zero() { Ok(()) } else { Err(Interrupt::BudgetSpent.into()) }
+        if self.is_over() { Err(Interrupt::BudgetSpent.into()) } else { Ok(()) }
     }
 
     fn is_short_of_memory(&self) -> bool {

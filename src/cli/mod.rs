@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod animation;
+mod audit;
 mod cases;
 mod check;
 mod colour;
@@ -81,6 +82,11 @@ enum Command {
         after_help = "Examples:\n  gridwright play sokoban.puzzle level.txt\n  gridwright play maze.puzzle input.txt --moves DDRR"
     )]
     Play(play::Arguments),
+    /// Say for each level whether it can be won, how hard it is, and what it could do without
+    #[command(
+        after_help = "Examples:\n  gridwright audit sokoban.puzzle pack.txt\n  gridwright audit sokoban.puzzle pack.txt --case 3"
+    )]
+    Audit(audit::Arguments),
     /// Print a random input that keeps the problem's limits and promises
     #[command(
         after_help = "Examples:\n  gridwright generate keys.puzzle --size max > big.in\n  gridwright generate jailbreak.puzzle --seed 7 --where \"opened >= 3\""
@@ -139,6 +145,7 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(&arguments, &console),
         Command::Show(arguments) => show::run(&arguments, &console),
         Command::Play(arguments) => play::run(&arguments, &console),
+        Command::Audit(arguments) => audit::run(arguments, &console),
         Command::Generate(arguments) => generate::run(&arguments, &console),
         Command::Stress(arguments) => stress::run(&arguments, &console),
         Command::Validate(arguments) => validate::run(&arguments, &console),

@@ -16,17 +16,17 @@ use crate::solve::{Stage, Subject};
 #[derive(clap::Args)]
 pub(super) struct CaseArguments {
     /// The puzzle file
-    file: PathBuf,
+    pub file: PathBuf,
     /// The input [default: standard input, or the file's first test if that is a terminal or empty]
-    input: Option<PathBuf>,
+    pub input: Option<PathBuf>,
     /// The case to take, counted from 1
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i64).range(1..))]
-    case: i64,
+    pub case: i64,
     /// Take only the query with this name
     #[arg(long, value_name = "NAME")]
-    query: Option<String>,
+    pub query: Option<String>,
     #[command(flatten)]
-    settings: Settings,
+    pub settings: Settings,
     #[command(flatten)]
     pub limits: Limits,
 }

@@ -124,7 +124,7 @@ impl Value {
         })
     }
 
-    pub(super) fn into_json(self, has_levels: bool, on_write: OnWrite) -> Result<Json> {
+    pub(crate) fn into_json(self, has_levels: bool, on_write: OnWrite) -> Result<Json> {
         on_write(1)?;
         let position = |Position { level, row, col }| match has_levels || level != 0 {
             true => json!({ "level": level, "row": row, "col": col }),

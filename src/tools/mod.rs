@@ -1,5 +1,6 @@
 //! What the commands do, apart from files, the terminal and the clock.
 
+pub(crate) mod audit;
 pub(crate) mod explain;
 pub(crate) mod format;
 pub(crate) mod generate;

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod api;
+mod audit;
 mod cases;
 mod colour;
 mod commands;

@@ -17,7 +17,7 @@ const RIGHT: &str = "\x1b[C";
 
 const ENDLESS_GAME: &str = "input { grid 12 by 12 blank }; let paint = {}
     rules { move orthogonal -> put paint }
-    query shortest from top_left until count(paint) == 144";
+    query shortest from top_left until count(paint) == 145";
 
 struct Terminal {
     child: Child,

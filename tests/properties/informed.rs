@@ -1,4 +1,4 @@
-//! Informed search and symmetry reduction against the reference engine.
+//! Informed search, greedy search and symmetry reduction against the reference engine.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -53,6 +53,17 @@ fn room(rng: &mut Rng) -> String {
 #[test]
 fn informed_search_agrees_on_boxes() {
     check("informed search", 200, with_boxes, room);
+}
+
+/// Most of these levels cannot be won. The routes that it finds are replayed in `routes.rs`.
+#[test]
+fn greedy_search_agrees_on_boxes() {
+    let asking_for_any = |rng: &mut Rng| {
+        let wording = vary(rng, "«query winnable¦let best = shortest»");
+        let text = with_boxes(rng).replace("query shortest", &wording);
+        if wording.starts_with("let") { text + "\nquery best == none" } else { text }
+    };
+    check("greedy search", 150, asking_for_any, room);
 }
 
 fn with_tiles(rng: &mut Rng) -> String {

@@ -263,3 +263,16 @@ fn boards_that_wrap_one_way_or_have_endless_levels_agree() {
             .to_owned()
     });
 }
+
+#[test]
+fn whether_there_is_any_route_agrees() {
+    check(500, |_| {
+        let query = "«winnable $from $goal¦(any route $from $goal).moves == none¦[winnable $from $goal with wall -= w for w in wall]¦\
+            [(shortest from {c: 1} to exit) != none for c in floor]¦winnable from start until «box <= exit | heat¦sum(heat) < 2 or n == 2¦\
+            box == box + dir0¦count(box & around(exit, king)) > 0 and on¦all(b.row > 0 for b in box)¦trail == [here, spot]¦only(box) in exit»»";
+        format!(
+            "{HEAD}\nlet dir0 = east\nrules {{\n{STATE}\n{RICH_STATE}\n$move\n$trigger -> {RICH_ACTION}\n\
+             box -> require beyond not in wall | box, shift box\n}}\nquery {query}"
+        )
+    });
+}

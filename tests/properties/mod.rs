@@ -5,6 +5,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod algorithms;
+mod audit;
 mod boards;
 mod contexts;
 mod faults;

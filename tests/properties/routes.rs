@@ -117,6 +117,10 @@ fn check_routes(
             assert_is_legal(&mut reference, &literal, route)?;
             assert!(literal.is_goal(&mut reference, &route.end().state)?);
             continue;
+        } else if let (true, Some(route)) = (search.takes_any_route, &route) {
+            assert_is_legal(&mut reference, &literal, route)?;
+            assert!(starts.iter().any(|start| start.state == route.start.state));
+            assert!(literal.is_goal(&mut reference, &route.end().state)?);
         } else if search.kind != SearchKind::Deadends {
             assert_is_best(&mut reference, &literal, &starts, route.as_ref())?;
             if let Some(route) = route {
@@ -137,9 +141,19 @@ fn check_routes(
                 rng.choice(game.prospects(&mut fast, &position, walker)?.turns).map_or(position, |turn| turn.after);
         }
         let hint = planner
-            .route_from(&mut fast, &game, &position)
+            .route_from(&mut fast, &game, &position, false)
             .inspect_err(|error| assert_ne!(error.clone().into_report().code.name(), "internal"))?;
-        assert_is_best(&mut reference, &literal, &[position], hint.as_ref())?;
+        assert_is_best(&mut reference, &literal, std::slice::from_ref(&position), hint.as_ref())?;
+
+        // Any route from there, which must exist just where a best one does.
+        let any = planner
+            .route_from(&mut fast, &game, &position, true)
+            .inspect_err(|error| assert_ne!(error.clone().into_report().code.name(), "internal"))?;
+        assert_eq!(any.is_some(), hint.is_some());
+        if let Some(route) = any {
+            assert!(route.start.state == position.state && literal.is_goal(&mut reference, &route.end().state)?);
+            assert_is_legal(&mut reference, &literal, &route)?;
+        }
     }
     Ok(())
 }

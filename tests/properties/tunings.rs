@@ -27,6 +27,8 @@ pub const SMALL: Tuning = Tuning {
     cells_as_bytes: 40,
     flat_states: 100,
     states_to_symmetry: 16,
+    states_to_greedy: 2,
+    nodes_for_dive: 6,
     states_to_informed: 4,
     grounding_work_per_state: 1 << 14,
     entries_per_state: 64,

@@ -3,6 +3,7 @@
 use super::cost::decoded;
 use super::names::Meaning;
 use super::part::Change;
+use super::search::RouteUse;
 use super::{Checker, is_error};
 use crate::base::diagnostic::{Code, Diagnostic, Span, listed, nearest};
 use crate::base::width::clamped;
@@ -242,25 +243,26 @@ impl<'t> Checker<'t> {
             let mut unit = CostUnit::Int;
             if let (Operator::Route(field), Type::Routes(searches)) = (operator, &owner.ty) {
                 for search in searches.iter() {
-                    let (demand, own_unit) = &mut self.demands[search.0 as usize];
+                    let RouteUse { demand, unit: own_unit, .. } = &mut self.demands[search.0 as usize];
                     demand.all_routes |= matches!(field, RouteField::Count | RouteField::Cells);
                     demand.one_route |= matches!(field, RouteField::Path | RouteField::Moves | RouteField::Movers);
                     demand.first_route |= *field == RouteField::First;
                     unit = if *field == RouteField::Cost { *own_unit } else { unit };
                 }
                 let needs_every_route = matches!(field, RouteField::Count | RouteField::Cells | RouteField::First);
-                if needs_every_route && searches.iter().any(|it| self.demands[it.0 as usize].1 == CostUnit::Signed) {
-                    let error = Diagnostic::new(
-                        Code::BadSearch,
-                        format!("routes whose costs may be negative have no `.{}`", name.text),
-                    );
-                    return self.fail(
-                        error
-                            .at(name.span)
-                            .hint("they have `.cost`, and `.path`, `.moves` and `.movers` of one of them"),
-                    );
+                let has_only_one = searches.iter().find_map(|it| match self.demands[it.0 as usize] {
+                    RouteUse { is_any_route: true, .. } => Some(("`any route` has", "`routes` has all the cheapest")),
+                    RouteUse { unit: CostUnit::Signed, .. } => Some((
+                        "routes whose costs may be negative have",
+                        "they have `.cost`, and `.path`, `.moves` and `.movers` of one of them",
+                    )),
+                    _ => None,
+                });
+                if let Some((subject, hint)) = has_only_one.filter(|_| needs_every_route) {
+                    let error = Diagnostic::new(Code::BadSearch, format!("{subject} no `.{}`", name.text));
+                    return self.fail(error.at(name.span).hint(hint));
                 }
-                if *field == RouteField::Cost && searches.iter().any(|it| self.demands[it.0 as usize].1 != unit) {
+                if *field == RouteField::Cost && searches.iter().any(|it| self.demands[it.0 as usize].unit != unit) {
                     let error =
                         Diagnostic::new(Code::Type, "these routes have costs of different types").at(owner.span);
                     return self.fail(error.hint("take the `.cost` of each by itself"));

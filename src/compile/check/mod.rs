@@ -44,10 +44,10 @@ mod turning;
 use hashbrown::HashMap;
 
 use crate::base::diagnostic::{Code, Diagnostic, SourceId, Span};
-use crate::compile::program::{Expr, ExprKind, GlobalId, Program, Query, RouteDemand};
+use crate::compile::program::{Expr, ExprKind, GlobalId, Program, Query};
 use crate::compile::syntax::tree::{self, File};
 use crate::data::board::Bits;
-use crate::data::value::{CostUnit, Type};
+use crate::data::value::Type;
 pub(crate) use expr::fields_of;
 use flag_promise::without_infinity;
 use formula::{Formula, Template};
@@ -87,7 +87,7 @@ struct Checker<'t> {
     open_functions: Vec<recursion::OpenFunction>,
     calls: procedure::Calls,
     /// By `SearchId`.
-    demands: Vec<(RouteDemand, CostUnit)>,
+    demands: Vec<search::RouteUse>,
     /// What the sizes in the input depend on, and where each size is written.
     sizes: Vec<(Bits, Span)>,
     /// The name in each `with`.
@@ -224,7 +224,7 @@ impl<'t> Checker<'t> {
         let demands = &self.demands;
         let mut note_demand = |expr: &mut Expr| {
             if let ExprKind::Search(search) = &mut expr.kind {
-                search.demand = demands[search.id.0 as usize].0;
+                search.demand = demands[search.id.0 as usize].demand;
             }
         };
         self.program.for_each_root(&mut |root| root.transform(&mut note_demand));

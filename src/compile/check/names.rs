@@ -286,6 +286,8 @@ impl<'t> Checker<'t> {
             "name the start in the `legend`; actions before the first move are written `at start -> actions`".to_owned()
         } else if self.file.rule_sets.iter().any(|rules| is_variable(rules) || is_formula(rules)) {
             format!("`{name}` belongs to a rule set: only its rules, and the `until` of a search with them, can see it")
+        } else if ["winnable", "solvable"].contains(&name) {
+            "ask it as a search: `winnable from start to goal`, or `winnable until condition`".to_owned()
         } else if let Some((word, _)) = SearchKind::NAMED.iter().find(|(word, _)| *word == name) {
             let rest = if *word == "regions" { "of floor" } else { "from start …" };
             format!("a search says where it starts, as in `{word} {rest}`")

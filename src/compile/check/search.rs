@@ -10,7 +10,16 @@ use crate::compile::program::{
     With,
 };
 use crate::compile::syntax::tree;
+use crate::data::builtin::Comparison;
 use crate::data::value::{Carries, CostUnit, PlaceKind, SearchId, Type};
+
+/// What the checker keeps about a search, for the places that read the fields of its routes.
+#[derive(Clone, Copy)]
+pub(super) struct RouteUse {
+    pub demand: RouteDemand,
+    pub unit: CostUnit,
+    pub is_any_route: bool,
+}
 
 impl<'t> Checker<'t> {
     pub(super) fn search(&mut self, tree: &'t tree::Search, span: Span) -> Expr {
@@ -44,7 +53,9 @@ impl<'t> Checker<'t> {
         let (until, captures) = tree.until.as_ref().map(|until| self.until(until, rules)).unzip();
         let id = SearchId(self.demands.len() as u32);
         let unit = self.program[rules].unit;
-        self.demands.push((RouteDemand::default(), unit));
+        let is_any_route = tree.takes_any_route && tree.kind == SearchKind::Routes;
+        let demand = RouteDemand { one_route: is_any_route, ..RouteDemand::default() };
+        self.demands.push(RouteUse { demand, unit, is_any_route });
         self.rules_suit(tree.kind, rules, span);
         let ty = match tree.kind {
             SearchKind::Shortest | SearchKind::Longest => Type::Int,
@@ -72,13 +83,16 @@ impl<'t> Checker<'t> {
             layers: Vec::new(),
             captures,
             site: None,
-            asks_only_existence: false,
+            takes_any_route: tree.takes_any_route,
             threshold: None,
             radius: None,
         };
         let search = self.with_current_layers(Expr::new(ExprKind::Search(Box::new(search)), ty, span));
         let is_cost = matches!(tree.kind, SearchKind::Shortest | SearchKind::Longest);
         self.refuse_own_parameters(&search, rules, &arguments);
+        if is_cost && tree.takes_any_route {
+            return self.with_arguments(search, rules, arguments).compared_with_none(Comparison::NotEqual);
+        }
         self.with_arguments(if is_cost { decoded(search, unit) } else { search }, rules, arguments)
     }
 
@@ -214,7 +228,7 @@ impl<'t> Checker<'t> {
 
 /// Each kind of search takes some of `from`, `of`, `to` and `until`.
 fn wrong_shape(search: &tree::Search, span: Span) -> Option<Diagnostic> {
-    let (kind, has_goal) = (search.kind.name(), search.goal.is_some() || search.until.is_some());
+    let (kind, has_goal) = (search.name(), search.goal.is_some() || search.until.is_some());
     let (problem, hint) = match search.kind {
         SearchKind::Regions if search.area.is_none() || search.start.is_some() || has_goal => {
             ("takes `of` and nothing else", "write `regions of floor`".into())
@@ -230,7 +244,7 @@ fn wrong_shape(search: &tree::Search, span: Span) -> Option<Diagnostic> {
         }
         SearchKind::Reachable | SearchKind::Distances | SearchKind::States if has_goal => (
             "takes no goal, since it explores everything",
-            "leave out `to` and `until`, or ask `(shortest from a to b) != none`".into(),
+            "leave out `to` and `until`, or ask `winnable from a to b`".into(),
         ),
         SearchKind::Reachable | SearchKind::Distances if search.start.is_none() => {
             ("needs a start", format!("write `{kind} from start`"))

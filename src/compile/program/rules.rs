@@ -422,6 +422,12 @@ impl RuleSet {
         .find_map(|(reason, at)| Some((reason, at?)))
     }
 
+    /// Whether the state has a part that is made of many others, so that a small board can have a vast number of states.
+    pub fn has_many_parts(&self) -> bool {
+        self.walkers == Walkers::Each
+            || self.slots.iter().any(|it| !matches!(it.kind, SlotKind::Scalar | SlotKind::Int(_)))
+    }
+
     pub fn for_each_action_mut(&mut self, visit: &mut dyn FnMut(&mut Action)) {
         let of_lines = self.lines.iter_mut().flat_map(|line| &mut line.actions);
         of_lines.chain(self.rules.iter_mut().flat_map(|rule| &mut rule.actions)).for_each(|it| it.for_each_mut(visit));

@@ -64,8 +64,9 @@ pub(crate) struct Search {
     pub captures: Vec<(LocalId, Expr)>,
     /// Where a search that reads local names but no state keeps its last result, and those names.
     pub site: Option<(usize, Vec<LocalId>)>,
-    /// Whether this is a `shortest` that is only compared with `none`, so that a plan may give any int for it.
-    pub asks_only_existence: bool,
+    /// Whether a route that is not cheapest will do. It holds for `any route`, and for a `shortest` that is only compared
+    /// with `none`, for which a plan may then give any int.
+    pub takes_any_route: bool,
     pub threshold: Option<Threshold>,
     /// For a `distances`: the cost beyond which no cell is read, so that a plan may leave those out.
     pub radius: Option<Expr>,
@@ -115,7 +116,7 @@ impl Search {
 impl PartialEq for Search {
     fn eq(&self, other: &Self) -> bool {
         (self.kind, self.rules, self.demand) == (other.kind, other.rules, other.demand)
-            && (self.asks_only_existence, &self.radius) == (other.asks_only_existence, &other.radius)
+            && (self.takes_any_route, &self.radius) == (other.takes_any_route, &other.radius)
             && (&self.start, &self.goal, &self.until) == (&other.start, &other.goal, &other.until)
             && (&self.layers, &self.captures, &self.orders) == (&other.layers, &other.captures, &other.orders)
     }

@@ -4,6 +4,7 @@
 
 mod clock;
 mod dead_variables;
+mod existence;
 mod fold;
 mod goal;
 mod index;
@@ -50,6 +51,9 @@ pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program 
     if plans.has(Plan::KeptResults) {
         place_facts::tabulate_filters(&mut program);
         kept_results::keep_results(&mut program);
+    }
+    if plans.has(Plan::GreedySearch) {
+        existence::mark(&mut program);
     }
     if plans.has(Plan::BottleneckSearch) {
         threshold::find(&mut program);

@@ -4,6 +4,7 @@
 //! least value on. The search gets a second rule set, in which such a test has become `wait until height[next]`. The time
 //! that a step waits for is then the *level* at which it opens, and no longer depends on the threshold.
 
+use super::existence::tested_for_none;
 use super::normal::is_never_none;
 use crate::base::diagnostic::Span;
 use crate::compile::program::{
@@ -11,7 +12,7 @@ use crate::compile::program::{
     SearchKind, StepName, Threshold, Walkers,
 };
 use crate::data::builtin::{Arithmetic, Comparison, Operator};
-use crate::data::value::{Type, Value};
+use crate::data::value::Type;
 
 pub(super) fn find(program: &mut Program) {
     let mut varied = Vec::new();
@@ -50,12 +51,7 @@ impl Finder {
             ExprKind::Search(search) if search.kind == SearchKind::Reachable => {
                 search.threshold = self.threshold_of(search, expr.span);
             }
-            ExprKind::Operator(Operator::Compare(Comparison::Equal | Comparison::NotEqual), sides)
-                if sides[1].kind == ExprKind::Const(Value::None) =>
-            {
-                self.mark_existence(&mut sides[0]);
-            }
-            _ => {}
+            _ => tested_for_none(expr).into_iter().for_each(|tested| self.mark_existence(tested)),
         }
     }
 
@@ -67,7 +63,7 @@ impl Finder {
             ExprKind::With(with) => self.mark_existence(&mut with.body),
             ExprKind::Search(search) if search.kind == SearchKind::Shortest => {
                 search.threshold = self.threshold_of(search, expr.span);
-                search.asks_only_existence = search.threshold.is_some() || has_own_start;
+                search.takes_any_route |= search.threshold.is_some() || has_own_start;
             }
             // Other uses of the name may read the cost, so this use gets a search of its own.
             ExprKind::Global(id) if !self.varied.contains(id) => {

@@ -232,8 +232,10 @@ impl Builder<'_> {
 
     fn search(&mut self, node: &Node, depth: usize) -> Search {
         let mut parts = node.parts();
-        let word = parts.pop().text();
-        let kind = SearchKind::NAMED.iter().find(|(name, _)| *name == word).map_or(SearchKind::Shortest, |it| it.1);
+        let word = parts.pop();
+        let named = SearchKind::NAMED.iter().find(|(name, _)| *name == word.text()).map(|it| it.1);
+        let kind =
+            named.unwrap_or(if word.rule() == Rule::any_route { SearchKind::Routes } else { SearchKind::Shortest });
         let is_each = node.children().flat_map(|part| part.children()).any(|word| word.rule() == Rule::EACH);
         let parts: Vec<Node> = parts.collect();
         let find = |rule: Rule| parts.iter().find(|part| part.rule() == rule).map(|part| part.parts().pop_last());
@@ -244,7 +246,7 @@ impl Builder<'_> {
             (parts.pop().name(), parts.next().map_or(Vec::new(), |arguments| self.arguments(&arguments, depth)))
         });
         let using = using.or_else(|| take_using(until.as_mut()?));
-        Search { kind, start, is_each, area, goal, until, using, orders }
+        Search { kind, takes_any_route: named.is_none(), start, is_each, area, goal, until, using, orders }
     }
 
     fn repeat(&mut self, node: &Node, depth: usize) -> Repeat {

@@ -11,11 +11,11 @@ pub(super) const RESERVED: [&str; 13] =
     ["with", "otherwise", "if", "then", "else", "or", "and", "not", "in", "for", "true", "false", "none"];
 
 const KEYWORDS: &str = "\
-    accept accepts action against all allow answer arrive at before blank block board by cases cell char choose comments \
+    accept accepts action against all allow answer any arrive at before blank block board by cases cell char choose comments \
     cost deadends distances each edges either empty endless enum expect fold following from grid halt hex horizontally \
     input int jump leave legend let levels line lines list longest move negative notes of other output outside put query \
-    reachable real regions rejects remove repeat repeats require routes rules run run_length separated set shift shortest \
-    slide start states step stop test to until using var vertically wait while word wraps";
+    reachable real regions rejects remove repeat repeats require route routes rules run run_length separated set shift shortest \
+    slide start states step stop test to until using var vertically wait while winnable word wraps";
 
 /// What other languages write, and what this one does.
 const SIGNS: [(&str, &str); 21] = [
@@ -42,7 +42,9 @@ const SIGNS: [(&str, &str); 21] = [
     ("-", ".."),
 ];
 
-const WORDS: [(&str, &str); 36] = [
+const WORDS: [(&str, &str); 38] = [
+    ("solvable", "winnable"),
+    ("route", "any route"),
     ("def", "action"),
     ("fn", "action"),
     ("proc", "action"),

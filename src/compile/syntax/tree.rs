@@ -390,6 +390,8 @@ pub(crate) struct Repeat {
 #[derive(Debug)]
 pub(crate) struct Search {
     pub kind: SearchKind,
+    /// Whether it is `any route`, whose kind is `routes`, or `winnable`, whose kind is `shortest`.
+    pub takes_any_route: bool,
     pub start: Option<Expr>,
     pub is_each: bool,
     /// What follows `of`.
@@ -400,6 +402,17 @@ pub(crate) struct Search {
     pub using: Option<(Name, Vec<Expr>)>,
     /// What follows `following`.
     pub orders: Option<Expr>,
+}
+
+impl Search {
+    /// The words that it starts with.
+    pub fn name(&self) -> &'static str {
+        match (self.takes_any_route, self.kind) {
+            (true, SearchKind::Routes) => "any route",
+            (true, _) => "winnable",
+            (false, kind) => kind.name(),
+        }
+    }
 }
 
 impl Pattern {
@@ -447,7 +460,17 @@ pub(crate) static BARE_RUN: Search = Search::bare(SearchKind::Run);
 
 impl Search {
     const fn bare(kind: SearchKind) -> Self {
-        Self { kind, start: None, is_each: false, area: None, goal: None, until: None, using: None, orders: None }
+        Self {
+            kind,
+            takes_any_route: false,
+            start: None,
+            is_each: false,
+            area: None,
+            goal: None,
+            until: None,
+            using: None,
+            orders: None,
+        }
     }
 }
 

@@ -251,6 +251,20 @@ impl LayerField {
         count
     }
 
+    /// Visits the number and the code of each field in which a row differs from another. A large layer has none.
+    #[inline]
+    pub(super) fn for_each_difference(&self, row: &[u64], other: &[u64], mut visit: impl FnMut(usize, u64)) {
+        for index in (0..self.words).filter(|_| !self.is_large()) {
+            let word = self.word(row, index);
+            let mut changed = word ^ self.word(other, index);
+            while changed != 0 {
+                let shift = changed.trailing_zeros() >> self.log_bits << self.log_bits;
+                visit(index * 64 + shift as usize, word >> shift & self.code_mask);
+                changed &= !(self.code_mask << shift);
+            }
+        }
+    }
+
     /// Whether some member passes a test.
     pub fn has_member_that(&self, row: &[u64], mut test: impl FnMut(u32) -> bool) -> bool {
         let mut has = false;

@@ -3,6 +3,7 @@
 //! A state is one walker's cell and a *valuation*: a row of words with the variables, the changing layers, and the
 //! walkers if there are several.
 
+mod features;
 mod layer;
 mod palette;
 mod trie;

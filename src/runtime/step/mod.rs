@@ -204,6 +204,12 @@ impl<'g> Problem<'g> {
         evaluator.eval(expr, &self.scope(&Standing { state, mover: None }))
     }
 
+    /// Works out a part of `until`.
+    pub fn part_of_until(&self, evaluator: &mut Evaluator, state: &State, part: &Expr) -> Result<Value> {
+        let standing = Standing { state, mover: (self.rules.walkers == Walkers::One).then_some(0) };
+        evaluator.eval(part, &self.scope(&standing))
+    }
+
     pub fn until_holds(&self, evaluator: &mut Evaluator, state: &State) -> Result<bool> {
         let standing = Standing { state, mover: (self.rules.walkers == Walkers::One).then_some(0) };
         self.search.until.as_ref().map_or(Ok(true), |until| evaluator.condition(until, &self.scope(&standing)))

@@ -3,6 +3,7 @@
 //! Whether a move is open is a coin toss on most boards, so it is passed along as a flag. Each visited set
 //! and frontier decides whether to branch on it.
 
+mod agenda;
 mod frontier;
 mod radix_heap;
 mod tarjan;
@@ -10,6 +11,7 @@ mod tolls;
 mod traced;
 mod visited;
 
+pub(crate) use agenda::{Agenda, Estimate, Features};
 pub(crate) use frontier::{BfsQueue, BucketQueue, FreeFirst};
 pub(crate) use tarjan::strong_components;
 pub(crate) use tolls::Tolls;

@@ -1,7 +1,7 @@
 //! The general search, with a look from time to time for what would shorten it. So a small search pays for no analysis.
 //!
 //! Its parts combine: resource dominance prunes from the start, symmetry reduction is added to that once it is seen to merge
-//! states, and informed search takes over from both.
+//! states, and informed search takes over from both. Where any route will do, the search turns greedy, with or without those.
 
 use super::algorithm::general;
 use super::algorithm::general::{Options, Review};
@@ -23,6 +23,9 @@ use crate::search::model::hypothetical;
 use crate::search::proof::trend::Resource;
 
 const GROWTH: u64 = 4;
+
+/// The greedy search has no dominance, so it is not used where the resources take more values than this in all.
+const MAX_RESOURCE_VALUES: u64 = 64;
 
 /// Gives the name of the last plan to be added, with the answer.
 pub(super) fn answer(
@@ -73,23 +76,31 @@ fn search<T>(
             kind == SearchKind::Shortest && problem.rules.unit == CostUnit::Int,
             problem.tuning.states_to_informed,
         ),
+        greedy_due: if may_be_greedy(planner, problem, resources) { problem.tuning.states_to_greedy } else { u64::MAX },
         has_looked: false,
         symmetry: None,
         upgrade: None,
     };
-    let mut merged = None;
+    let (mut merged, mut is_greedy) = (None, false);
     loop {
         // The planner has announced resource dominance itself.
         if resources.is_empty() || reviewer.has_looked {
             reviewer.resume();
         }
-        let options = Options { resources: &scales, symmetry: merged.as_ref(), review: Some(&mut reviewer) };
-        let result = blind(evaluator, &relaxed, options);
+        let (asked, resources) = if is_greedy { (problem, &[][..]) } else { (&relaxed, &scales[..]) };
+        let options = Options { resources, symmetry: merged.as_ref(), is_greedy, review: Some(&mut reviewer) };
+        let result = blind(evaluator, asked, options);
         match reviewer.upgrade.take() {
+            // The greedy search may come to states that the literal one does not, so its faults are not the user's.
+            None if is_greedy => match planner.attempt(problem.span, Plan::GreedySearch, || hypothetical(result))? {
+                Some(found) => return Ok(named(Some(Plan::GreedySearch), found)),
+                None => (reviewer.plan, is_greedy) = (None, false),
+            },
             None => return result.map(|found| named(reviewer.plan, found)),
+            Some(Upgrade::Greedy) => (reviewer.plan, is_greedy) = (Some(Plan::GreedySearch), true),
             Some(Upgrade::Merge(symmetry)) => (reviewer.plan, merged) = (Some(Plan::Symmetry), Some(symmetry)),
             Some(Upgrade::Inform(task, states)) => {
-                let solve = || hypothetical(informed::solve(evaluator, problem, &task, states));
+                let solve = || hypothetical(informed::solve(evaluator, problem, &task, states, is_greedy));
                 if let Some(solution) = planner.attempt(problem.span, Plan::InformedSearch, solve)? {
                     return Ok(named(Some(Plan::InformedSearch), informed(solution)));
                 }
@@ -98,12 +109,25 @@ fn search<T>(
     }
 }
 
+fn may_be_greedy(planner: &Planner, problem: &Problem, resources: &[Resource]) -> bool {
+    let values =
+        |resource: &Resource| problem.ranges[resource.slot.index()].map_or(1, |(a, b)| a.abs_diff(b).saturating_add(1));
+    problem.search.takes_any_route
+        && planner.plans.has(Plan::GreedySearch)
+        && problem.rules.has_many_parts()
+        && problem.rules.unit != CostUnit::Signed
+        && resources.iter().map(values).fold(1, u64::saturating_mul) <= MAX_RESOURCE_VALUES
+        && needs::a_finite_board(problem).is_ok()
+        && needs::no_times(planner.program, problem.rules, problem.search).is_ok()
+}
+
 fn named<T>(plan: Option<Plan>, (found, effort): (T, Effort)) -> (&'static str, (T, Effort)) {
     (plan.map_or(GENERAL_SEARCH, Plan::name), (found, Effort { refined_by: plan, ..effort }))
 }
 
 enum Upgrade {
     Merge(Symmetry),
+    Greedy,
     /// With the states that the blind search had come to.
     Inform(Box<Task>, u64),
 }
@@ -117,6 +141,7 @@ struct Reviewer<'w, 'p> {
     has_looked: bool,
     symmetry_due: u64,
     informed_due: u64,
+    greedy_due: u64,
     /// Proved, but not yet seen to merge any states.
     symmetry: Option<Symmetry>,
     upgrade: Option<Upgrade>,
@@ -160,12 +185,16 @@ impl Reviewer<'_, '_> {
 
 impl Review for Reviewer<'_, '_> {
     fn due(&self) -> u64 {
-        self.symmetry_due.min(self.informed_due)
+        self.symmetry_due.min(self.greedy_due).min(self.informed_due)
     }
 
     fn review(&mut self, space: &mut StateSpace) -> Result<()> {
         self.has_looked = true;
-        if self.symmetry_due <= self.informed_due { self.try_symmetry(space) } else { self.try_informed(space) }?;
+        match self.due() {
+            due if due == self.symmetry_due => self.try_symmetry(space)?,
+            due if due == self.greedy_due => (self.upgrade, self.greedy_due) = (Some(Upgrade::Greedy), u64::MAX),
+            _ => self.try_informed(space)?,
+        }
         if self.upgrade.is_some() { Err(Interrupt::Superseded.into()) } else { Ok(()) }
     }
 }

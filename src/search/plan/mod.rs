@@ -28,6 +28,7 @@ use crate::runtime::step::{Problem, Trail};
 use crate::search::model::{ProbeCache, ReadSet, StepTable, hypothetical, refusal};
 use crate::search::proof::trend;
 
+pub(crate) use algorithm::general::census;
 use algorithm::{general, resource};
 use facts::Facts;
 pub(crate) use loops::what_if::span_of;

@@ -11,12 +11,14 @@
 //! | | Running folds and distance transforms take the place of folds that are asked from many cells. | `rewrite/tables/`, `rewrite/suffixes.rs` |
 //! | | A `distances` in a loop becomes a `shortest`, or gets a radius. | `rewrite/on_demand.rs` |
 //! | | A dear formula that depends on little has its results kept. | `rewrite/kept_results.rs` |
+//! | | A `shortest` that is only compared with `none` takes any route. | `rewrite/existence.rs` |
 //! | | A `repeat` gets a frontier, steps from its new members, or keeps its orbits. | `rewrite/repeats/` |
 //! | | A rule set gets its open cells and its delete relaxation, for the plans of those names. | `rewrite/open_cells.rs`, `rewrite/relaxation.rs` |
 //! | Rules are compiled. | A `move to` along rays passes over the cells that earlier states have swept. | `compiled/steps/rays.rs` |
 //! | A search begins. | The general search, within a budget, if it has a small radius or planning was dear the last time. | `mod.rs` |
 //! | | [`FOR_ONE_SEARCH`], in order. | `algorithm/` |
 //! | A general search, with or without resource dominance, has had `states_to_symmetry` states, or `states_to_informed`. | Symmetry reduction, and informed search. | `escalation.rs` |
+//! | Such a search, for which any route will do, has had `states_to_greedy` states. | The greedy search. | `escalation.rs` |
 //! | A search has run from `floods_to_share` starts in turn, or `searches_to_share`. | [`FOR_MANY_STARTS`], in order. | `loops/` |
 //! | A search has spent `work_per_cell_to_sweep` under the values of one threshold. | The bottleneck search. | `loops/bottleneck.rs` |
 //! | A loop over `members_to_bisect` ints tests a search. | Bisection. | `proof/trend/` |

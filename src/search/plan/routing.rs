@@ -17,14 +17,15 @@ impl Planner<'_> {
         trail.map(|trail| problem.follow_from_start(evaluator, &trail)).transpose()
     }
 
-    /// A cheapest route to the goal from the middle of a problem.
+    /// A route to the goal from the middle of a problem. It is a cheapest one, unless any will do.
     pub fn route_from<'g>(
         &self,
         evaluator: &mut Evaluator,
         problem: &Problem<'g>,
         position: &Position,
+        takes_any_route: bool,
     ) -> Result<Option<Route<'g>>> {
-        let search = Search { kind: Shortest, ..problem.search.clone() };
+        let search = Search { kind: Shortest, takes_any_route, ..problem.search.clone() };
         // Plans start with no cost spent, and with each walker on a cell of its own.
         let is_timeless = position.total == 0 || needs::no_times(self.program, problem.rules, &search).is_ok();
         let (_, (trail, _)) = match problem.resumed(&position.state).filter(|_| is_timeless) {

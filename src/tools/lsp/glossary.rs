@@ -58,6 +58,8 @@ const ENTRIES: &[(&str, &str)] = &[
     ("reachable", "`reachable from start` is the layer of the cells on which a walker can stand."),
     ("distances", "`distances from start` is the reachable cells, each with its least cost."),
     ("states", "`states from start` is the list of the reachable states, cheapest first."),
+    ("winnable", "`winnable from start to goal` is whether there is any route, which is often far quicker to learn than the best."),
+    ("route", "`any route from start to goal` is some route, with `.cost`, `.path`, `.moves` and `.movers`. It need not be the best."),
     ("deadends", "`deadends from start to goal` is the list of the states from which no goal can be reached."),
     ("regions", "`regions of layer` is the list of its parts whose cells reach one another."),
     ("longest", "`longest from start to goal` is the greatest cost of a way that lands on no cell twice, or `none`."),

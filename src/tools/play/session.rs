@@ -6,7 +6,7 @@ use super::no_start;
 use crate::base::diagnostic::{Code, Span, plural};
 use crate::base::stop::Result;
 use crate::data::board::Direction;
-use crate::runtime::eval::Scope;
+use crate::runtime::eval::{Evaluator, Scope};
 use crate::runtime::step::{Position, Problem, Prospects, Route, Turn};
 use crate::solve::Stage;
 use crate::tools::picture::{Frame, Sheet};
@@ -53,7 +53,7 @@ pub enum Key {
     Undo,
     /// Takes back all moves.
     Restart,
-    /// Searches for a best route for some seconds, and names its next move in the message.
+    /// Searches for a best route for some seconds, or else for any, and names its next move in the message.
     Hint,
 }
 
@@ -76,8 +76,15 @@ pub(super) enum Knowledge {
     Unknown,
     Won,
     Lost,
-    /// The turns of a best route, and how many of them have been made.
-    Winnable(Arc<[Turn<'static>]>, usize),
+    Winnable(KnownRoute),
+}
+
+#[derive(Clone)]
+pub(super) struct KnownRoute {
+    turns: Arc<[Turn<'static>]>,
+    /// How many of them have been made.
+    made: usize,
+    is_cheapest: bool,
 }
 
 /// All of a game that outlasts its stage.
@@ -92,6 +99,8 @@ pub(crate) struct Progress {
     /// Where an arrow has led to several moves, the list holds only those.
     narrowed: Option<Direction>,
     pub(super) page: usize,
+    /// Whether the known route has been given as a hint.
+    follows_hints: bool,
     /// About the last key.
     pub message: Vec<String>,
     /// The action that refused the last key.
@@ -203,8 +212,8 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     fn make(&mut self, turn: Turn<'g>) -> Result<()> {
         self.progress.knowledge.push(match self.knowledge() {
             Knowledge::Lost => Knowledge::Lost,
-            Knowledge::Winnable(route, made) if route[*made].after == turn.after => {
-                Knowledge::Winnable(route.clone(), made + 1)
+            Knowledge::Winnable(route) if route.turns[route.made].after == turn.after => {
+                Knowledge::Winnable(KnownRoute { made: route.made + 1, ..route.clone() })
             }
             _ => Knowledge::Unknown,
         });
@@ -244,31 +253,46 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
 
     /// Tries for a moment to learn whether the goal can still be reached.
     pub fn look_ahead(&mut self) -> Result<()> {
-        self.solve(WORK_AFTER_MOVE).map(drop)
+        match self.knowledge() {
+            Knowledge::Unknown => self.solve(WORK_AFTER_MOVE, false).map(drop),
+            _ => Ok(()),
+        }
     }
 
     /// A limit ends only the search, and the game goes on. Returns the limit that was reached.
-    fn solve(&mut self, work: u64) -> Result<Option<Code>> {
+    fn solve(&mut self, work: u64, is_cheapest: bool) -> Result<Option<Code>> {
         let (game, planner, position) = (self.narrator.game, self.stage.planner, self.position().clone());
-        if game.search.has_goal() && matches!(self.knowledge(), Knowledge::Unknown) {
-            self.progress.knowledge[self.progress.turns.len()] =
-                match self.stage.evaluator.within_budget(work, |it| planner.route_from(it, game, &position)) {
-                    // What lies beyond the window of an endless board has not been searched.
-                    Ok(Some(None)) if game.board.has_missed() => Knowledge::Unknown,
-                    Ok(Some(Some(route))) => {
-                        Knowledge::Winnable(route.turns.into_iter().map(Turn::without_account).collect(), 0)
-                    }
-                    Ok(Some(None)) => Knowledge::Lost,
-                    Ok(None) => Knowledge::Unknown,
-                    Err(error) if error.is_limit() => return Ok(error.fault().map(|fault| fault.code)),
-                    Err(error) => return Err(error),
-                };
+        if !game.search.has_goal() {
+            return Ok(None);
         }
+        let find = |evaluator: &mut Evaluator| planner.route_from(evaluator, game, &position, !is_cheapest);
+        self.progress.knowledge[self.progress.turns.len()] = match self.stage.evaluator.within_budget(work, find) {
+            // What lies beyond the window of an endless board has not been searched.
+            Ok(Some(None)) if game.board.has_missed() => return Ok(None),
+            Ok(Some(Some(route))) => {
+                self.progress.follows_hints = false;
+                let turns = route.turns.into_iter().map(Turn::without_account).collect();
+                Knowledge::Winnable(KnownRoute { turns, made: 0, is_cheapest })
+            }
+            Ok(Some(None)) => Knowledge::Lost,
+            Ok(None) => return Ok(None),
+            Err(error) if error.is_limit() => return Ok(error.fault().map(|fault| fault.code)),
+            Err(error) => return Err(error),
+        };
         Ok(None)
     }
 
+    /// Any route is looked for first, so that there is a hint even if the search for a best one meets a limit. A player
+    /// who has begun to follow a route stays on it, since hints from one greedy route after another could go in circles.
     fn hint(&mut self) -> Result<()> {
-        let limit = self.solve(WORK_FOR_HINT)?;
+        let mut limit = None;
+        if matches!(self.knowledge(), Knowledge::Unknown) {
+            limit = self.solve(WORK_FOR_HINT / 2, false)?;
+        }
+        if matches!(self.knowledge(), Knowledge::Winnable(route) if !route.is_cheapest && !self.progress.follows_hints)
+        {
+            self.solve(WORK_FOR_HINT / 2, true)?;
+        }
         let hint = match self.knowledge().clone() {
             _ if !self.narrator.game.search.has_goal() => "There is no goal, so there is no hint.".into(),
             Knowledge::Unknown if limit == Some(Code::MemoryLimit) => {
@@ -276,7 +300,8 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             }
             Knowledge::Unknown => "There is no hint: the search for a route would take too long.".into(),
             Knowledge::Won | Knowledge::Lost => "There is no move to hint at.".into(),
-            Knowledge::Winnable(route, made) => {
+            Knowledge::Winnable(KnownRoute { turns: route, made, is_cheapest }) => {
+                self.progress.follows_hints = true;
                 let next = &route[made];
                 self.progress.walker = next.walker;
                 self.moved()?;
@@ -287,7 +312,8 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
                     .map_or_else(|| arrow_name(next.heading).to_owned(), |it| (it % MOVES_PER_PAGE + 1).to_string());
                 let (label, left) = (self.narrator.label(&next.label), plural(route.len() - made, "move"));
                 format!(
-                    "Hint: press {key} for `{label}`. A best route has {left} to go, and ends at a cost of {}.",
+                    "Hint: press {key} for `{label}`. {} has {left} to go, and ends at a cost of {}.",
+                    if is_cheapest { "A best route" } else { "This route, which may not be the best," },
                     self.narrator.cost(route[route.len() - 1].after.total)
                 )
             }

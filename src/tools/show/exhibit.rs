@@ -43,7 +43,7 @@ pub(super) fn exhibit(
             {
                 exhibit.scene.panel.tint(cells.cells(), Tint::Reached, "on some cheapest route");
             }
-            exhibit.route("A cheapest route")?;
+            exhibit.route(if search.takes_any_route { "A route" } else { "A cheapest route" })?;
         }
         (SearchKind::Reachable, _) => exhibit.reach(&value.to_layer(PlaceKind::Cell))?,
         (SearchKind::Distances, _) => heat(&mut exhibit.scene.panel, &value.to_layer(PlaceKind::Cell)),

@@ -160,6 +160,24 @@ impl<'g> Scene<'g> {
         }
     }
 
+    /// The things on cells that matter to a game and are no walls, each with its place in the legend.
+    pub fn things_in_play(&self, game: &Problem) -> Vec<(usize, Layer)> {
+        let is_within = |kind: &Kind, cells: &Layer| kind.layer.places().is_subset(cells.places());
+        let is_in_play = |kind: &&Kind| {
+            let is_fixed = matches!(kind.follows, Follows::Nothing);
+            let is_goal = game.goal.as_ref().is_some_and(|goal| is_within(kind, goal));
+            let is_wall_or_start = is_fixed && (kind.look == Look::Solid || is_within(kind, &game.start));
+            kind.layer.kind() == PlaceKind::Cell && (kind.is_heeded || is_goal) && !is_wall_or_start
+        };
+        self.kinds.iter().filter(is_in_play).filter_map(|kind| Some((kind.thing?, kind.layer.clone()))).collect()
+    }
+
+    /// Whether a wall that never changes stands on a cell.
+    pub fn is_wall(&self, cell: Cell) -> bool {
+        let is_wall = |kind: &Kind| kind.look == Look::Solid && matches!(kind.follows, Follows::Nothing);
+        self.contents(cell).iter().any(|(kind, _)| is_wall(&self.kinds[*kind]))
+    }
+
     pub(super) fn look_at(&self, cell: Cell) -> Look {
         self.contents(cell).iter().map(|(kind, _)| self.kinds[*kind].look).max().unwrap_or(Look::Ground)
     }

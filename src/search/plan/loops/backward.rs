@@ -26,7 +26,7 @@ pub(in crate::search::plan) fn shortcut(facts: &Facts, evaluator: &mut Evaluator
     }
     let is_valued = search.start.as_ref().is_some_and(|start| start.ty.carried().is_some());
     require(!is_valued && !problem.start.is_empty(), "the walker carries a value, or there is none", None)?;
-    if search.asks_only_existence && problem.rules.slots.is_empty() && search.until.is_none() {
+    if search.takes_any_route && problem.rules.slots.is_empty() && search.until.is_none() {
         let levels = speculate(evaluator, |evaluator| bottleneck::towards_goal(evaluator, problem))?;
         return Ok(Box::new(CostsToGoal((0..problem.board.frame() as u32).map(|cell| levels.of(cell)).collect())));
     }

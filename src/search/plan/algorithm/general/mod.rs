@@ -1,6 +1,9 @@
 //! The general search, which answers everything: the shared engine over packed states.
 
+pub(crate) mod census;
+mod goal_distance;
 mod graph;
+mod greedy;
 mod labels;
 mod longest;
 mod regions;
@@ -37,6 +40,8 @@ pub(crate) use trails::trail;
 pub(crate) struct Options<'o> {
     pub resources: &'o [MeritScale],
     pub symmetry: Option<&'o Symmetry>,
+    /// Whether the search for a goal is the one of `greedy.rs`.
+    pub is_greedy: bool,
     pub review: Option<&'o mut dyn Review>,
 }
 
@@ -52,6 +57,9 @@ pub(crate) trait Review {
 pub(crate) fn answer(evaluator: &mut Evaluator, problem: &Problem, options: Options) -> Result<Answer> {
     let question = question(problem.search);
     let find = |general: &mut General| {
+        if general.is_greedy {
+            return Ok(Findings::Value(general.any_way()?.map(|_| 0).into()));
+        }
         if matches!(question, SearchKind::Shortest | SearchKind::Reachable | SearchKind::Distances) {
             general.space.skip_repeated_moves();
         }
@@ -96,7 +104,8 @@ fn widening<T, U>(
     loop {
         let space = StateSpace::new(evaluator, problem, problem.rules.walkers, width);
         let review = options.review.as_mut().map(|review| &mut **review as &mut dyn Review);
-        let mut general = General { space, resources: options.resources, review, effort: Effort::default() };
+        let Options { resources, is_greedy, .. } = options;
+        let mut general = General { space, resources, is_greedy, review, effort: Effort::default() };
         let merged = options.symmetry.map_or(Ok(()), |it| general.space.merge(it.slot, &it.classes));
         match (merged.and_then(|()| search(&mut general)), width.wider()) {
             (Ok(found), _) => return Ok(finish(general, found)),
@@ -116,6 +125,7 @@ enum Findings {
 struct General<'s, 'a> {
     space: StateSpace<'s, 'a>,
     resources: &'s [MeritScale],
+    is_greedy: bool,
     review: Option<&'s mut dyn Review>,
     effort: Effort,
 }

@@ -59,8 +59,11 @@ impl General<'_, '_> {
     }
 
     pub(super) fn one_trail(&mut self, graph: &Graph) -> Result<Option<Trail>> {
-        let Some(&goal) = graph.goals.first() else { return Ok(None) };
-        let way = self.cheapest_way(graph, goal)?;
+        graph.goals.first().map_or(Ok(None), |&goal| self.trail_to(graph, goal))
+    }
+
+    pub(super) fn trail_to(&mut self, graph: &Graph, state: u32) -> Result<Option<Trail>> {
+        let way = self.cheapest_way(graph, state)?;
         Ok(Trail::through(way.into_iter().rev().map(|index| self.space.unpack(graph.states[index as usize].0))))
     }
 

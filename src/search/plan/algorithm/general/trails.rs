@@ -24,6 +24,11 @@ pub(crate) fn trail(
 impl General<'_, '_> {
     fn trail(&mut self, origin: Option<&Position>) -> Result<Option<Trail>> {
         let search = self.space.problem.search;
+        if self.is_greedy {
+            let way = self.any_way()?.unwrap_or_default();
+            let way = self.with_walks(&way)?;
+            return self.trail_through(&way, origin);
+        }
         let wanted = match search.kind {
             _ if origin.is_some() => None,
             // It must be the route that `.path` and `.moves` give.
@@ -71,11 +76,15 @@ impl General<'_, '_> {
             self.run(&mut search, starts.into_iter(), visit)?;
             search.frontier.way_to_last()
         };
-        let Some(&first) = way.first().filter(|_| is_found) else { return Ok(None) };
+        self.trail_through(if is_found { &way } else { &[] }, origin)
+    }
+
+    fn trail_through(&mut self, way: &[Packed], origin: Option<&Position>) -> Result<Option<Trail>> {
+        let Some(&first) = way.first() else { return Ok(None) };
         if self.space.is_merged() {
             let start = origin.map_or_else(|| self.space.problem.start_on(Cell(first.cell)), |it| it.state.clone());
-            return self.space.unmerged(start, &way).map(Trail::through);
+            return self.space.unmerged(start, way).map(Trail::through);
         }
-        Ok(Trail::through(way.into_iter().map(|state| self.space.unpack(state))))
+        Ok(Trail::through(way.iter().map(|&state| self.space.unpack(state))))
     }
 }

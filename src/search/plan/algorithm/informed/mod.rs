@@ -5,11 +5,14 @@
 //! 2. `patterns.rs` projects the task onto a few pieces at a time, and searches each projection backwards from its goals.
 //!    A projection allows every real step, so a state that is dead in one is dead. The cost of each step is divided among
 //!    the pieces that it moves, so the distances of disjoint projections add up to a bound that is never too high.
-//! 3. `astar.rs` searches the task. Steps that move no piece are folded into the next that does.
+//! 3. `astar.rs` searches the task, or `greedy.rs` where any route will do. Steps that move no piece are folded into the next
+//!    that does (`graph.rs`).
 //!
 //! It starts with small projections, and goes on to larger ones once the search has had more work than they will take.
 
 mod astar;
+mod graph;
+mod greedy;
 mod ground;
 mod packing;
 mod patterns;
@@ -30,7 +33,13 @@ pub(crate) struct Solution {
 }
 
 /// `blind_states` is the work that has been done so far.
-pub(crate) fn solve(evaluator: &mut Evaluator, problem: &Problem, task: &Task, blind_states: u64) -> Result<Solution> {
+pub(crate) fn solve(
+    evaluator: &mut Evaluator,
+    problem: &Problem,
+    task: &Task,
+    blind_states: u64,
+    is_greedy: bool,
+) -> Result<Solution> {
     let (meter, mut effort) = (&mut evaluator.context.meter, Effort::of(blind_states));
     let entries = |size: usize| Heuristic::entries(task, size);
     let mut size = (2..)
@@ -40,7 +49,11 @@ pub(crate) fn solve(evaluator: &mut Evaluator, problem: &Problem, task: &Task, b
     loop {
         let heuristic = Heuristic::new(task, size, meter)?;
         let patience = entries(size + 1).map_or(u64::MAX, |entries| entries / problem.tuning.entries_per_expansion);
-        if let Some(found) = astar::search(task, &heuristic, patience, problem.tuning, meter, &mut effort)? {
+        let ended = match is_greedy {
+            true => greedy::search(task, &heuristic, patience, meter, &mut effort)?,
+            false => astar::search(task, &heuristic, patience, problem.tuning, meter, &mut effort)?,
+        };
+        if let Some(found) = ended {
             let states = found.as_ref().map(|(_, way)| way.iter().map(|state| task.unpacked(problem, state)));
             return Ok(Solution {
                 cost: found.as_ref().map(|it| it.0),

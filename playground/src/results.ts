@@ -3,6 +3,7 @@
 import { Engine } from "./engine/client";
 import { loadEngine } from "./engine/download";
 import { INPUT, SETTINGS, type Place, type Report, type Subject, type Test } from "./engine/protocol";
+import { AuditPanel } from "./panels/audit";
 import { ExplainPanel } from "./panels/explain";
 import { PaintPanel } from "./panels/paint";
 import type { Frame, Panel } from "./panels/panel";
@@ -18,7 +19,7 @@ import { showView } from "./ui/views";
 import { fileName, subjectOf } from "./work";
 import type { Workspace } from "./workspace";
 
-const NAMES = ["Solve", "Play", "Paint", "Tests", "Explain"] as const;
+const NAMES = ["Solve", "Play", "Paint", "Audit", "Tests", "Explain"] as const;
 export type PanelName = (typeof NAMES)[number];
 
 /** A pause in typing. */
@@ -52,6 +53,7 @@ export class Results {
       Solve: new SolvePanel(frame),
       Play: new PlayPanel(frame, this.cases, (place) => puzzle.markBlocking(place)),
       Paint: new PaintPanel(frame, { set: (text) => input.replace(text), undo: () => input.undo() }),
+      Audit: new AuditPanel(),
       Tests: new TestsPanel(frame),
       Explain: new ExplainPanel(),
     };

@@ -36,7 +36,7 @@ for (const [screen, colorScheme, device] of [
     await page.evaluate(axe.source);
     const check = (name: string) => isSound(page, `${screen}-${colorScheme}-${name}`);
     await page.locator(".picture").waitFor();
-    for (const name of ["Solve", "Play", "Paint", "Tests", "Explain"]) {
+    for (const name of ["Solve", "Play", "Paint", "Audit", "Tests", "Explain"]) {
       await tab(page, name);
       await check(name);
     }

@@ -95,3 +95,26 @@ pageTest(
   },
   PHONE,
 );
+
+pageTest("a player sees the title and no source until asking, and a pack has an ending", async (page) => {
+  await start(page, read("puzzles/games/chasers.puzzle"), "@.E#Z\n\n@E#Z\n");
+  await shows(page.locator(".heading h2"), "Chasers");
+  await shows(page.locator(".cases span"), "of 2");
+  for (const key of ["Space", "d"]) await page.keyboard.press(key);
+  await shows(page.locator(".score span").first(), "2 moves");
+  await shows(page.locator(".message"), "");
+  for (const key of ["i", "d"]) await page.keyboard.press(key);
+  await shows(page.locator(".message"), /^Rule: step/);
+  await shows(page.locator(".outcome"), /Next level/);
+  await page.keyboard.press("Space");
+  await shows(page.locator(".score span").first(), "0 moves");
+  await page.keyboard.press("d");
+  await shows(page.locator(".outcome"), /That was the last level/);
+});
+
+pageTest("the audit marks what a level could do without", async (page) => {
+  await start(page, SOKOBAN, LEVELS);
+  await tab(page, "Audit");
+  await shows(page.locator(".audit h2"), "case 1 (first): can be won, at a least cost of 1");
+  await shows(page.locator(".audit .note").first(), "The only best route: R");
+});

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::keyboard::{Event, Keyboard, Quit};
 use super::screen::{Screen, unusable};
 use crate::base::stop::Result;
-use crate::tools::picture::{Look, Panel, Picture, Terminal, Tile};
+use crate::tools::picture::{Panel, Picture, Terminal};
 
 const LONGEST_FILM: Duration = Duration::from_secs(8);
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
@@ -37,7 +37,7 @@ fn frames(whole: &Panel, in_colour: bool, screen: &mut Screen, keyboard: &Keyboa
         }
         let mut shown = panel.clone();
         for (mover, cell) in movers.iter().enumerate().filter_map(|(mover, cell)| Some((mover, (*cell)?))) {
-            let tile = Tile { glyph: whole.walks[mover].glyph.clone(), look: Look::Walker(mover) };
+            let tile = whole.walks[mover].tile.clone();
             shown.squares[cell.index()].tile = shown.tiles.id(tile);
         }
         screen.draw(|width, height| {

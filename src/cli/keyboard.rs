@@ -116,6 +116,8 @@ fn meaning(key: KeyEvent) -> Option<Event> {
         KeyCode::Tab => Key::NextWalker,
         KeyCode::BackTab => Key::PreviousWalker,
         KeyCode::Char('u' | 'z') | KeyCode::Backspace => Key::Undo,
+        KeyCode::Char(' ' | 'x') | KeyCode::Enter => Key::Action,
+        KeyCode::Char('i') => Key::Details,
         KeyCode::Char('r') => Key::Restart,
         KeyCode::Char('h' | '?') => Key::Hint,
         _ => return None,

@@ -13,10 +13,10 @@ use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::meter::Monitor;
 use crate::base::pool::locked;
 use crate::base::stop::Interrupt;
-use crate::base::stop::Result;
+use crate::base::stop::{Result, Stop};
 use crate::solve::Subject;
-use crate::tools::picture::Terminal;
-use crate::tools::play::{Key, Progress, Session, replay, with_game};
+use crate::tools::picture::{Picture, Terminal};
+use crate::tools::play::{Key, Progress, Session, replay_to, with_game};
 use crate::tools::show::Narrator;
 
 const MAX_LOOK_AHEAD_TIME: Duration = Duration::from_secs(1);
@@ -29,11 +29,14 @@ pub(super) struct Arguments {
     /// Replay these moves without a terminal, as in LDD or "L stay up"; the status is 0 if they end in a goal
     #[arg(long, value_name = "LABELS", allow_hyphen_values = true)]
     moves: Option<String>,
+    /// Also draw the board as it is after those moves, or after as many as the rules allow
+    #[arg(long, requires = "moves")]
+    board: bool,
     #[command(flatten)]
     case: CaseArguments,
 }
 
-pub(super) fn run(Arguments { moves, case }: &Arguments, console: &Console) -> Status {
+pub(super) fn run(Arguments { moves, board, case }: &Arguments, console: &Console) -> Status {
     let loaded = case.load(console)?;
     if moves.is_none() && !console.out_is_terminal {
         let error = Diagnostic::new(Code::Usage, "`play` needs a terminal on standard output");
@@ -42,9 +45,17 @@ pub(super) fn run(Arguments { moves, case }: &Arguments, console: &Console) -> S
     let watch = Watch::new(console, case.limits, false);
     if let Some(moves) = moves {
         return loaded.on_stage(console, &watch, |stage| {
-            with_game(stage, loaded.query, &mut |stage, game, _| {
-                let narrator = Narrator { game, sources: stage.sources };
-                console.print(&(replay(&mut stage.evaluator, narrator, moves)? + "\n"))
+            with_game(stage, loaded.query, &mut |stage, game, scope| {
+                let (narrator, mut end) = (Narrator { game, sources: stage.sources }, None);
+                let outcome = replay_to(&mut stage.evaluator, narrator, moves, &mut end);
+                // Work on too small a window of an endless board is done again.
+                if let Some(end) = end.filter(|_| *board && !outcome.as_ref().is_err_and(Stop::is_fatal)) {
+                    let mut session = Session::new(stage, game, scope, Progress::with_details(true))?;
+                    session.jump_to(end)?;
+                    let picture = Picture { title: String::new(), panels: vec![session.board().0.cropped()?] };
+                    console.print_drawn(&(console.terminal_for_answers().draw(&picture) + "\n"))?;
+                }
+                console.print(&(outcome? + "\n"))
             })
         });
     }
@@ -64,12 +75,13 @@ fn play_levels(
     summaries: &mut String,
 ) -> Result<()> {
     let (is_in_pack, mut devices) = (subject.case > 1 || subject.has_case(2), None);
+    let mut shows_details = false;
     loop {
         let next = subject.on_stage(|stage| {
             let warnings = stage.warnings();
             with_game(stage, query, &mut |stage, game, scope| {
-                let mut session = Session::new(stage, game, scope, Progress::default())?;
-                session.is_in_pack = is_in_pack;
+                let mut session = Session::new(stage, game, scope, Progress::with_details(shows_details))?;
+                (session.is_in_pack, session.is_last) = (is_in_pack, !subject.has_case(subject.case + 1));
                 let (screen, keyboard) = match &mut devices {
                     Some(devices) => {
                         session.progress.message =
@@ -85,6 +97,7 @@ fn play_levels(
                     }
                 };
                 let next = interact(&mut session, subject, (screen, keyboard), console, watch);
+                shows_details = session.progress.shows_details;
                 if session.has_begun() || !matches!(next, Ok(Some(_))) {
                     *summaries += &session.summary();
                 }
@@ -132,6 +145,9 @@ fn interact(
                 }
                 session.progress.message =
                     vec![format!("This is the {} level.", if step > 0 { "last" } else { "first" })];
+            }
+            Event::Key(Key::Action) if session.is_won() && !session.is_last => {
+                return watch.run(None, || Ok(())).map(|_| Some(subject.case + 1));
             }
             Event::Resize => screen.invalidate(),
             Event::Key(Key::Hint) => {

@@ -249,7 +249,7 @@ fn completion_offers_only_what_fits() {
             .join(" ")
     };
     for (text, expected) in [
-        ("^", "accept answer board enum expect input legend let query rules test"),
+        ("^", "accept answer board enum expect input legend let look query rules test"),
         ("let ^", ""),
         ("input { a: ^ }", "cell char grid int line lines list real set word"),
         ("input { cases { grid n ^ } }", "by"),

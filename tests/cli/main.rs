@@ -15,6 +15,7 @@ mod generate;
 mod inputs;
 mod library;
 mod limits;
+mod look;
 mod lsp;
 #[cfg(target_os = "linux")]
 mod memory;

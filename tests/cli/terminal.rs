@@ -118,7 +118,7 @@ impl Drop for Terminal {
 fn a_level_is_lost_undone_and_won() {
     let mut game = Terminal::play(ZELDA, ".Lk@#\n##L##\n##>##");
     game.press(RIGHT, "The move → is blocked:").press("", "wall -> block");
-    game.press("a", "keys = 1").press("a", "The goal can no longer be reached");
+    game.press("ia", "keys = 1").press("a", "The goal can no longer be reached");
     game.press("u", "moves 1").press("h", "Hint: press ↓ for `D`");
     game.press("r", "moves 0").press("ass", "The goal is reached!");
     game.press("q", LEAVES_SCREEN).press("", "Reached the goal in 3 moves: LDD");
@@ -135,16 +135,27 @@ fn a_box_against_a_wall_is_noticed_among_too_many_states_to_search() {
 #[test]
 fn a_pack_is_played_level_by_level() {
     let mut game = Terminal::play(SOKOBAN, "; One\n#####\n#@$.#\n#####\n\n; Two\n#####\n#.$@#\n#####\n");
-    game.press("p", "This is the first level.").press("d", "The goal is reached!").press("n", "case 2 (Two)");
-    game.press("n", "This is the last level.").press("a", "The goal is reached!");
+    game.press("p", "This is the first level.").press("d", "The goal is reached!").press(" ", "case 2 (Two)");
+    game.press("n", "This is the last level.").press("a", "The goal is reached! That was the last level.");
     game.press("q", "case 1 (One): Reached the goal").press("", "case 2 (Two): Reached the goal");
     assert!(game.end().success());
 }
 
 #[test]
+fn a_player_sees_the_title_and_no_source_until_asking() {
+    let chasers = include_str!("../../puzzles/games/chasers.puzzle");
+    let mut game = Terminal::run(chasers, "@.#Z\nE.##\n", &["play", "p.puzzle", "case.in"]);
+    let drawn = game.read_until("q quit");
+    assert!(["Chasers", "Reach the door.", "Space act"].iter().all(|it| drawn.contains(it)), "{drawn}");
+    let drawn = game.press(" ", "moves 1").press("d", "moves 2").read_until("q quit");
+    assert!(!drawn.contains("shortest") && !drawn.contains("->"), "{drawn}");
+    game.press("i", "shortest from player to exit").press("a", "step -> ");
+}
+
+#[test]
 fn boxes_move_on_the_screen() {
     let mut game = Terminal::play(SOKOBAN, "#@$ .#");
-    game.press("d", "0 #   @ $ . #").press("d", "0 #     @ * #").press("\x03", "Reached the goal in 2 moves: RR");
+    game.press("d", "  #   @ $ . #").press("id", "0 #     @ * #").press("\x03", "Reached the goal in 2 moves: RR");
     assert!(game.end().success());
 }
 

@@ -15,6 +15,9 @@ use wasm_bindgen::prelude::wasm_bindgen;
 /// As in the terminal. It bounds a hint, and any other work that the player would wait for.
 const TIME_FOR_A_KEY: Duration = Duration::from_secs(5);
 
+/// As for the command.
+const TIME_FOR_AN_AUDIT: Duration = Duration::from_secs(5);
+
 #[wasm_bindgen(raw_module = "../../src/engine/events.ts")]
 extern "C" {
     fn progressed(bytes: f64);
@@ -30,6 +33,7 @@ enum Request {
     SolveCounting(Subject),
     Show(Subject),
     Explain(Subject),
+    Audit(Subject),
     Cases(Subject),
     Tests(Subject),
     Test { subject: Subject, index: usize },
@@ -89,6 +93,7 @@ impl Engine {
                     (_, explained) => json!(explained?),
                 }
             }
+            Request::Audit(subject) => json!(subject.work(input, |run| run.audit(TIME_FOR_AN_AUDIT))?.picture.html()),
             Request::Cases(subject) => json!(subject.work(input, |run| run.cases())?),
             Request::Tests(subject) => subject.compile()?.tests().map(replies::test).collect(),
             Request::Test { subject, index } => {
@@ -153,6 +158,8 @@ fn key_named(name: &str) -> Option<Key> {
         "undo" => Key::Undo,
         "restart" => Key::Restart,
         "hint" => Key::Hint,
+        "action" => Key::Action,
+        "details" => Key::Details,
         number => Key::Number(number.parse().ok()?),
     })
 }

@@ -55,6 +55,10 @@ pub fn game(game: &Game, [rows, cols]: [usize; 2]) -> Value {
     let view = game.view();
     json!({
         "picture": game.picture(rows, cols).html(),
+        "title": view.title,
+        "instructions": view.instructions,
+        "showsDetails": view.shows_details,
+        "hasAction": view.has_action,
         "moves": view.moves,
         "cost": view.cost,
         "variables": view.variables,

@@ -76,6 +76,10 @@ export type Outlook = "unknown" | "winnable" | "won" | "lost";
 export interface View {
   /** A page, as for `show`. */
   picture: string;
+  title: string | null;
+  instructions: string | null;
+  showsDetails: boolean;
+  hasAction: boolean;
   moves: number;
   cost: string;
   variables: string[];
@@ -97,6 +101,8 @@ export interface Requests {
   solveCounting: [Subject, Solution];
   show: [Subject, string];
   explain: [Subject, string];
+  /** A page, as for `show`. */
+  audit: [Subject, string];
   cases: [Subject, string[]];
   tests: [Subject, Test[]];
   test: [{ subject: Subject; index: number }, Report[]];

@@ -20,6 +20,9 @@ const KEYS: Record<string, string> = {
   r: "restart",
   h: "hint",
   c: "next",
+  " ": "action",
+  x: "action",
+  i: "details",
   0: "more",
   n: "next level",
   p: "previous level",
@@ -31,6 +34,8 @@ export function listenForKeys(area: HTMLElement, press: Press): void {
   area.addEventListener("keydown", (event) => {
     const key = /^[1-9]$/.test(event.key) ? event.key : KEYS[event.key.toLowerCase()];
     if (!key || event.altKey || ((event.ctrlKey || event.metaKey) && event.key !== "z")) return;
+    // Space presses the button that has the focus.
+    if (event.key === " " && event.target instanceof HTMLButtonElement) return;
     event.preventDefault();
     press(key);
   });

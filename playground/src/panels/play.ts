@@ -27,6 +27,9 @@ export class PlayPanel implements Panel {
   private readonly message = el("div", { class: "message", role: "status" });
   private readonly choices = el("div", { class: "choices" });
   private readonly switcher = keyButton("Other walker", "c", () => this.press("next"));
+  private readonly actor = keyButton("Act", "x", () => this.press("action"));
+  private readonly revealer = keyButton("Details", "i", () => this.press("details"));
+  private readonly heading = el("div", { class: "heading" });
   private readonly played = el("p", { class: "played faint" });
 
   private subject?: Subject;
@@ -49,14 +52,17 @@ export class PlayPanel implements Panel {
     const actions = el(
       "div",
       { class: "actions" },
+      this.actor,
       keyButton("Undo", "u", () => press("undo")),
       keyButton("Restart", "r", () => press("restart")),
       keyButton("Hint", "h", () => press("hint")),
       this.switcher,
+      this.revealer,
     );
     const standing = el("div", { class: "standing", role: "status" }, this.score, this.outcome);
     fill(
       this.element,
+      this.heading,
       standing,
       this.board,
       el("div", { class: "controls" }, arrowPad(press), actions),
@@ -73,7 +79,7 @@ export class PlayPanel implements Panel {
   async run(job: Job, subject: Subject): Promise<void> {
     const isNew = (["puzzle", "input", "case"] as const).some((part) => subject[part] !== this.subject?.[part]);
     if (isNew || String(subject.settings) !== String(this.subject?.settings)) {
-      [this.pressed, this.generation, this.view] = [[], undefined, undefined];
+      [this.pressed, this.generation, this.view] = [this.view?.showsDetails ? ["details"] : [], undefined, undefined];
       this.element.classList.add("stale");
     }
     [this.subject, this.job, this.isHinting, this.element.hidden] = [subject, job, false, false];
@@ -90,6 +96,7 @@ export class PlayPanel implements Panel {
 
   private press(key: string): void {
     if (key.endsWith("level")) return this.cases.turn(key === "next level" ? 1 : -1);
+    if (key === "action" && this.view?.outlook === "won" && this.cases.hasNext) return this.goOn();
     this.waiting.push(key);
     // A player who moves on no longer waits for the hint.
     if (!this.job || (this.isHinting && key !== "hint")) this.frame.refresh();
@@ -123,12 +130,16 @@ export class PlayPanel implements Panel {
   }
 
   private draw(view: View): void {
-    const { moves, cost, variables, walker, page, choices, played } = view;
+    const { title, instructions, showsDetails, moves, cost, variables, walker, page, choices, played } = view;
     const hadFocus = this.element.contains(document.activeElement);
     this.element.classList.remove("stale");
+    fill(this.heading, title && el("h2", {}, title), instructions && el("p", {}, instructions));
+    this.heading.hidden = !title && !instructions;
+    this.actor.hidden = !view.hasAction;
+    this.revealer.setAttribute("aria-pressed", String(showsDetails));
     fill(this.board, picture(view.picture, "game"));
     const facts = [plural(moves, "move"), `cost ${cost}`, ...(walker[1] > 1 ? [`walker ${walker.join(" of ")}`] : [])];
-    fill(this.score, ...[...facts, ...variables].map((fact) => el("span", {}, fact)));
+    fill(this.score, ...[...facts, ...(showsDetails ? variables : [])].map((fact) => el("span", {}, fact)));
     const hasMoved = moves > (this.view?.moves ?? 0);
     const line = (text: string): HTMLElement =>
       hasMoved ? el("p", { class: "faint" }, "Rule: ", el("code", {}, text)) : el("p", {}, ...prose(text));
@@ -152,10 +163,11 @@ export class PlayPanel implements Panel {
     if (this.outcome.dataset.outlook === `${outlook} ${moves}`) return;
     this.outcome.dataset.outlook = `${outlook} ${moves}`;
     const next = this.cases.hasNext && button("Next level", () => this.goOn(), { class: "primary" });
+    const onward = next || (this.cases.number > 1 && "That was the last level. Well played!");
     const lost = moves > 0 ? "can no longer be reached: undo, or restart" : "cannot be reached from this start";
     fill(
       this.outcome,
-      outlook === "won" && el("p", { class: "report good" }, el("strong", {}, "✓ The goal is reached!"), " ", next),
+      outlook === "won" && el("p", { class: "report good" }, el("strong", {}, "✓ The goal is reached!"), " ", onward),
       outlook === "lost" && el("p", { class: "report warning" }, el("strong", {}, `▲ The goal ${lost}.`)),
     );
   }

@@ -23,6 +23,7 @@ mod index;
 mod input;
 mod legend;
 mod lint;
+mod look;
 mod names;
 mod opening;
 mod operator;
@@ -141,6 +142,7 @@ impl<'t> Checker<'t> {
         self.number_letters();
         self.questions(&queries);
         self.accepts();
+        self.look();
         self.what_is_unused();
     }
 

@@ -51,6 +51,9 @@ impl<'t> Checker<'t> {
             return Expr::error(span);
         };
         let (until, captures) = tree.until.as_ref().map(|until| self.until(until, rules)).unzip();
+        if (until.is_some() || goal.is_some()) && self.scope.frames.is_empty() {
+            self.program.appearance.rules.get_or_insert(rules);
+        }
         let id = SearchId(self.demands.len() as u32);
         let unit = self.program[rules].unit;
         let is_any_route = tree.takes_any_route && tree.kind == SearchKind::Routes;

@@ -1,5 +1,6 @@
 //! A checked puzzle: its rule sets, formulas, legend and input format, with every name resolved.
 
+mod appearance;
 mod barred;
 mod code_cell;
 mod constant;
@@ -14,6 +15,7 @@ mod sequence;
 
 use std::ops::{Index, IndexMut};
 
+pub(crate) use appearance::{Appearance, Costume, Wearer};
 pub(crate) use code_cell::CodeCell;
 pub(crate) use constant::constant;
 pub(crate) use expr::{Clause, Comprehension, Expr, ExprKind, Logic, Pattern, StepName, Update, With};
@@ -45,6 +47,7 @@ pub(crate) struct Program {
     /// How another program's output for one case is read, and what makes it right.
     pub answer: Vec<Reading>,
     pub accepts: Vec<Expr>,
+    pub appearance: Appearance,
     /// Each local name has one fixed place. Only a function that calls itself has to save those that it uses.
     pub locals: u32,
     /// How many `with`s and searches have a site: a place in each environment for what they keep.
@@ -252,6 +255,7 @@ impl Program {
             .chain(&self.expects)
             .chain(&self.accepts)
             .chain(&self.board)
+            .chain(self.appearance.formulas())
     }
 
     /// Calls `visit` on each of [`Self::roots`].
@@ -270,6 +274,7 @@ impl Program {
             .chain(&mut self.expects)
             .chain(&mut self.accepts)
             .chain(&mut self.board)
+            .chain(self.appearance.formulas_mut())
             .for_each(visit);
     }
 }

@@ -35,7 +35,10 @@ use crate::data::builtin::Id;
 
 /// For where only the answers are wanted, and no state or evidence is shown. This may use the given plans.
 pub(crate) fn rewrite_for_answers(written: &Program, plans: PlanSet) -> Program {
-    let mut program = normalised(&dead_variables::freeze(written));
+    // What only a picture reads must not keep a variable in the state.
+    let has_formulas = written.appearance.formulas().next().is_some();
+    let undrawn = has_formulas.then(|| Program { appearance: Default::default(), ..written.clone() });
+    let mut program = normalised(&dead_variables::freeze(undrawn.as_ref().unwrap_or(written)));
     program.tuning.plans = plans;
     if plans.has(Plan::ClockRemoval) {
         clock::remove_clocks(&mut program);

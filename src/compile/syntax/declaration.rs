@@ -3,8 +3,8 @@
 use super::expression::{parameters, pattern};
 use super::node::Node;
 use super::tree::{
-    Block, BoardKind, Expr, FieldKind, File, Formula, LegendLine, Pattern, Query, Reading, ReadingKind, Setting, Test,
-    Thing,
+    Block, BoardKind, Expr, FieldKind, File, Formula, Garment, LegendLine, LookLine, Pattern, Query, Reading,
+    ReadingKind, Setting, Test, Thing,
 };
 use super::{Builder, Rule};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -29,6 +29,7 @@ impl<'t> Builder<'t> {
                 Rule::board => file.boards.push((parts.map(|word| board_kind(word.rule())).collect(), node.span())),
                 Rule::accept => file.accepts.push(self.expression(parts.pop())),
                 Rule::legend => file.legends.push((self.block(node, Self::legend_line), keyword)),
+                Rule::look => file.looks.push((self.block(node, |builder, line| builder.look_line(&line)), keyword)),
                 Rule::rules => file.rule_sets.push(self.rules(node)),
                 Rule::formula => file.formulas.push(self.formula(&node)),
                 Rule::enumeration => {
@@ -159,6 +160,31 @@ impl<'t> Builder<'t> {
     pub(super) fn thing(&mut self, node: &Node) -> Thing {
         let mut parts = node.parts();
         Thing { name: parts.pop().name(), value: parts.next().map(|value| self.expression(value)) }
+    }
+
+    fn look_line(&mut self, node: &Node<'t>) -> LookLine {
+        let mut parts = node.parts();
+        let first = parts.pop();
+        match first.rule() {
+            Rule::TITLE => LookLine::Title(self.fixed_text(&parts.pop())),
+            Rule::INSTRUCTIONS => LookLine::Instructions(self.fixed_text(&parts.pop())),
+            _ => {
+                let wearer = self.expression(first);
+                let garments = parts.filter(|part| part.rule() == Rule::garment);
+                LookLine::Costume(wearer, garments.map(|garment| (self.garment(&garment), garment.span())).collect())
+            }
+        }
+    }
+
+    fn garment(&mut self, node: &Node<'t>) -> Garment {
+        let mut parts = node.parts();
+        match parts.pop().rule() {
+            Rule::GLYPH => Garment::Glyph(self.fixed_text(&parts.pop())),
+            Rule::SPRITE => Garment::Sprite(self.fixed_text(&parts.pop())),
+            _ => Garment::Colours(
+                parts.map(|it| if it.rule() == Rule::text { self.fixed_text(&it) } else { it.name() }).collect(),
+            ),
+        }
     }
 
     fn test(&mut self, node: &Node<'t>) -> Test {

@@ -20,6 +20,7 @@ pub(crate) enum Section {
     Legend,
     Rules,
     Actions,
+    Look,
     Test,
 }
 
@@ -48,6 +49,7 @@ pub(crate) fn expectation(before: &str) -> Option<Expectation<'_>> {
             (Section::File, Some("input" | "answer")) | (Section::Input, _) => Section::Input,
             (Section::File, Some("legend")) => Section::Legend,
             (Section::File, Some("rules")) => Section::Rules,
+            (Section::File, Some("look")) => Section::Look,
             (Section::File, Some("test")) => Section::Test,
             (Section::Rules | Section::Actions, _) => Section::Actions,
             _ => return None,
@@ -99,6 +101,7 @@ impl Section {
             Self::Legend => Rule::one_legend_line,
             Self::Rules => Rule::one_rules_line,
             Self::Actions => Rule::one_actions,
+            Self::Look => Rule::one_look_line,
             Self::Test => Rule::one_test_line,
         }
     }

@@ -11,14 +11,15 @@ pub(super) const RESERVED: [&str; 13] =
     ["with", "otherwise", "if", "then", "else", "or", "and", "not", "in", "for", "true", "false", "none"];
 
 const KEYWORDS: &str = "\
-    accept accepts action against all allow answer any arrive at before blank block board by cases cell char choose comments \
-    cost deadends distances each edges either empty endless enum expect fold following from grid halt hex horizontally \
-    input int jump leave legend let levels line lines list longest move negative notes of other output outside put query \
-    reachable real regions rejects remove repeat repeats require route routes rules run run_length separated set shift shortest \
-    slide start states step stop test to until using var vertically wait while winnable word wraps";
+    accept accepts action against all allow answer any arrive at before blank block board by cases cell char choose \
+    colour comments cost deadends distances each edges either empty endless enum expect fold following from glyph \
+    grid halt hex horizontally input instructions int jump leave legend let levels line lines list longest look move \
+    negative notes of other output outside put query reachable real regions rejects remove repeat repeats require \
+    route routes rules run run_length separated set shift shortest slide sprite start states step stop test title to \
+    until using var vertically wait while winnable word wraps";
 
 /// What other languages write, and what this one does.
-const SIGNS: [(&str, &str); 21] = [
+const SIGNS: [(&str, &str); 22] = [
     ("=>", "->"),
     ("→", "->"),
     (":", "->"),
@@ -39,6 +40,7 @@ const SIGNS: [(&str, &str); 21] = [
     ("−", "-"),
     ("–", "-"),
     ("|=", "+="),
+    ("=", ":"),
     ("-", ".."),
 ];
 
@@ -473,10 +475,11 @@ pub(super) fn example(mistake: &Mistake) -> String {
             Rule::one_reading => "a field is `name: int`, or `real`, `word`, `line`, `char`, `cell`, `set of …`, `grid`, `list n { … }` or `lines { … }`",
             Rule::one_legend_line => "a legend line is `'#' = wall`, `'a'..'z' | '?' = key` or `0 = floor, start`",
             Rule::one_rules_line => "a rule is `wall -> block`, or `door(k) if k > 2 -> cost = k`",
+            Rule::one_look_line => "a look has `title \"…\"`, `instructions \"…\"`, and lines such as `zombie: colour green, glyph \"Z\"`",
             Rule::one_test_line => "a test holds `input \"…\"` and `output \"…\"`",
             Rule::one_condition => "a condition is written as after `expect`, such as `--where \"count(door) >= 3\"`",
             Rule::one_setting => "the form is `name=value`, with quotes around a text",
-            _ => "a file holds `input`, `board`, `legend`, `rules`, `let`, `enum`, `expect`, `query` and `test`",
+            _ => "a file holds `input`, `board`, `legend`, `rules`, `let`, `enum`, `expect`, `query`, `look` and `test`",
         }
         .to_owned(),
     }

@@ -166,6 +166,7 @@ fn statement_name(rule: Rule) -> &'static str {
         Rule::one_legend_line => "a symbol",
         Rule::one_rules_line => "a rule, `move`, `var` or `let`",
         Rule::one_actions => "an action",
+        Rule::one_look_line => "`title`, `instructions` or something to draw",
         Rule::one_test_line => "`input`, `output`, `accepts` or `rejects`",
         Rule::one_setting => "the name of a `let`",
         Rule::one_condition => "a condition",

@@ -169,6 +169,7 @@ impl<'t> Builder<'t> {
             Rule::broken_legend_line => Rule::one_legend_line,
             Rule::broken_rules_line => Rule::one_rules_line,
             Rule::broken_actions => Rule::one_actions,
+            Rule::broken_look_line => Rule::one_look_line,
             Rule::broken_test_line => Rule::one_test_line,
             _ => return false,
         };

@@ -49,7 +49,7 @@ pub(crate) struct Statement(Rule);
 impl Statement {
     /// Whether it is a top-level declaration with a block.
     pub fn is_section(self) -> bool {
-        matches!(self.0, Rule::input | Rule::answer | Rule::legend | Rule::rules | Rule::test)
+        matches!(self.0, Rule::input | Rule::answer | Rule::legend | Rule::rules | Rule::look | Rule::test)
     }
 }
 
@@ -65,11 +65,14 @@ pub(crate) fn tokens(text: &str) -> Option<Vec<Token>> {
 fn add_children(parent: &Node, opened: &mut Vec<u16>, starts: &mut Option<Statement>, tokens: &mut Vec<Token>) {
     let holds_statements = matches!(
         parent.rule(),
-        Rule::file | Rule::readings | Rule::legend | Rule::rules | Rule::block | Rule::test_body
+        Rule::file | Rule::readings | Rule::legend | Rule::rules | Rule::block | Rule::look | Rule::test_body
     );
     let is_statement = |node: &Node| {
         !node.is_punctuation()
-            && !matches!(node.rule(), Rule::OPEN_BLOCK | Rule::LEGEND | Rule::RULES | Rule::name | Rule::parameters)
+            && !matches!(
+                node.rule(),
+                Rule::OPEN_BLOCK | Rule::LEGEND | Rule::LOOK | Rule::RULES | Rule::name | Rule::parameters
+            )
     };
     let mut follows_comma = false;
     for node in parent.children().filter(|node| node.rule() != Rule::EOI) {

@@ -19,11 +19,27 @@ pub(crate) struct File {
     pub expects: Vec<Expr>,
     pub accepts: Vec<Expr>,
     pub queries: Vec<Query>,
+    pub looks: Vec<(Block<LookLine>, Span)>,
     pub tests: Vec<Test>,
     /// Whether a declaration did not parse, so that what seems to be missing may be there.
     pub is_broken: bool,
     /// The words of the statements that did not parse, any of which they may have declared.
     pub broken_words: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) enum LookLine {
+    Title(Name),
+    Instructions(Name),
+    Costume(Expr, Vec<(Garment, Span)>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Garment {
+    Glyph(Name),
+    /// Each is a name, or a text such as `#ff8800`.
+    Colours(Vec<Name>),
+    Sprite(Name),
 }
 
 #[derive(Debug)]

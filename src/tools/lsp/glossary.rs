@@ -26,6 +26,8 @@ const ENTRIES: &[(&str, &str)] = &[
     ("repeats", "`board repeats` is an endless board that is tiled with copies of the grid."),
     ("hex", "`board hex` has hexagons, each row half a cell to the right of the row above it."),
     ("legend", "`legend { '#' = wall }` says which things each symbol puts on its cell."),
+    ("look", "`look { … }` gives a game its title, its instructions, and colours, glyphs or sprites for its things."),
+    ("sprite", "`sprite` is a small picture in a text. Each digit picks one of the line's colours, from 0, and `.` is clear."),
     ("edges", "`edges wall(west: 1, north: 2)` reads a number's bits as things on the cell's sides."),
     ("rules", "`rules { … }` is the default rule set; `rules name(a, b) { … }` is picked with `using name(1, 2)`."),
     ("var", "`var name = value` is a part of the state. An int needs a range: `var fuel: 0..9 = 9`."),

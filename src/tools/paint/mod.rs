@@ -13,7 +13,7 @@ use crate::data::board::{Board, Direction, Symbol};
 use crate::runtime::input::{MAX_WRITTEN_CELLS, Reader, WrittenGrid};
 use crate::search::plan::Planner;
 use crate::solve::{Subject, find_case};
-use crate::tools::picture::{Colour, Look, Sheet};
+use crate::tools::picture::{Colour, Sheet};
 use crate::tools::play::with_game;
 use crate::tools::show::Scene;
 use brush::{Stroke, claim_on, strokes, with_side};
@@ -77,8 +77,8 @@ pub(crate) fn canvas(subject: Subject) -> Result<Canvas> {
     let of_brushes =
         painter.strokes.iter().filter_map(|it| if let Stroke::Symbol(it) = it.0 { Some(it) } else { None });
     let looks = looks(subject, of_brushes.collect())?;
-    let swatch = |symbol: String, meaning: &str, look: Option<&Look>, sides: [bool; 4]| {
-        let fill = look.copied().and_then(Colour::of_look).unwrap_or(Colour::GROUND);
+    let swatch = |symbol: String, meaning: &str, colour: Option<&Colour>, sides: [bool; 4]| {
+        let fill = colour.copied().unwrap_or(Colour::GROUND);
         Swatch { symbol, meaning: meaning.to_owned(), colours: [fill, fill.ink()].map(|it| it.to_string()), sides }
     };
     let of_symbol = |symbol: Symbol| {
@@ -99,9 +99,10 @@ pub(crate) fn canvas(subject: Subject) -> Result<Canvas> {
     })
 }
 
-/// The looks that `play` would give. A board in the making may have no game yet, and then has plainer ones.
-fn looks(subject: Subject, symbols: Vec<Symbol>) -> Result<HashMap<Symbol, Look>> {
-    let of_scene = |scene: Scene| symbols.iter().map(|&symbol| (symbol, scene.look_of(symbol))).collect();
+/// The colours that `play` would give. A board in the making may have no game yet, and then has plainer ones.
+fn looks(subject: Subject, symbols: Vec<Symbol>) -> Result<HashMap<Symbol, Colour>> {
+    let of_scene =
+        |scene: Scene| symbols.iter().filter_map(|&symbol| Some((symbol, scene.tile_of(symbol).colour()?))).collect();
     let looks = subject.on_stage(|stage| {
         stage.evaluator.context.meter.begin_budget(WORK_FOR_COLOURS);
         let in_game = with_game(stage, None, &mut |stage, game, scope| {

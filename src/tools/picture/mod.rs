@@ -7,6 +7,7 @@ mod palette;
 mod sheet;
 mod svg;
 mod terminal;
+mod tile;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use indexmap::IndexMap;
 pub(crate) use palette::{Colour, HEAT_BANDS, REGION_COLOURS, REGION_LETTERS};
 pub(crate) use sheet::{Sheet, Side};
 pub(crate) use terminal::{Terminal, wrap};
+pub(crate) use tile::{Coat, Cut, Look, Tile};
 
 use crate::base::interner::Interner;
 use crate::base::stop::Result;
@@ -80,6 +82,8 @@ pub(crate) struct Panel {
     pub film: Vec<Frame>,
     /// Whether the film is a `run` or a `repeat`, of which a still picture shows the end and not the start.
     pub is_simulation: bool,
+    /// Whether the rows and the columns are numbered.
+    pub is_ruled: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -90,29 +94,6 @@ pub(crate) struct Square {
     pub mark: Option<Mark>,
     /// Whether it is in the area that has [`Mark::Chosen`], which goes round any other marks.
     pub is_chosen: bool,
-}
-
-/// What stands on a cell.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Tile {
-    pub glyph: String,
-    pub look: Look,
-}
-
-/// Where a cell holds several things, the greatest look wins.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Look {
-    Outside,
-    /// Nothing of note, so the glyph may be left out or written over.
-    Ground,
-    /// Only the glyph matters, as with a cost on every cell.
-    Plain,
-    /// Blocks the way for now.
-    Hazard,
-    /// With the number of its colour.
-    Thing(usize),
-    Solid,
-    Walker(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -154,7 +135,7 @@ pub(crate) enum Wall {
 /// The way of a walker, or of a variable that holds a cell.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Walk {
-    pub glyph: String,
+    pub tile: Tile,
     pub start: Option<Cell>,
     pub strokes: Vec<Stroke>,
 }
@@ -200,9 +181,22 @@ impl Panel {
     /// Tile 0 is bare ground.
     pub fn new(sheet: Sheet) -> Self {
         let (mut tiles, squares) = (Interner::default(), vec![Square::default(); sheet.board.frame()]);
-        tiles.id(Tile { glyph: ".".into(), look: Look::Ground });
+        tiles.id(Tile::new(".", Look::Ground));
         let (answers, subject, walls, walks, key, notes, film) = Default::default();
-        Self { answers, subject, sheet, tiles, squares, walls, walks, key, notes, film, is_simulation: false }
+        Self {
+            answers,
+            subject,
+            sheet,
+            tiles,
+            squares,
+            walls,
+            walks,
+            key,
+            notes,
+            film,
+            is_simulation: false,
+            is_ruled: true,
+        }
     }
 
     pub fn tile(&self, square: Square) -> &Tile {

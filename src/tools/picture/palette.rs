@@ -15,7 +15,7 @@ const THINGS: [u32; 8] = [0xEEDD88, 0xEE8866, 0x99DDFF, 0x44BB99, 0xFFAABB, 0xBB
 const REGIONS: [u32; 8] = [0x99DDFF, 0xEEDD88, 0xFFAABB, 0x44BB99, 0xEE8866, 0x77AADD, 0xBBCC33, 0xDDDDDD];
 const HEAT: [u32; 7] = [0xFFFFCC, 0xEDF8B1, 0xC7E9B4, 0x7FCDBB, 0x41B6C4, 0x1D91C0, 0x225EA8];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Colour(u32);
 
 impl Colour {
@@ -25,6 +25,12 @@ impl Colour {
     pub const GROUND: Self = Self(0xF6F6F2);
     pub const SOLID: Self = Self(0x4A505C);
     pub const ON_SOLID: Self = Self(0xA9AFBB);
+    /// For a thing that covers the ground and is worn away, such as snow.
+    pub const COVER: Self = Self(0xDCE6F0);
+
+    pub fn of(rgb: u32) -> Self {
+        Self(rgb)
+    }
 
     pub fn of_walker(number: usize) -> Self {
         Self(WALKERS[number % WALKERS.len()])

@@ -5,7 +5,7 @@ mod screen;
 mod session;
 mod view;
 
-pub(crate) use replay::replay;
+pub(crate) use replay::{replay, replay_to};
 pub use session::Key;
 pub(crate) use session::{Progress, Session};
 pub use view::{Outlook, View};

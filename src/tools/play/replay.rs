@@ -28,14 +28,24 @@ struct Reading<'t> {
 
 /// Gives a line that says how the moves end, if that is in a goal.
 pub(crate) fn replay(evaluator: &mut Evaluator, narrator: Narrator, text: &str) -> Result<String> {
+    replay_to(evaluator, narrator, text, &mut None)
+}
+
+/// Also gives the position after the moves, or after as many of them as are allowed.
+pub(crate) fn replay_to(
+    evaluator: &mut Evaluator,
+    narrator: Narrator,
+    text: &str,
+    end: &mut Option<Position>,
+) -> Result<String> {
     let recase: Option<Recase> = match (text.contains(char::is_lowercase), text.contains(char::is_uppercase)) {
         (true, false) => Some(str::to_lowercase),
         (false, true) => Some(str::to_uppercase),
         _ => None,
     };
-    let result = match read(evaluator, narrator, text, None) {
+    let result = match read(evaluator, narrator, text, None, end) {
         Err(error) if recase.is_some() && error.fault().is_some_and(|it| it.code.failure() == Failure::Test) => {
-            read(evaluator, narrator, text, recase)
+            read(evaluator, narrator, text, recase, end)
         }
         result => result,
     };
@@ -44,7 +54,13 @@ pub(crate) fn replay(evaluator: &mut Evaluator, narrator: Narrator, text: &str) 
 }
 
 /// With `recase`, a label also fits in the text's one letter case, wherever no label fits as it is.
-fn read(evaluator: &mut Evaluator, narrator: Narrator, text: &str, recase: Option<Recase>) -> Result<String> {
+fn read(
+    evaluator: &mut Evaluator,
+    narrator: Narrator,
+    text: &str,
+    recase: Option<Recase>,
+    end: &mut Option<Position>,
+) -> Result<String> {
     let (game, rest) = (narrator.game, text.trim());
     let start = |state: State| Reading { rest, moves: 0, position: Position::new(state), walker: (0, false) };
     let mut pending: Vec<Reading> = game.starts().map(start).collect();
@@ -60,6 +76,7 @@ fn read(evaluator: &mut Evaluator, narrator: Narrator, text: &str, recase: Optio
         }
         *known = Some(position.total);
         if rest.is_empty() && game.is_goal(evaluator, &position.state)? {
+            *end = Some(position.clone());
             let outcome = if game.search.has_goal() { "the goal is reached" } else { "there is no goal to reach" };
             return Ok(format!(
                 "{}, for a cost of {}: {outcome}",
@@ -94,6 +111,7 @@ fn read(evaluator: &mut Evaluator, narrator: Narrator, text: &str, recase: Optio
             furthest = reading;
         }
     }
+    *end = Some(furthest.position.clone());
     Err(if furthest.rest.is_empty() {
         short_of_goal(narrator, &furthest).into()
     } else {

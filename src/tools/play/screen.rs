@@ -16,8 +16,12 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
         let ((walker, walkers), (page, pages)) = (view.walker, view.page);
         let mut status = vec![format!("moves {}", view.moves), format!("cost {}", view.cost)];
         status.extend((walkers > 1).then(|| format!("walker {walker} of {walkers}")));
-        let mut below = wrapped(&[status, view.variables.clone()].concat().join("   "));
+        let mut below = wrapped(
+            &[status, if view.shows_details { view.variables.clone() } else { Vec::new() }].concat().join("   "),
+        );
         below.extend(terminal.bold(match view.outlook {
+            Outlook::Won if !self.is_last => "The goal is reached! Space goes on to the next level.",
+            Outlook::Won if self.is_in_pack => "The goal is reached! That was the last level. Well played!",
             Outlook::Won => "The goal is reached!",
             Outlook::Lost if view.moves == 0 => "The goal cannot be reached from this start.",
             Outlook::Lost => "The goal can no longer be reached: undo, or restart.",
@@ -32,10 +36,15 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
         below.extend(terminal.faint(&self.keys(&view)));
         below.extend(terminal.key(&panel));
 
-        let level = if self.is_in_pack { format!("{}: ", self.stage.case_name) } else { String::new() };
-        let mut lines = terminal.faint(&(level + &panel.subject));
+        let level = self.is_in_pack.then(|| self.stage.case_name.clone());
+        let heading = Vec::from_iter(
+            view.title.iter().chain(&level).chain([&panel.subject]).filter(|it| !it.is_empty()).cloned(),
+        );
+        let mut lines = terminal.bold(&heading.join(": "));
         lines.truncate(1);
-        let room = height.saturating_sub(below.len() + 2).max(MIN_BOARD_LINES);
+        let instructions = view.instructions.iter().flat_map(|text| text.lines()).flat_map(|line| terminal.faint(line));
+        lines.extend(instructions.take(height / 4));
+        let room = height.saturating_sub(below.len() + lines.len() + 1).max(MIN_BOARD_LINES);
         lines.extend(terminal.window(&panel, centre, room));
         lines.into_iter().chain([String::new()]).chain(below).take(height).collect()
     }
@@ -47,6 +56,7 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
             _ => "",
         };
         let levels = if self.is_in_pack { "n p next, previous level   " } else { "" };
-        format!("arrows or WASD move   {tab}u undo   r restart   h hint   {levels}q quit")
+        let action = if view.has_action { "Space act   " } else { "" };
+        format!("arrows or WASD move   {action}{tab}u undo   r restart   h hint   i details   {levels}q quit")
     }
 }

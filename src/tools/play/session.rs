@@ -9,7 +9,7 @@ use crate::data::board::Direction;
 use crate::runtime::eval::{Evaluator, Scope};
 use crate::runtime::step::{Position, Problem, Prospects, Route, Turn};
 use crate::solve::Stage;
-use crate::tools::picture::{Frame, Sheet};
+use crate::tools::picture::{Frame, Sheet, Tile};
 use crate::tools::show::{Narrator, Scene};
 
 /// Looking ahead after each move must not hold up the next; a hint may take some seconds.
@@ -55,6 +55,10 @@ pub enum Key {
     Restart,
     /// Searches for a best route for some seconds, or else for any, and names its next move in the message.
     Hint,
+    /// The move that goes nowhere, which is `move stay`. Where there are several, they become the choices.
+    Action,
+    /// Shows or hides what only a designer needs: the rules that fired, the variables and the coordinates.
+    Details,
 }
 
 impl Key {
@@ -64,6 +68,7 @@ impl Key {
             Self::Down => Some(Direction::SOUTH),
             Self::Left => Some(Direction::WEST),
             Self::Right => Some(Direction::EAST),
+            Self::Action => Some(Direction::STAY),
             _ => None,
         }
     }
@@ -101,10 +106,17 @@ pub(crate) struct Progress {
     pub(super) page: usize,
     /// Whether the known route has been given as a hint.
     follows_hints: bool,
+    pub shows_details: bool,
     /// About the last key.
     pub message: Vec<String>,
     /// The action that refused the last key.
     pub(super) blocked_by: Option<Span>,
+}
+
+impl Progress {
+    pub fn with_details(shows_details: bool) -> Self {
+        Self { shows_details, ..Self::default() }
+    }
 }
 
 pub(crate) struct Session<'s, 'a: 'g, 'g> {
@@ -112,12 +124,14 @@ pub(crate) struct Session<'s, 'a: 'g, 'g> {
     pub(super) narrator: Narrator<'g>,
     pub(super) scene: Scene<'g>,
     /// By mover.
-    pub(super) glyphs: Vec<String>,
+    pub(super) tiles: Vec<Tile>,
     pub(super) starts: Vec<Position>,
     prospects: Prospects<'g>,
     pub progress: Progress,
     /// Whether the input has other cases to go on to.
     pub is_in_pack: bool,
+    /// Whether no case comes after this one.
+    pub is_last: bool,
 }
 
 impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
@@ -126,11 +140,12 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         let (sheet, narrator) = (Sheet::new(game.board.clone())?, Narrator { game, sources: stage.sources });
         let starts: Vec<Position> = game.starts().map(Position::new).collect();
         let (mut scene, mut frame) = (Scene::new(stage, sheet, scope, Some(game))?, Frame::default());
-        let glyphs = scene.mover_glyphs(narrator, starts.first().ok_or_else(|| no_start(game))?, &mut frame);
+        let tiles = scene.lift(&narrator.movers(starts.first().ok_or_else(|| no_start(game))?), &mut frame);
         scene.panel.apply(&frame);
         progress.knowledge.resize(progress.turns.len() + 1, Knowledge::Unknown);
         let prospects = Prospects::default();
-        let mut session = Self { stage, narrator, scene, glyphs, starts, prospects, progress, is_in_pack: false };
+        let mut session =
+            Self { stage, narrator, scene, tiles, starts, prospects, progress, is_in_pack: false, is_last: true };
         session.refresh().map(|()| session)
     }
 
@@ -144,12 +159,17 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
 
     /// The moves that no arrow makes by itself, or those that the last arrow left to pick from.
     pub(super) fn listed(&self) -> Vec<&Turn<'g>> {
-        let has_own_arrow =
-            |turn: &Turn| arrow_of(turn.heading).is_some_and(|arrow| self.moves_for(arrow).count() == 1);
+        let has_own_arrow = |turn: &Turn| {
+            arrow_of(turn.heading).is_some_and(|arrow| arrow != Direction::STAY && self.moves_for(arrow).count() == 1)
+        };
         match self.progress.narrowed {
             Some(arrow) => self.moves_for(arrow).collect(),
-            // Without a walker, a direction may well stand for something else.
-            None => self.prospects.turns.iter().filter(|it| it.landing().is_none() || !has_own_arrow(it)).collect(),
+            // Without a walker, a direction may well stand for something else, unless the file is made to be played.
+            None => {
+                let is_a_game = self.stage.evaluator.program.appearance.title.is_some();
+                let is_listed = |it: &&Turn| !has_own_arrow(it) || it.landing().is_none() && !is_a_game;
+                self.prospects.turns.iter().filter(is_listed).collect()
+            }
         }
     }
 
@@ -161,7 +181,10 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         (self.progress.message, self.progress.blocked_by) = (Vec::new(), None);
         let (listed, walkers) = (self.listed(), self.position().walkers.len().max(1));
         match key {
-            Key::Up | Key::Down | Key::Left | Key::Right => return key.arrow().map_or(Ok(()), |arrow| self.go(arrow)),
+            Key::Details => self.progress.shows_details ^= true,
+            Key::Up | Key::Down | Key::Left | Key::Right | Key::Action => {
+                return key.arrow().map_or(Ok(()), |arrow| self.go(arrow));
+            }
             Key::Number(number) => {
                 let first = self.progress.page * MOVES_PER_PAGE;
                 match (1..=MOVES_PER_PAGE).contains(&number).then(|| listed.get(first + number - 1)).flatten() {
@@ -217,7 +240,9 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             }
             _ => Knowledge::Unknown,
         });
-        self.progress.message = self.narrator.rules_fired(&turn);
+        if self.progress.shows_details {
+            self.progress.message = self.narrator.rules_fired(&turn);
+        }
         self.progress.turns.push(turn.without_account());
         self.moved()
     }
@@ -339,6 +364,19 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         };
     }
 
+    /// Shows a position that no keys have led to.
+    pub fn jump_to(&mut self, position: Position) -> Result<()> {
+        let mut frame = Frame::default();
+        self.scene.change_to(&mut self.stage.evaluator, self.narrator.game, &position.state, &mut frame)?;
+        self.scene.panel.apply(&frame);
+        self.starts = vec![position];
+        Ok(())
+    }
+
+    pub fn is_won(&self) -> bool {
+        matches!(self.knowledge(), Knowledge::Won)
+    }
+
     pub fn has_begun(&self) -> bool {
         !self.progress.turns.is_empty()
     }
@@ -346,7 +384,7 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     /// What was played, for when the screen is gone.
     pub fn summary(&self) -> String {
         let route = Route { start: self.starts[self.progress.start].clone(), turns: self.progress.turns.clone() };
-        let outcome = if matches!(self.knowledge(), Knowledge::Won) { "Reached the goal in" } else { "Stopped after" };
+        let outcome = if self.is_won() { "Reached the goal in" } else { "Stopped after" };
         let moves = if self.progress.turns.is_empty() {
             ".".to_owned()
         } else {
@@ -357,14 +395,15 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     }
 }
 
-/// The arrow for a move that goes straight along a row or a column, however far.
+/// The arrow for a move that goes straight along a row or a column, however far. The action key is the arrow for `stay`.
 fn arrow_of(heading: Direction) -> Option<Direction> {
-    let is_straight = heading.level == 0 && (heading.row == 0) != (heading.col == 0);
+    let is_straight = heading.level == 0 && (heading.row == 0 || heading.col == 0);
     is_straight.then(|| Direction::flat(heading.row.signum(), heading.col.signum()))
 }
 
 fn arrow_name(heading: Direction) -> &'static str {
     match (heading.row.signum(), heading.col.signum()) {
+        (0, 0) => "on the spot",
         (-1, _) => "↑",
         (1, _) => "↓",
         (_, -1) => "←",

@@ -4,9 +4,9 @@ use super::session::{Knowledge, MOVES_PER_PAGE, Session};
 use crate::base::diagnostic::listed;
 use crate::base::diagnostic::place::Place;
 use crate::compile::program::SlotId;
-use crate::data::board::Cell;
+use crate::data::board::{Cell, Direction};
 use crate::runtime::step::Turn;
-use crate::tools::picture::{Look, Mark, Panel, Sample, Tile};
+use crate::tools::picture::{Look, Mark, Panel, Sample};
 use crate::tools::show::{MAX_GOALS_MARKED, differences};
 
 /// How a game stands, in words and numbers. The wording is for people, and may change.
@@ -23,6 +23,14 @@ use crate::tools::show::{MAX_GOALS_MARKED, differences};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct View {
+    /// From the file's `look`.
+    pub title: Option<String>,
+    /// From the file's `look`.
+    pub instructions: Option<String>,
+    /// Whether [`Key::Details`](crate::Key::Details) has asked for what only a designer needs.
+    pub shows_details: bool,
+    /// Whether [`Key::Action`](crate::Key::Action) has a move to make.
+    pub has_action: bool,
     /// How many moves have been made.
     pub moves: usize,
     /// What they have cost, as the rules write it.
@@ -35,7 +43,7 @@ pub struct View {
     pub has_other_starts: bool,
     /// What is known about the goal.
     pub outlook: Outlook,
-    /// Lines about the last key: the rules that fired, why a move was refused, or a hint.
+    /// Lines about the last key: why a move was refused, a hint, or among the details the rules that fired.
     pub message: Vec<String>,
     /// The action or the `move` line that refused the last key.
     pub blocked_by: Option<Place>,
@@ -72,7 +80,12 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
     pub fn view(&self) -> View {
         let (narrator, position, progress, listed) = (self.narrator, self.position(), &self.progress, self.listed());
         let page = listed.iter().skip(progress.page * MOVES_PER_PAGE).take(MOVES_PER_PAGE);
+        let appearance = &self.stage.evaluator.program.appearance;
         View {
+            title: appearance.title.clone(),
+            instructions: appearance.instructions.clone(),
+            shows_details: progress.shows_details,
+            has_action: listed.iter().any(|turn| turn.heading == Direction::STAY),
             moves: progress.turns.len(),
             cost: narrator.cost(position.total),
             variables: narrator.variables(position),
@@ -119,20 +132,29 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
     /// The board with the goal and the walkers on it, and the cell of the walker whose turn it is.
     pub fn board(&self) -> (Panel, Option<Cell>) {
         let (narrator, position, walker) = (self.narrator, self.position(), self.progress.walker);
-        let mut panel = Panel { subject: narrator.sources.quote(narrator.game.span), ..self.scene.panel.clone() };
+        let is_ruled = self.progress.shows_details;
+        let subject = if is_ruled { narrator.sources.quote(narrator.game.span) } else { String::new() };
+        let mut panel = Panel { subject, is_ruled, ..self.scene.panel.clone() };
         let is_unmarked = |cell: &Cell| panel.tile(panel.squares[cell.index()]).look <= Look::Plain;
         let goal =
             narrator.game.goal.iter().filter(|goal| goal.len() <= MAX_GOALS_MARKED).flat_map(|goal| goal.cells());
         panel.mark_cells(goal.filter(is_unmarked).collect::<Vec<_>>(), Mark::Goal, "the goal");
         let movers = narrator.movers(position);
-        panel.key.retain(|sample, _| !matches!(sample, Sample::Tile(it) if self.glyphs.contains(&panel.tiles.items[*it as usize].glyph)));
+        panel.key.retain(|sample, _| !matches!(sample, Sample::Tile(it) if self.tiles.iter().any(|own| own.glyph == panel.tiles.items[*it as usize].glyph)));
         // The walker whose turn it is comes last, and so on top.
         for mover in (1..=movers.len()).map(|ahead| (walker + ahead) % movers.len()) {
             let (name, is_one_of_several) =
                 (movers[mover].0, mover < position.walkers.len() && position.walkers.len() > 1);
-            let glyph = if is_one_of_several { (mover + 1).to_string() } else { self.glyphs[mover].clone() };
-            let tile = panel.tiles.id(Tile { glyph, look: Look::Walker(mover) });
-            movers[mover].1.inspect(|cell| panel.squares[cell.index()].tile = tile);
+            let mut tile = self.tiles[mover].clone();
+            // The numbers say whose turn it is, which does not matter where all move together.
+            if is_one_of_several && !narrator.game.rules.lines.iter().all(|line| line.moves_all) {
+                (tile.glyph, tile.is_lettered) = ((mover + 1).to_string(), true);
+            }
+            if let Some(cell) = movers[mover].1 {
+                let standing = tile.on(self.scene.panel.tile(self.scene.panel.squares[cell.index()]));
+                panel.squares[cell.index()].tile = panel.tiles.id(standing);
+            }
+            let tile = panel.tiles.id(tile);
             if name.is_some() || mover == walker {
                 panel.add_to_key(Sample::Tile(tile), name.unwrap_or("you"));
             }

@@ -12,7 +12,7 @@ use crate::data::value::{Layer, PlaceKind, Type, Value};
 use crate::runtime::eval::{Evaluator, Scope};
 use crate::runtime::step::{Position, Route, Waypoint};
 use crate::solve::Stage;
-use crate::tools::picture::{Frame, Panel, Sample, Sheet, Stroke, Walk};
+use crate::tools::picture::{Frame, Look, Panel, Sample, Sheet, Stroke, Tile, Walk};
 
 const MAX_STEPS: u64 = 1000;
 /// About a second.
@@ -107,12 +107,12 @@ pub(super) fn of_repeat(
     let kinds: Vec<usize> =
         layers.iter().map(|&part| scene.animate(name(part), layer_of(&first, part), &reads)).collect();
     let cell_of = |parts: &[Value], part: usize| parts.get(part).and_then(Value::cell);
-    let walk = |&part: &usize| Walk {
-        glyph: name(part).chars().take(1).collect(),
+    let walk = |(number, &part): (usize, &usize)| Walk {
+        tile: Tile::new(String::from_iter(name(part).chars().next()), Look::Walker(number)),
         start: cell_of(&first, part),
         strokes: Vec::new(),
     };
-    let (mut walks, mut film, mut changes) = (cells.iter().map(walk).collect::<Vec<_>>(), Vec::new(), 0);
+    let (mut walks, mut film, mut changes) = (cells.iter().enumerate().map(walk).collect::<Vec<_>>(), Vec::new(), 0);
 
     let mut add = |caption: String, item: &Value, is_next: bool| {
         let (parts, mut frame) = (parts_of(item), Frame { caption, ..Frame::default() });

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::base::stop::{Result, unless_fatal};
-use crate::compile::program::{Expr, ExprKind, GlobalId, Legend, Reads, Rule, SearchKind, SlotId};
+use crate::compile::program::{Expr, ExprKind, GlobalId, Influence, Legend, Reads, Rule, SearchKind, SlotId};
 use crate::data::board::Bits;
 use crate::data::builtin::Id;
 use crate::data::value::{Carries, Grid, Layer, PlaceKind, Type, Value};
@@ -22,6 +22,17 @@ pub(super) struct Kind<'g> {
     pub follows: Follows<'g>,
     /// Whether any rule looks at it, or the search's `until`.
     pub is_heeded: bool,
+    pub habit: Habit,
+}
+
+/// How a layer changes in a game.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Habit {
+    /// It stays, or now and then one of its things is taken away.
+    Stays,
+    Moves,
+    /// It covers much of the board, and only shrinks.
+    WearsAway,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +49,14 @@ pub(super) enum Follows<'g> {
 
 const NOTABLE: Look = Look::Thing(0);
 
-pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Problem<'g>>) -> Result<Vec<Kind<'g>>> {
+/// On a board with fewer cells than this, a few things to pick up would pass for a cover.
+const MIN_COVER: usize = 32;
+
+pub(super) fn kinds<'a: 'g, 'g>(
+    stage: &mut Stage<'a>,
+    scope: &Scope,
+    game: Option<&Problem<'g>>,
+) -> Result<Vec<Kind<'g>>> {
     let (program, mut heeded) = (stage.evaluator.program, Reads::default());
     if let Some(game) = game {
         game.rules.move_exprs().into_iter().chain(&game.search.until).for_each(|it| heeded.add(&program.reads(it)));
@@ -63,17 +81,31 @@ pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Problem<
     for (index, &id) in globals.iter().enumerate() {
         let (global, slot) = (&program[id], slots.iter().find(|(_, global)| *global == id).map(|(slot, _)| *slot));
         let value = stage.evaluator.eval(&Expr::new(ExprKind::Global(id), global.ty.clone(), global.span), scope)?;
+        let layer = value.to_layer(global.ty.place_kind().unwrap_or(PlaceKind::Cell));
+        let habit = match game.zip(slot) {
+            Some((game, slot)) if game.rules.may(Influence::Adds(slot)) => Habit::Moves,
+            Some(_)
+                if layer.values().is_none()
+                    && 4 * layer.len() >= stage.evaluator.context.grid.cells.len().max(MIN_COVER) =>
+            {
+                Habit::WearsAway
+            }
+            _ => Habit::Stays,
+        };
         kinds.push(Kind {
+            habit,
             name: global.name.clone(),
             thing: (index < program.legend.things.len()).then_some(index),
             look: NOTABLE,
-            layer: value.to_layer(global.ty.place_kind().unwrap_or(PlaceKind::Cell)),
+            layer,
             follows: slot.map_or(Follows::Nothing, Follows::Slot),
             is_heeded: slot.is_some() || heeded.global(id),
         });
     }
     for barred in game.into_iter().flat_map(|game| game.rules.barred_layers()) {
         match globals.iter().position(|id| Some(*id) == barred.named_global()) {
+            // What moves must not look like a wall, even if it blocks the way.
+            Some(index) if kinds[index].habit == Habit::Moves => {}
             Some(index) => kinds[index].look = Look::Solid,
             None => kinds.extend(game.map_or(Ok(None), |game| barrier(stage, game, barred))?),
         }
@@ -83,8 +115,20 @@ pub(super) fn kinds<'g>(stage: &mut Stage, scope: &Scope, game: Option<&Problem<
     {
         if matches!(&slot.ty, Type::List(item) if **item == Type::Cell) {
             let (name, layer, follows) = (slot.name.clone(), as_cells(first), Follows::List(SlotId(index as _)));
-            kinds.push(Kind { name, thing: None, look: NOTABLE, layer, follows, is_heeded: true });
+            kinds.push(Kind { name, thing: None, look: NOTABLE, layer, follows, is_heeded: true, habit: Habit::Moves });
         }
+    }
+    // The formulas of the look mean nothing in the states of other rules.
+    for formula in program.appearance.formulas().filter(|_| game.map(|it| it.search.rules) == program.appearance.rules)
+    {
+        let value = match game.and_then(|game| Some((game, game.starts().next()?))) {
+            Some((game, start)) => game.value_in(&mut stage.evaluator, &start, formula),
+            None if game.is_some() => continue,
+            None => stage.evaluator.eval(formula, scope),
+        };
+        let (name, layer) = (stage.sources.quote(formula.span), as_cells(&unless_fatal(value)?.unwrap_or_default()));
+        let follows = Follows::Formula(formula);
+        kinds.push(Kind { name, thing: None, look: NOTABLE, layer, follows, is_heeded: true, habit: Habit::Stays });
     }
     settle_looks(stage, game, &mut kinds);
     Ok(kinds)
@@ -105,7 +149,15 @@ fn barrier<'g>(stage: &mut Stage, game: &Problem<'g>, barred: &'g Expr) -> Resul
     let layer = unless_fatal(game.value_in(&mut stage.evaluator, &start, barred))?.unwrap_or_default().to_layer(place);
     let (look, follows) =
         if reads.state() { (Look::Hazard, Follows::Formula(barred)) } else { (Look::Solid, Follows::Nothing) };
-    Ok(Some(Kind { name: stage.sources.quote(barred.span), thing: None, look, layer, follows, is_heeded: true }))
+    Ok(Some(Kind {
+        name: stage.sources.quote(barred.span),
+        thing: None,
+        look,
+        layer,
+        follows,
+        is_heeded: true,
+        habit: Habit::Stays,
+    }))
 }
 
 /// Leaves a colour to each thing that is worth the eye's attention.
@@ -165,7 +217,7 @@ fn settle_looks(stage: &Stage, game: Option<&Problem>, kinds: &mut [Kind]) {
     }
     // What moves comes last, so that it is drawn over what stays.
     let mut notable: Vec<&mut Kind> = kinds.iter_mut().filter(|kind| kind.look == NOTABLE).collect();
-    notable.sort_by_key(|kind| !matches!(kind.follows, Follows::Nothing));
+    notable.sort_by_key(|kind| (!matches!(kind.follows, Follows::Nothing), kind.habit == Habit::Moves));
     notable.into_iter().enumerate().for_each(|(colour, kind)| kind.look = Look::Thing(colour));
 }
 

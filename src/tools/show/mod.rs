@@ -9,6 +9,7 @@ mod scene;
 mod stops;
 mod story;
 mod trials;
+mod wardrobe;
 
 pub(crate) use exhibit::MAX_GOALS_MARKED;
 pub(crate) use narrator::Narrator;
@@ -28,6 +29,7 @@ const MAX_ANSWER_BYTES: usize = 400;
 pub(crate) fn show(stage: &mut Stage, only: Option<usize>) -> Result<(Picture, Result<()>)> {
     let (program, sheet) = (stage.evaluator.program, Sheet::new(stage.evaluator.context.grid.board.clone())?);
     let mut title = stage.sources.puzzle.map_or("", |it| &it.name).rsplit(['/', '\\']).take(1).collect::<String>();
+    title = program.appearance.title.clone().unwrap_or(title);
     title.extend(program.format.cases.is_some().then(|| format!(", {}", stage.case_name)));
     let mut picture = Picture { title, panels: Vec::new() };
     let mut wanted = program.queries.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index));

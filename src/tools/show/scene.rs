@@ -2,7 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::kinds::{Follows, Kind, as_cells, kinds};
+use super::kinds::{Follows, Habit, Kind, as_cells, kinds};
+use super::wardrobe::{Wardrobe, put_on_face};
 use crate::base::diagnostic::listed;
 use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Legend, Reads};
@@ -11,7 +12,7 @@ use crate::data::value::{Grid, Layer, PlaceKind, Value};
 use crate::runtime::eval::{Evaluator, Scope};
 use crate::runtime::step::{Problem, State};
 use crate::solve::Stage;
-use crate::tools::picture::{Frame, Look, Panel, Sample, Sheet, Tile, Wall};
+use crate::tools::picture::{Coat, Cut, Frame, Look, Panel, Sample, Sheet, Tile, Wall};
 
 /// The kinds on one cell, each with its value.
 type Contents = Vec<(usize, Value)>;
@@ -20,6 +21,7 @@ pub(crate) struct Scene<'g> {
     legend: &'g Legend,
     grid: &'g Grid,
     kinds: Vec<Kind<'g>>,
+    wardrobe: Wardrobe<'g>,
     /// The tile for a symbol's id and what is now on its cell.
     known: HashMap<(usize, Contents), u32>,
     pub panel: Panel,
@@ -29,7 +31,8 @@ impl<'g> Scene<'g> {
     pub fn new<'a: 'g>(stage: &mut Stage<'a>, sheet: Sheet, scope: &Scope, game: Option<&Problem<'g>>) -> Result<Self> {
         let (legend, grid) = (&stage.evaluator.program.legend, stage.evaluator.context.grid);
         let (kinds, known, panel) = (kinds(stage, scope, game)?, HashMap::new(), Panel::new(sheet.clone()));
-        let mut scene = Self { legend, grid, kinds, known, panel };
+        let mut scene =
+            Self { legend, grid, kinds, wardrobe: Wardrobe(&stage.evaluator.program.appearance), known, panel };
         for cell in grid.whole().cells() {
             scene.panel.squares[cell.index()].tile = scene.tile_at(cell);
         }
@@ -57,11 +60,7 @@ impl<'g> Scene<'g> {
             return tile;
         }
         let is_outside = key.1.is_empty() && self.grid.board.shape.has_outside && self.grid.outside.contains(cell.0);
-        let tile = if is_outside {
-            Tile { glyph: " ".into(), look: Look::Outside }
-        } else {
-            self.tile(self.grid.symbol(cell), &key.1)
-        };
+        let tile = if is_outside { Tile::new(" ", Look::Outside) } else { self.tile(self.grid.symbol(cell), &key.1) };
         *self.known.entry(key).or_insert(self.panel.tiles.id(tile))
     }
 
@@ -73,6 +72,7 @@ impl<'g> Scene<'g> {
         let look = contents.iter().map(|it| look_of(&it)).max().unwrap_or(Look::Ground);
         let top_thing = things.iter().max_by_key(look_of).filter(|top| look_of(top) > Look::Ground);
         let symbol = written.filter(|&it| self.legend.things_of(it) == things).or_else(|| self.symbol_for(things));
+        let is_told_whole = symbol.is_some();
         let symbol = symbol.or_else(|| self.symbol_for(std::slice::from_ref(top_thing?)));
         let stands_for_walls = symbol.and_then(|it| self.legend.line_of(it)).is_some_and(|line| !line.edges.is_empty());
         let glyph = match (look, top_thing, symbol) {
@@ -86,11 +86,21 @@ impl<'g> Scene<'g> {
             (Look::Hazard, ..) => "≈".into(),
             _ => "◇".into(),
         };
-        Tile { glyph, look }
+        let mut tile = Tile::new(glyph, look);
+        let on_cell = Vec::from_iter(contents.iter().map(|(kind, value)| (&self.kinds[*kind], value)));
+        self.wardrobe.dress(&mut tile, &on_cell, self.kinds.iter().find(|kind| kind.look == Look::Ground));
+        let is_hidden = |it: &&(usize, Value)| {
+            matches!(look_of(it), Look::Thing(_))
+                && Some(*it) != top_thing
+                && self.kinds[it.0].habit != Habit::WearsAway
+        };
+        let hidden = things.iter().filter(is_hidden).max_by_key(look_of).filter(|_| !is_told_whole);
+        tile.beneath = hidden.and_then(|it| self.tile(None, std::slice::from_ref(it)).glyph.chars().next());
+        tile
     }
 
-    pub fn look_of(&self, symbol: Symbol) -> Look {
-        self.tile(Some(symbol), &self.legend.things_of(symbol)).look
+    pub fn tile_of(&self, symbol: Symbol) -> Tile {
+        self.tile(Some(symbol), &self.legend.things_of(symbol))
     }
 
     fn ground_glyph(&self) -> String {
@@ -191,21 +201,39 @@ impl<'g> Scene<'g> {
             .then(|| if top.layer.values().is_some() { format!("{} {glyph}", top.name) } else { top.name.clone() })
     }
 
-    /// Takes away the things that only say where the walkers start. Gives each walker's glyph, if it had such a thing.
-    pub fn lift(&mut self, starts: &[Option<Cell>], frame: &mut Frame) -> Vec<Option<String>> {
-        let mut glyphs = vec![None; starts.len()];
+    /// The tile of each mover, which is given by its variable's name if it has one, and its cell. A thing that only says
+    /// where movers start gives them its glyph and its costume.
+    /// The frame takes it away, and also one that only says where a list of cells starts.
+    pub fn lift(&mut self, movers: &[(Option<&str>, Option<Cell>)], frame: &mut Frame) -> Vec<Tile> {
+        let mut lifted = vec![None; movers.len()];
         for index in 0..self.kinds.len() {
-            let Kind { layer, is_heeded, look, .. } = &self.kinds[index];
-            let is_only_starts = layer.kind() == PlaceKind::Cell && layer.cells().all(|it| starts.contains(&Some(it)));
-            if is_only_starts && !is_heeded && *look > Look::Plain {
-                for (glyph, start) in glyphs.iter_mut().zip(starts) {
-                    let cell = start.filter(|cell| layer.contains(cell.0));
-                    *glyph = cell.map(|it| self.tile(None, &[(index, layer.get(it.0))]).glyph).or(glyph.take());
+            let kind @ Kind { layer, is_heeded, look, .. } = &self.kinds[index];
+            let is_listed = |cell: Cell| {
+                self.kinds.iter().any(|it| matches!(it.follows, Follows::List(_)) && it.layer.contains(cell.0))
+            };
+            let is_start = |cell| movers.iter().any(|(_, start)| *start == Some(cell)) || is_listed(cell);
+            if layer.kind() == PlaceKind::Cell && layer.cells().all(is_start) && !is_heeded && *look > Look::Plain {
+                for (own, (_, start)) in lifted.iter_mut().zip(movers) {
+                    let Some(value) = start.filter(|cell| layer.contains(cell.0)).map(|cell| layer.get(cell.0)) else {
+                        continue;
+                    };
+                    let costume = self.wardrobe.of_thing(kind, &value).map(|(_, costume)| costume);
+                    *own = Some((self.tile(None, &[(index, value)]).glyph, costume));
                 }
                 self.replace(index, Layer::empty(PlaceKind::Cell), frame);
             }
         }
-        glyphs
+        let mut tiles = Vec::new();
+        for (number, ((name, _), lifted)) in movers.iter().zip(lifted).enumerate() {
+            let (glyph, costume) = lifted.unwrap_or_else(|| (name.unwrap_or("@").chars().take(1).collect(), None));
+            let mut tile = Tile::new(glyph, Look::Walker(number));
+            if let Some(costume) = self.wardrobe.of_mover(*name).or(costume) {
+                tile.coats = Coat::dressed(costume, Cut::Disc).map_or(tile.coats, |coat| vec![coat]);
+                put_on_face(&mut tile, costume);
+            }
+            tiles.push(tile);
+        }
+        tiles
     }
 
     /// Gives the kind for a layer that a film will change: the thing that it starts as, or else a new one.
@@ -226,6 +254,7 @@ impl<'g> Scene<'g> {
                 layer: first,
                 follows: Follows::Film,
                 is_heeded: true,
+                habit: Habit::Stays,
             });
         }
         if self.kinds[index].look == Look::Ground {
@@ -258,7 +287,12 @@ impl<'g> Scene<'g> {
                 Follows::Nothing | Follows::Film => continue,
                 Follows::Slot(slot) => state.slots[slot.index()].clone(),
                 Follows::List(slot) => as_cells(&state.slots[slot.index()]).into(),
-                Follows::Formula(expr) => unless_fatal(game.value_in(evaluator, state, expr))?.unwrap_or_default(),
+                Follows::Formula(expr) => {
+                    match unless_fatal(game.value_in(evaluator, state, expr))?.unwrap_or_default() {
+                        cells if self.kinds[index].layer.kind() == PlaceKind::Cell => as_cells(&cells).into(),
+                        edges => edges,
+                    }
+                }
             };
             self.replace(index, value.to_layer(self.kinds[index].layer.kind()), frame);
         }

@@ -9,7 +9,7 @@ use crate::data::board::{Board, Cell, Direction};
 use crate::data::value::PlaceKind;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Hop, Position, Route, Turn};
-use crate::tools::picture::{Frame, Look, Mark, Sample, Stroke, Walk};
+use crate::tools::picture::{Frame, Look, Mark, Sample, Stroke, Tile, Walk};
 
 const MAX_EVENTS_LISTED: usize = 12;
 const MAX_MOVES_LISTED: usize = 500;
@@ -25,9 +25,9 @@ pub(super) fn tell(
 ) -> Result<()> {
     let mut opening = frame(narrator, &route.start, format!("0 of {}: the start", route.turns.len()));
     let starts: Vec<Option<Cell>> = narrator.movers(&route.start).into_iter().map(|(_, cell)| cell).collect();
-    let glyphs = scene.mover_glyphs(narrator, &route.start, &mut opening);
-    let walk = |(glyph, &start): (String, &Option<Cell>)| Walk { glyph, start, strokes: Vec::new() };
-    let mut walks: Vec<Walk> = glyphs.into_iter().zip(&starts).map(walk).collect();
+    let tiles = scene.lift(&narrator.movers(&route.start), &mut opening);
+    let walk = |(tile, &start): (Tile, &Option<Cell>)| Walk { tile, start, strokes: Vec::new() };
+    let mut walks: Vec<Walk> = tiles.into_iter().zip(&starts).map(walk).collect();
     opening.moved = starts.iter().copied().enumerate().collect();
 
     let (mut film, mut events, chronicle) = (vec![opening], Vec::new(), Chronicle::new(narrator, route));
@@ -78,17 +78,6 @@ pub(super) fn tell(
     panel.mark_cells(placed, Mark::Placed, "where things end up");
     (panel.walks, panel.film) = (walks, film);
     Ok(())
-}
-
-impl Scene<'_> {
-    /// What stands for each of [`Narrator::movers`]: the symbol that marks its start, which the frame takes away.
-    pub fn mover_glyphs(&mut self, narrator: Narrator, start: &Position, frame: &mut Frame) -> Vec<String> {
-        let (names, cells): (Vec<_>, Vec<_>) = narrator.movers(start).into_iter().unzip();
-        let glyph = |(lifted, name): (Option<String>, Option<&str>)| {
-            lifted.unwrap_or_else(|| name.unwrap_or("@").chars().take(1).collect())
-        };
-        self.lift(&cells, frame).into_iter().zip(names).map(glyph).collect()
-    }
 }
 
 fn frame(narrator: Narrator, position: &Position, caption: String) -> Frame {

@@ -82,7 +82,7 @@ impl<'p> Drawing<'p> {
         let (number, tile) = (self.number, |tile: u32| &self.panel.tiles.items[tile as usize]);
         match part {
             Part::Plate(cell, shown) => {
-                (format!("p{number}-{}", cell.0), shapes::plate(tile(shown).look, self.panel.sheet.board.shape.is_hex))
+                (format!("p{number}-{}", cell.0), shapes::plate(tile(shown), self.panel.sheet.board.shape.is_hex))
             }
             Part::Face(cell, shown) => (format!("f{number}-{}", cell.0), self.face(tile(shown))),
             Part::Wall(Side { x, y, is_upright }, wall) => {
@@ -132,7 +132,9 @@ impl<'p> Drawing<'p> {
         let (mut plates, mut faces, mut marks) = (String::new(), String::new(), String::new());
         for (cell, square) in panel.cells() {
             let (spot, is_live, look) = (panel.sheet.spot(cell), live_cells.contains(&cell), panel.tile(square).look);
-            if is_live || look != Look::Solid {
+            // The fills have drawn a plain wall or ground, and a tint must not be hidden by the ground.
+            let is_filled = (look == Look::Solid || look <= Look::Plain) && panel.tile(square).fill().is_some();
+            if is_live || !(is_filled || look <= Look::Plain && square.tint.is_some()) {
                 plates += &self.place_part(spot, Part::Plate(cell, square.tile), is_live);
             }
             faces += &match (square.tint, look) {
@@ -156,8 +158,7 @@ impl<'p> Drawing<'p> {
         let marks = format!("<g class=\"marks\">\n{marks}</g>\n");
         let mut out = [self.fills(&live_cells), plates, walls, walks, faces, marks].concat();
         for (number, walk) in panel.walks.iter().enumerate().filter(|_| !film.is_empty()) {
-            let tile = Tile { glyph: walk.glyph.clone(), look: Look::Walker(number) };
-            let disc = shapes::plate(tile.look, false) + &shapes::face(&tile);
+            let disc = shapes::plate(&walk.tile, false) + &shapes::face(&walk.tile);
             let _ = writeln!(
                 out,
                 "<g id=\"{}\" class=\"walker\" visibility=\"hidden\">{disc}</g>",
@@ -172,9 +173,12 @@ impl<'p> Drawing<'p> {
         let (panel, sheet) = (self.panel, self.panel.sheet.clone());
         let fill = |cell: Cell| {
             let square = panel.squares[cell.index()];
+            let (own, tint) =
+                (panel.tile(square).fill().filter(|_| !live.contains(&cell)), square.tint.map(Colour::of_tint));
             match panel.tile(square).look {
-                Look::Solid if !live.contains(&cell) => Some(Colour::SOLID),
-                look => square.tint.map(Colour::of_tint).or((look != Look::Outside).then_some(Colour::GROUND)),
+                Look::Solid if own.is_some() => own,
+                Look::Outside => tint,
+                look => tint.or(own.filter(|_| look <= Look::Plain)).or(Some(Colour::GROUND)),
             }
         };
         let (mut paths, mut grid) = (BTreeMap::<Colour, String>::new(), String::new());
@@ -266,7 +270,8 @@ impl<'p> Drawing<'p> {
     fn rulers(&self) -> String {
         let (sheet, size) = (&self.panel.sheet, self.square_size);
         let every = [1, 5, 10].into_iter().find(|every| every * size >= 22).unwrap_or(50) as i64;
-        let is_shown = |axis: usize| move |at: &i64| at % every == 0 && sheet.ruled(axis).contains(at);
+        let is_shown =
+            |axis: usize| move |at: &i64| self.panel.is_ruled && at % every == 0 && sheet.ruled(axis).contains(at);
         let mut out = format!("<g font-size=\"10\" fill=\"{}\">\n", Colour::FAINT);
         let mut text = |x: usize, y: usize, anchor: &str, text: String| {
             let _ = writeln!(out, "<text x=\"{x}\" y=\"{y}\" text-anchor=\"{anchor}\">{text}</text>");

@@ -3,9 +3,10 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::escaped;
+use crate::compile::program::Costume;
 use crate::data::board::Cell;
 use crate::tools::picture::palette::Colour;
-use crate::tools::picture::{Look, Mark, Panel, Sample, Sheet, Tile, Tint, Wall};
+use crate::tools::picture::{Coat, Cut, Look, Mark, Panel, Sample, Sheet, Tile, Tint, Wall};
 
 /// The side of a square.
 pub(in crate::tools::picture) const UNIT: usize = 20;
@@ -23,34 +24,61 @@ pub(super) fn corner(sheet: &Sheet, (x, y): (usize, usize)) -> (usize, usize) {
     if sheet.board.shape.is_hex { (x * UNIT + y * UNIT / 2, y * 17) } else { (x * UNIT, y * UNIT) }
 }
 
-/// What lies under the routes.
-pub(super) fn plate(look: Look, is_hex: bool) -> String {
-    match (look, Colour::of_look(look)) {
-        (_, None) => String::new(),
-        (Look::Thing(_), Some(fill)) if is_hex => {
-            format!(r#"<path d="M0 0{HEXAGON}" transform="matrix(.8 0 0 .8 2 2)" fill="{fill}"/>"#)
+/// What lies under the routes. A plate that lies on another is smaller, so that both are seen.
+pub(super) fn plate(tile: &Tile, is_hex: bool) -> String {
+    let mut plates = 0;
+    let mut shape = |(index, Coat { colour, cut }): (usize, &Coat)| {
+        let is_covered = index + 1 < tile.coats.len();
+        let inset = if is_covered { 1 } else { 2 } + 2 * plates.min(2);
+        let outline =
+            if *cut == Cut::Piece { format!(r#" stroke="{}" stroke-width=".7""#, Colour::INK) } else { String::new() };
+        plates += usize::from(matches!(cut, Cut::Plate | Cut::Piece));
+        match cut {
+            Cut::Sprite(costume) => sprite(costume),
+            Cut::Whole if is_hex => format!(r#"<path d="M0 0{HEXAGON}" fill="{colour}"/>"#),
+            Cut::Whole => format!(r#"<rect width="20" height="20" fill="{colour}" shape-rendering="crispEdges"/>"#),
+            Cut::Disc => format!(r#"<circle cx="10" cy="10" r="8" fill="{colour}" stroke="{}"/>"#, Colour::PAPER),
+            _ if is_hex => {
+                let scale = 1.0 - inset as f32 / 10.0;
+                format!(
+                    r#"<path d="M0 0{HEXAGON}" transform="matrix({scale:.1} 0 0 {scale:.1} {inset} {inset})" fill="{colour}"{outline}/>"#
+                )
+            }
+            _ => {
+                let side = UNIT - 2 * inset;
+                format!(
+                    r#"<rect x="{inset}" y="{inset}" width="{side}" height="{side}" rx="4" fill="{colour}"{outline}/>"#
+                )
+            }
         }
-        (Look::Solid | Look::Hazard, Some(fill)) if is_hex => format!(r#"<path d="M0 0{HEXAGON}" fill="{fill}"/>"#),
-        (Look::Thing(_), Some(fill)) => {
-            format!(r#"<rect x="2" y="2" width="16" height="16" rx="4" fill="{fill}"/>"#)
-        }
-        (Look::Walker(_), Some(fill)) => {
-            format!(r#"<circle cx="10" cy="10" r="8" fill="{fill}" stroke="{}"/>"#, Colour::PAPER)
-        }
-        (_, Some(fill)) => format!(r#"<rect width="20" height="20" fill="{fill}" shape-rendering="crispEdges"/>"#),
-    }
+    };
+    tile.coats.iter().enumerate().map(&mut shape).collect()
+}
+
+/// One path for each colour.
+fn sprite(costume: &Costume) -> String {
+    let side = costume.sprite.iter().map(Vec::len).fold(costume.sprite.len(), usize::max);
+    let paths = (0..).zip(&costume.colours).take(10).map(|(number, &colour)| {
+        let pixels = costume.sprite.iter().enumerate().flat_map(|(y, row)| {
+            row.iter()
+                .enumerate()
+                .filter(move |(_, it)| **it == Some(number))
+                .map(move |(x, _)| format!("M{x} {y}h1v1h-1z"))
+        });
+        format!(r#"<path d="{}" fill="{}"/>"#, pixels.collect::<String>(), Colour::of(colour))
+    });
+    format!(
+        r#"<g transform="scale({})" shape-rendering="crispEdges">{}</g>"#,
+        UNIT as f32 / side as f32,
+        paths.collect::<String>()
+    )
 }
 
 /// What lies over the routes.
 pub(super) fn face(tile: &Tile) -> String {
-    match tile.look {
-        Look::Outside | Look::Ground => String::new(),
-        look => lettering(
-            &tile.glyph,
-            Colour::of_look(look).unwrap_or(Colour::GROUND),
-            matches!(look, Look::Thing(_) | Look::Walker(_)),
-        ),
-    }
+    let (under, is_bold) =
+        (tile.colour().unwrap_or(Colour::GROUND), matches!(tile.look, Look::Thing(_) | Look::Walker(_)));
+    if tile.is_lettered { lettering(&tile.glyph, under, is_bold) } else { String::new() }
 }
 
 /// Text that fits the square, on a patch that keeps it legible where a route passes.
@@ -118,7 +146,7 @@ pub(in crate::tools::picture) fn sample(panel: &Panel, sample: Sample) -> String
         Sample::Tile(tile) => {
             let tile = &panel.tiles.items[tile as usize];
             square(if tile.look == Look::Outside { Colour::PAPER } else { Colour::GROUND })
-                + &plate(tile.look, panel.sheet.board.shape.is_hex)
+                + &plate(tile, panel.sheet.board.shape.is_hex)
                 + &face(tile)
         }
         Sample::Tint(tint) => square(Colour::of_tint(tint)),

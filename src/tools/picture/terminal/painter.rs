@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Terminal;
 use super::line::{Line, Style, visible};
@@ -102,7 +102,7 @@ impl<'p> Painter<'p> {
         let every = [1, 5].into_iter().find(|&every| self.offset(every) - self.margin >= needs).unwrap_or(10) as i64;
         for (nth, x) in columns.enumerate() {
             let at = self.offset(nth) + usize::from(self.has_walls) + self.indent();
-            let is_numbered = |col: &i64| col % every == 0 && sheet.ruled(2).contains(col);
+            let is_numbered = |col: &i64| self.panel.is_ruled && col % every == 0 && sheet.ruled(2).contains(col);
             if let Some(col) = sheet.column_at(x).filter(is_numbered).filter(|_| at > line.width) {
                 line.pad_to(at + self.glyph_width.saturating_sub(col.to_string().len()), Style::FAINT);
                 line.push(&col.to_string(), Style::FAINT);
@@ -113,7 +113,7 @@ impl<'p> Painter<'p> {
 
     fn row(&self, columns: Range<usize>, y: usize, slant: usize) -> Line {
         let sheet = self.panel.sheet.clone();
-        let number = sheet.row_at(y).filter(|row| sheet.ruled(1).contains(row));
+        let number = sheet.row_at(y).filter(|row| self.panel.is_ruled && sheet.ruled(1).contains(row));
         let number = number.map_or(String::new(), |row| row.to_string());
         let mut line = Line::of(&format!("{number:>0$} ", self.margin - 1), Style::FAINT);
         for (nth, x) in columns.clone().enumerate() {
@@ -151,10 +151,16 @@ impl<'p> Painter<'p> {
             _ => (glyph(self.panel, square), tint),
         };
         let walk = arrow.map(|(walk, _)| Colour::of_walker(walk));
-        let (own, under) = (Colour::of_look(look), walk.or(square.tint.map(Colour::of_tint)));
+        let (tile, under) = (self.panel.tile(square), walk.or(square.tint.map(Colour::of_tint)));
+        let own = if look <= Look::Plain { under.or(tile.colour()) } else { tile.colour() };
+        // The second column shows what the topmost thing stands on.
+        let (lower, sign) = (
+            tile.coats.iter().rev().nth(1).map(|coat| coat.colour),
+            sign.or(tile.beneath.filter(|it| it.width() == Some(1))),
+        );
         let (fill, sign_fill) = match (square.mark.map(Colour::behind_mark), look) {
-            (mark, Look::Solid | Look::Walker(_)) => (own, mark.or(own)),
-            (mark, _) if self.has_signs => (own.or(under), mark.or(under).or(own)),
+            (mark, Look::Solid | Look::Walker(_)) => (own, mark.or(lower).or(own)),
+            (mark, _) if self.has_signs => (own.or(under), mark.or(under).or(lower).or(own)),
             (mark, _) => (mark.or(walk).or(own).or(under), None),
         };
         let style = if fill.is_none() && is_bare { Style::FAINT } else { Style::on(fill) };
@@ -215,7 +221,7 @@ impl<'p> Painter<'p> {
             Sample::Tile(tile) => {
                 let square = Square { tile, ..Square::default() };
                 let glyph = Some(glyph(self.panel, square)).filter(|glyph| glyph != " ").unwrap_or("␣".into());
-                Line::of(&glyph, Style::on(Colour::of_look(self.panel.tile(square).look)))
+                Line::of(&glyph, Style::on(self.panel.tile(square).colour()))
             }
             Sample::Tint(tint) if self.terminal.in_colour => Line::of("  ", on(Colour::of_tint(tint))),
             Sample::Heat { band, is_numbered } => {

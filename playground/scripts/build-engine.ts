@@ -28,7 +28,8 @@ const flags = [
   // Every browser that has `CompressionStream` has this too.
   "-Ctarget-feature=+simd128",
   // Inlining less keeps the download small. The functions that inner loops need are marked to be inlined always.
-  "-Cllvm-args=-inline-threshold=75",
+  "-Cllvm-args=-inline-threshold=60",
+  "-Cllvm-args=-inlinehint-threshold=150",
   // A published page must not tell where it was built.
   `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   `--remap-path-prefix=${join(cwd, "..")}=gridwright`,

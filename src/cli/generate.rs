@@ -6,14 +6,26 @@ use super::Status;
 use super::console::Console;
 use super::puzzle_file::Settings;
 use super::watch::{Limits, Watch};
-use crate::base::diagnostic::{Failure, Report};
-use crate::solve::puzzle::Puzzle;
-use crate::tools::generate::{self, FULL_EFFORT, Generator, Size};
+use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, plural};
+use crate::solve::puzzle::{Amendments, Puzzle};
+use crate::tools::generate::{self, Aim, Cases, FULL_EFFORT, Generator, Size};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
     recipe: Recipe,
+    /// Make a pack of this many levels, if the input has `cases`
+    #[arg(long, value_name = "N", conflicts_with = "from", value_parser = clap::value_parser!(i64).range(1..))]
+    count: Option<i64>,
+    /// Start from the levels in this file. With no other wish, their routes are made longer
+    #[arg(long, value_name = "PATH")]
+    from: Option<PathBuf>,
+    /// Change each level for some seconds towards the greatest value of an int, as in --maximize moves
+    #[arg(long, alias = "maximise", value_name = "FORMULA", allow_hyphen_values = true)]
+    maximize: Option<String>,
+    /// Take away the walls that change no answer
+    #[arg(long)]
+    tidy: bool,
     #[command(flatten)]
     limits: Limits,
 }
@@ -51,12 +63,31 @@ impl Recipe {
     }
 }
 
-pub(super) fn run(Arguments { recipe, limits }: &Arguments, console: &Console) -> Status {
-    let (puzzle, watch) = (recipe.load(console)?, Watch::new(console, *limits, false));
+pub(super) fn run(Arguments { recipe, count, from, maximize, tidy, limits }: &Arguments, console: &Console) -> Status {
+    let wishes = Amendments { promises: &recipe.promises, objective: maximize.as_ref(), ..Amendments::default() };
+    let (puzzle, watch) =
+        (recipe.settings.load_with(&recipe.file, wishes, console)?, Watch::new(console, *limits, false));
+    let parent = from.as_ref().map(|path| limits.read_input(path)).transpose().map_err(|error| console.fail(error))?;
+    let mut wanted = generate::Recipe::usual(recipe.seed, recipe.size(), FULL_EFFORT);
+    wanted.parent = parent.as_ref().map(|parent| parent.text.as_str());
+    wanted.outline.cases = count.map_or(Cases::Any, Cases::Exactly);
+    if maximize.is_some() || parent.is_some() {
+        wanted.aim = Aim::Designed { grows: maximize.is_some() || !tidy && recipe.promises.is_empty() };
+    }
     let input = Generator::with(&puzzle, &watch, |generator| {
-        generator.input(generate::Recipe::usual(recipe.seed, recipe.size(), FULL_EFFORT))
+        let made = generator.input(wanted)?;
+        if let Some(count) = count.filter(|&count| count != made.signatures.len() as i64) {
+            let error = Diagnostic::new(
+                Code::Usage,
+                format!("an input of this puzzle cannot have {}", plural(count as usize, "level")),
+            );
+            return Err(error
+                .hint("a pack needs `cases { … }` in the `input` block, with limits that allow so many")
+                .into());
+        }
+        if *tidy { generator.tidied(&made.text) } else { Ok(made.text) }
     });
     input
-        .and_then(|input| console.print(&input.text))
-        .map_err(|error| console.fail_with(&[Report::new(error, puzzle.sources(None))]))
+        .and_then(|input| console.print(&input))
+        .map_err(|error| console.fail_with(&[Report::new(error, puzzle.sources(parent.as_ref()))]))
 }

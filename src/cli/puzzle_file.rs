@@ -21,14 +21,23 @@ pub(super) struct Settings {
 impl Settings {
     /// `promises` are the texts of `--where`.
     pub fn compile(&self, path: &Path, promises: &[String]) -> Result<Puzzle, Vec<Report>> {
-        let source = read_puzzle(path).map_err(|error| vec![Report::new(error, Sources::default())])?;
-        Puzzle::amended(source, Amendments { settings: &self.settings, promises })
+        self.compile_with(path, Amendments { promises, ..Amendments::default() })
     }
 
     /// Also shows the file's errors or its warnings.
     pub fn load(&self, path: &Path, promises: &[String], console: &Console) -> Result<Puzzle, Failure> {
-        let puzzle = self.compile(path, promises).map_err(|errors| console.fail_with(&errors))?;
+        self.load_with(path, Amendments { promises, ..Amendments::default() }, console)
+    }
+
+    /// The same, with what other flags add.
+    pub fn load_with(&self, path: &Path, others: Amendments, console: &Console) -> Result<Puzzle, Failure> {
+        let puzzle = self.compile_with(path, others).map_err(|errors| console.fail_with(&errors))?;
         console.show_all(puzzle.warnings()).map(|()| puzzle)
+    }
+
+    fn compile_with(&self, path: &Path, others: Amendments) -> Result<Puzzle, Vec<Report>> {
+        let source = read_puzzle(path).map_err(|error| vec![Report::new(error, Sources::default())])?;
+        Puzzle::amended(source, Amendments { settings: &self.settings, ..others })
     }
 }
 

@@ -31,6 +31,8 @@ pub(crate) struct Amendments<'a> {
     pub settings: &'a [String],
     /// Each is one more `expect`.
     pub promises: &'a [String],
+    /// The formula of `--maximize`.
+    pub objective: Option<&'a String>,
 }
 
 impl Puzzle {
@@ -57,7 +59,7 @@ impl Puzzle {
     /// Every independent mistake in the file and in the settings.
     pub fn compile_with(name: &str, text: impl Into<Vec<u8>>, settings: &[&str]) -> Result<Self, Vec<Report>> {
         let settings: Vec<String> = settings.iter().map(|&setting| setting.to_owned()).collect();
-        Self::amended(Source::decode(name, text.into()), Amendments { settings: &settings, promises: &[] })
+        Self::amended(Source::decode(name, text.into()), Amendments { settings: &settings, ..Amendments::default() })
     }
 
     /// What runs, but surely does not mean what it says.
@@ -79,6 +81,12 @@ impl Puzzle {
             for (source, id) in amendments.promises.iter().map(|text| flag("--where", text)) {
                 match syntax::parse_condition(&source, id) {
                     Ok(promise) => file.iter_mut().zip([promise]).for_each(|(file, it)| file.expects.push(it)),
+                    Err(errors) => diagnostics.extend(errors),
+                }
+            }
+            if let Some((source, id)) = amendments.objective.map(|text| flag("--maximize", text)) {
+                match syntax::parse_condition(&source, id) {
+                    Ok(objective) => file.iter_mut().zip([objective]).for_each(|(file, it)| file.objective = Some(it)),
                     Err(errors) => diagnostics.extend(errors),
                 }
             }
@@ -109,7 +117,7 @@ impl Puzzle {
     /// The program of another text, with the same settings. `None` if it has a mistake.
     pub(crate) fn program_of(&self, text: String) -> Option<Program> {
         let settings: Vec<String> = self.flags[..self.settings.len()].iter().map(|flag| flag.text.clone()).collect();
-        let amendments = Amendments { settings: &settings, promises: &[] };
+        let amendments = Amendments { settings: &settings, ..Amendments::default() };
         Self::amended(Source::decode("", text.into()), amendments).ok().map(|puzzle| puzzle.program)
     }
 

@@ -128,7 +128,7 @@ fn a_game_shows_a_list_of_cells_and_tells_apart_moves_without_a_walker() {
         let puzzle = named(name);
         puzzle.on("input", puzzle.tests().next().unwrap().input().unwrap()).play().unwrap()
     };
-    assert!(game_of("/snake").picture(20, 20).text().contains("◇ body"));
+    assert!(game_of("/snake").picture(20, 20).text().contains("o body"));
     let choices = game_of("cracking-the-safe").view().choices.clone();
     assert_eq!(choices.iter().collect::<std::collections::BTreeSet<_>>().len(), 9, "{choices:?}");
 }

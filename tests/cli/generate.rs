@@ -224,3 +224,35 @@ fn the_last_value_but_one_of_a_long_range_turns_up() {
     let heights = "legend { 1..100000 = height }\nquery count(height(99999)) > 0";
     assert_eq!(solved(heights, 1, &["--size", "max"]).1, "true\n");
 }
+
+const VAULT: &str = include_str!("../../docs/examples/vault.puzzle");
+
+fn moves(levels: &str) -> Vec<i64> {
+    crate::solve(VAULT, levels, &["--strict"]).out.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+#[test]
+fn a_pack_has_as_many_levels_as_asked_for() {
+    let pack = moves(&crate::run(VAULT, "", &["generate", "p.puzzle", "--count", "4", "--where", "moves >= 5"]).out);
+    assert!(pack.len() == 4 && pack.iter().all(|&moves| moves >= 5), "{pack:?}");
+    crate::run(crate::MAZE, "", &["generate", "p.puzzle", "--count", "2"]).reports(2, &["cannot have 2 levels"]);
+}
+
+#[test]
+fn a_designers_own_level_is_mended_or_made_harder() {
+    let own = "#####\n#@Co#\n#G###\n#$..#\n#####\n";
+    let from =
+        |flags: &[&str]| crate::run(VAULT, own, &[&["generate", "p.puzzle", "--from", "case.in"], flags].concat());
+    let harder = from(&["--maximize", "moves"]).out;
+    assert!(moves(own) == [4] && moves(&harder)[0] > 6 && harder.lines().count() == 5, "{harder}");
+    assert_eq!(moves(&from(&["--where", "moves == 6"]).out), [6]);
+    from(&["--maximize", "moves > 3"]).reports(2, &["expected an int"]);
+    crate::run(VAULT, "#?#\n", &["generate", "p.puzzle", "--from", "case.in"]).reports(4, &["case.in:1:2"]);
+}
+
+#[test]
+fn tidying_takes_away_only_the_inner_walls_that_change_no_answer() {
+    let own = "#######\n#@.#.$#\n#.....#\n#.#..##\n#######\n";
+    let tidy = crate::run(VAULT, own, &["generate", "p.puzzle", "--from", "case.in", "--tidy"]);
+    tidy.prints("#######\n#@.#.$#\n#.....#\n#.....#\n#######\n");
+}

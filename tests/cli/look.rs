@@ -13,8 +13,7 @@ legend {
 }
 
 rules {
-  var trail = [only(hero)]
-  move orthogonal -> trail = [here], shift guard at guard by -dir
+  move orthogonal -> shift guard at guard by -dir
   wall | guard    -> block
   box             -> require beyond not in wall | box, shift box
 }

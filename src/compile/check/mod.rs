@@ -193,6 +193,10 @@ impl<'t> Checker<'t> {
             let is_from_flag = promise.span.source != SourceId::Puzzle;
             self.program.expects.push(if is_from_flag { without_infinity(promise, true) } else { promise });
         }
+        if let Some(objective) = &self.file.objective {
+            let objective = self.root(objective);
+            self.program.objective = Some(self.as_type(objective, &Type::Int));
+        }
         if self.file.queries.is_empty() {
             let end = Span { start: usize::MAX, end: usize::MAX, ..Span::default() };
             let error = Diagnostic::new(Code::Missing, "the file has no `query`, so there is nothing to answer");

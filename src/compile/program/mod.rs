@@ -48,6 +48,8 @@ pub(crate) struct Program {
     pub answer: Vec<Reading>,
     pub accepts: Vec<Expr>,
     pub appearance: Appearance,
+    /// The int that `generate --maximize` is to make great.
+    pub objective: Option<Expr>,
     /// Each local name has one fixed place. Only a function that calls itself has to save those that it uses.
     pub locals: u32,
     /// How many `with`s and searches have a site: a place in each environment for what they keep.
@@ -255,6 +257,7 @@ impl Program {
             .chain(&self.expects)
             .chain(&self.accepts)
             .chain(&self.board)
+            .chain(&self.objective)
             .chain(self.appearance.formulas())
     }
 
@@ -274,6 +277,7 @@ impl Program {
             .chain(&mut self.expects)
             .chain(&mut self.accepts)
             .chain(&mut self.board)
+            .chain(&mut self.objective)
             .chain(self.appearance.formulas_mut())
             .for_each(visit);
     }

@@ -62,7 +62,7 @@ pub(crate) fn expectation(before: &str) -> Option<Expectation<'_>> {
     let as_name = outcomes("a_name");
     let is_keyword = |word: &&str| outcomes(word).iter().zip(&as_name).any(|(it, name)| it.is_some() && it != name);
     let takes_name = as_name[0].is_some();
-    let takes_value = takes_name && outcome(section, statement, "1.5").is_some();
+    let takes_value = takes_name && ["[1]", "{1}"].iter().all(|value| outcome(section, statement, value).is_some());
     let is_constant = |word: &&str| takes_value && ["true", "false", "none"].contains(word);
     let keywords = keywords().filter(|word| is_constant(word) || is_keyword(word)).collect();
     Some(Expectation { section, statement, keywords, takes_name, takes_value })

@@ -19,7 +19,7 @@ const KEYWORDS: &str = "\
     until using var vertically wait while winnable word wraps";
 
 /// What other languages write, and what this one does.
-const SIGNS: [(&str, &str); 22] = [
+const SIGNS: [(&str, &str); 21] = [
     ("=>", "->"),
     ("→", "->"),
     (":", "->"),
@@ -40,7 +40,6 @@ const SIGNS: [(&str, &str); 22] = [
     ("−", "-"),
     ("–", "-"),
     ("|=", "+="),
-    ("=", ":"),
     ("-", ".."),
 ];
 
@@ -169,6 +168,9 @@ fn foreign_form(mistake: &Mistake) -> Option<Diagnostic> {
     let first = words(mistake.text).next().map_or("", |(_, word)| word);
     let has_key = before.rsplit_once(" for ").is_some_and(|(_, clauses)| clauses.contains(" by "));
     let (message, hint) = match (first, found) {
+        (_, "=" | "->") if mistake.rule == Rule::one_look_line && !before.contains(':') => {
+            ("expected `:` after what is drawn", "write it as in `zombie: colour green, glyph \"Z\"`")
+        }
         ("query", ":") => ("a query is written without a type", "leave it out: types are inferred"),
         ("var", "=") if before.contains(':') && !before.contains("..") => (
             "expected a range such as `0..9` before `=`",

@@ -21,6 +21,8 @@ pub(crate) struct File {
     pub queries: Vec<Query>,
     pub looks: Vec<(Block<LookLine>, Span)>,
     pub tests: Vec<Test>,
+    /// What `generate --maximize` has added.
+    pub objective: Option<Expr>,
     /// Whether a declaration did not parse, so that what seems to be missing may be there.
     pub is_broken: bool,
     /// The words of the statements that did not parse, any of which they may have declared.

@@ -31,7 +31,8 @@ pub(crate) const KILLED: Depth = Depth::MAX;
 
 /// What the queries come to on one case.
 pub(super) struct Measures {
-    answers: Vec<Value>,
+    pub answers: Vec<Value>,
+    pub objective: Option<i64>,
     /// The costs of its routes, and the answers that are ints.
     numbers: Vec<Option<i64>>,
     /// See `ties`.
@@ -71,6 +72,9 @@ pub(super) enum Objective<'o> {
     Varied,
     Deepest(u64),
     Rare(Rarity<'o>),
+    Designed {
+        grows: bool,
+    },
     /// Gives a mutant's measures.
     Differ(&'o dyn Fn(&Facts) -> Result<Measures>),
 }
@@ -81,6 +85,7 @@ impl<'o> Objective<'o> {
             Aim::Nothing | Aim::Kill(_) => Self::Nothing,
             Aim::Varied => Self::Varied,
             Aim::Deepest(taste) => Self::Deepest(taste),
+            Aim::Designed { grows } => Self::Designed { grows },
             Aim::Rare(rarity) => Self::Rare(rarity),
         }
     }
@@ -101,7 +106,8 @@ impl<'a> Ambition<'a> {
     pub fn new(rng: &mut Rng, Order { size, effort, objective, .. }: Order<'a>) -> Self {
         let tries = [0, 0, 10, 30, 30, 100, 100, 300][rng.usize(..8)];
         let (rivals, tries, taste) = match (objective, rng.u64(..)) {
-            (Objective::Nothing, _) => (0, 0, 0),
+            (Objective::Nothing | Objective::Designed { grows: false }, _) => (0, 0, 0),
+            (Objective::Designed { grows: true }, _) => (8, 5000, 0),
             (Objective::Varied, taste) => (tries.min(100) / 8, tries, taste),
             (Objective::Deepest(taste), _) => (8, 200, taste),
             (Objective::Rare(Rarity::Uncommon(..)), _) => (24, 0, 0),
@@ -109,7 +115,8 @@ impl<'a> Ambition<'a> {
             (Objective::Differ(_), _) => (6, 120, 0),
         };
         let rivals = if size == Size::Max { 0 } else { rivals };
-        Self { objective, rivals, tries, effort: (WORK_PER_TRY * tries as u64).min(effort / 12), taste }
+        let share = if matches!(objective, Objective::Designed { .. }) { 2 } else { 12 };
+        Self { objective, rivals, tries, effort: (WORK_PER_TRY * tries as u64).min(effort / share), taste }
     }
 
     /// Whether no rival could do better.
@@ -154,6 +161,12 @@ impl<'g> Generator<'g> {
             Ok(Measures {
                 numbers: costs.iter().chain(ints).map(int).collect(),
                 answers,
+                objective: program
+                    .objective
+                    .as_ref()
+                    .map(|it| evaluator.eval(it, scope))
+                    .transpose()?
+                    .and_then(|it| it.int()),
                 patterns: self.arrivals.patterns(evaluator, scope)?,
             })
         })
@@ -167,7 +180,12 @@ impl<'g> Generator<'g> {
         };
         let signature = own.signature();
         let depth = match ambition.objective {
-            Objective::Nothing | Objective::Varied | Objective::Deepest(_) => ambition.depth(&own),
+            Objective::Designed { .. } if self.program.objective.is_some() => {
+                own.objective.map_or(Depth::MIN, Depth::from)
+            }
+            Objective::Nothing | Objective::Varied | Objective::Deepest(_) | Objective::Designed { .. } => {
+                ambition.depth(&own)
+            }
             Objective::Rare(Rarity::Uncommon(counts, bound)) => {
                 -Depth::from(counts.get(&signature.answers).map_or(0, |count| count.saturating_sub(bound)))
             }
@@ -186,8 +204,18 @@ impl<'g> Generator<'g> {
     /// Deepens a case that keeps the promises already.
     pub(super) fn varied(&self, draft: Draft, order: Order, sampler: &mut Sampler) -> Result<(Attempt<'g>, Appraisal)> {
         let (ambition, attempt) = (Ambition::new(&mut sampler.rng, order), self.assess(draft, order.number, sampler)?);
+        let is_designed = matches!(order.objective, Objective::Designed { .. });
+        let attempt = if is_designed { self.climb(attempt, sampler, order.effort)? } else { attempt };
+        if is_designed && !attempt.unmet.is_empty() {
+            return Err(self.unmet(&attempt, order.size).into());
+        }
         let appraisal = self.appraise(&attempt.facts, &ambition)?.filter(|_| attempt.score == 0);
-        let appraisal = appraisal.ok_or_else(|| Diagnostic::new(Code::CannotGenerate, "its cases no longer fit"))?;
+        let reason = if is_designed {
+            "cannot go on from this level, since its queries take too long"
+        } else {
+            "its cases no longer fit"
+        };
+        let appraisal = appraisal.ok_or_else(|| Diagnostic::new(Code::CannotGenerate, reason))?;
         self.deepen(attempt, appraisal, &ambition, sampler)
     }
 
@@ -202,7 +230,8 @@ impl<'g> Generator<'g> {
         let (mut tries, is_first, begun, mut reads) =
             (ambition.tries, best.facts.number == 1, self.spent(), Reads::default());
         let effort = ambition.effort + if is_first { WORK_PER_CELL * best.facts.grid.board.frame() as u64 } else { 0 };
-        self.program.queries.iter().for_each(|query| reads.add(&self.program.reads(&query.value)));
+        let asked = self.program.queries.iter().map(|query| &query.value).chain(&self.program.objective);
+        asked.for_each(|formula| reads.add(&self.program.reads(formula)));
         // A try takes several passes over the board.
         let least_work = 16 * best.facts.grid.board.frame() as u64;
         while tries > 0 && self.spent() - begun + least_work < effort {

@@ -204,7 +204,7 @@ impl Scale {
         let Outline { cases, sides, has_long_lists } = self.outline;
         let cap = match extent {
             // No cases at all test nothing.
-            Extent::Cases if cases == Cases::One => return least.max(1).min(most),
+            Extent::Cases if let Cases::Exactly(count) = cases => return least.max(count).min(most),
             Extent::Cases if cases == Cases::Most => None,
             Extent::Side(axis) if sides == Sides::Thin(axis) => return least,
             Extent::Cases => self.cap.map(|cap| cap.min(MAX_CASES)),

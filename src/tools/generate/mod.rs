@@ -28,6 +28,7 @@ mod sketch;
 mod slope;
 mod stock;
 mod terrain;
+mod tidy;
 mod ties;
 
 use std::sync::Arc;
@@ -205,6 +206,7 @@ impl Generator<'_> {
                 Err(error)
                     if error.has_code(Code::CannotGenerate)
                         && number > 1
+                        && !matches!(order.outline.cases, Cases::Exactly(_))
                         && matches!(self.program.format.cases, Some((None, ..))) =>
                 {
                     count = number - 1;

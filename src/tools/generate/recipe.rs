@@ -36,7 +36,8 @@ pub(crate) struct Outline {
 pub(crate) enum Cases {
     #[default]
     Any,
-    One,
+    /// As far as the limits allow.
+    Exactly(i64),
     /// As many as the limits allow, whatever the size.
     Most,
 }
@@ -80,6 +81,11 @@ pub(crate) enum Aim<'a> {
     /// As much depth as can be had, by the measure that this number picks.
     Deepest(u64),
     Rare(Rarity<'a>),
+    /// A designer's level. It is mended if it breaks a promise, and if it `grows`, it is changed for some seconds towards the
+    /// greatest value of the program's objective, or else of its first route's cost.
+    Designed {
+        grows: bool,
+    },
     /// Another answer than the mutant's.
     Kill(&'a Mutant),
 }

@@ -55,7 +55,7 @@ pub(super) struct Attempt<'p> {
     /// The sum of the distances from the promises.
     pub score: u64,
     /// Those that count towards the score.
-    unmet: Vec<&'p Expr>,
+    pub unmet: Vec<&'p Expr>,
 }
 
 impl<'g> Generator<'g> {
@@ -127,7 +127,7 @@ impl<'g> Generator<'g> {
         }
     }
 
-    fn climb(&self, mut best: Attempt<'g>, sampler: &mut Sampler, effort: u64) -> Result<Attempt<'g>> {
+    pub(super) fn climb(&self, mut best: Attempt<'g>, sampler: &mut Sampler, effort: u64) -> Result<Attempt<'g>> {
         let (area, mut last_gain, mut tries) = (best.facts.bulk(), self.spent(), 0);
         let (begun, patience) = (self.spent(), (10 * area).clamp(40, 600));
         while best.score > 0
@@ -207,7 +207,7 @@ impl<'g> Generator<'g> {
         !rows().any(is_comment) && (!self.extents.is_unsized || has_its_size())
     }
 
-    fn unmet(&self, best: &Attempt, size: Size) -> Diagnostic {
+    pub(super) fn unmet(&self, best: &Attempt, size: Size) -> Diagnostic {
         // A promise from the command line is the likelier to be too much.
         let promise = best.unmet.iter().max_by_key(|it| it.span.source).unwrap_or(&best.unmet[0]);
         let nearest = self.evaluating(&best.facts, |evaluator, scope| Ok(broken_promise(evaluator, promise, scope)));

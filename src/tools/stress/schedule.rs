@@ -58,7 +58,7 @@ pub(super) struct Job {
 
 impl Job {
     pub fn smallest(seed: u64, side: u32) -> Self {
-        let outline = Outline { cases: Cases::One, ..Outline::default() };
+        let outline = Outline { cases: Cases::Exactly(1), ..Outline::default() };
         Self { purpose: Purpose::Smallest, seed, size: Size::AtMost(side), outline, look: Look::Varied, parent: None }
     }
 }
@@ -152,11 +152,12 @@ impl<'s> Scheduler<'s> {
     fn thin(&mut self) -> Vec<Job> {
         let (limits, mut jobs) = (if self.size == Size::Modest { Size::Max } else { self.size }, Vec::new());
         for (name, look) in [("medium-random", Look::Plain), ("medium-winding", Look::Winding)] {
-            jobs.push(self.large(name, self.medium_size(), Cases::One, Sides::Full, look));
+            jobs.push(self.large(name, self.medium_size(), Cases::Exactly(1), Sides::Full, look));
         }
         for (axis, name) in [(1, "fewest-rows"), (2, "fewest-columns")] {
             jobs.extend(
-                [Look::Empty, Look::Plain].map(|look| self.large(name, limits, Cases::One, Sides::Thin(axis), look)),
+                [Look::Empty, Look::Plain]
+                    .map(|look| self.large(name, limits, Cases::Exactly(1), Sides::Thin(axis), look)),
             );
         }
         if limits == Size::Max {
@@ -173,7 +174,7 @@ impl<'s> Scheduler<'s> {
             ("medium-uniform", Look::Uniform),
             ("medium", Look::Varied),
         ];
-        looks.map(|(name, look)| self.large(name, self.medium_size(), Cases::One, Sides::Full, look)).into()
+        looks.map(|(name, look)| self.large(name, self.medium_size(), Cases::Exactly(1), Sides::Full, look)).into()
     }
 
     fn full(&mut self) -> Vec<Job> {
@@ -183,7 +184,7 @@ impl<'s> Scheduler<'s> {
             ("full-random", Look::Plain),
             ("full-uniform", Look::Uniform),
         ];
-        looks.map(|(name, look)| self.large(name, Size::Max, Cases::One, Sides::Full, look)).into()
+        looks.map(|(name, look)| self.large(name, Size::Max, Cases::Exactly(1), Sides::Full, look)).into()
     }
 
     fn small(&mut self) -> Job {
@@ -205,7 +206,8 @@ impl<'s> Scheduler<'s> {
         };
         let is_narrow = self.rng.u32(..3) == 0;
         let sides = if is_narrow { Sides::Narrow(self.rng.usize(1..=2)) } else { Sides::Any };
-        let cases = if matches!(purpose, Purpose::Deepest(_) | Purpose::Mutant(_)) { Cases::One } else { Cases::Any };
+        let cases =
+            if matches!(purpose, Purpose::Deepest(_) | Purpose::Mutant(_)) { Cases::Exactly(1) } else { Cases::Any };
         let outline = Outline { cases, sides, has_long_lists: self.size == Size::Modest && self.rng.u32(..3) == 0 };
         let size = Size::AtMost(self.side(is_narrow));
         Job { purpose, seed: self.rng.u64(..), size, outline, look, parent: self.parent(purpose) }

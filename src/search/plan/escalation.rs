@@ -102,7 +102,8 @@ fn search<T>(
             Some(Upgrade::Inform(task, states)) => {
                 let solve = || hypothetical(informed::solve(evaluator, problem, &task, states, is_greedy));
                 if let Some(solution) = planner.attempt(problem.span, Plan::InformedSearch, solve)? {
-                    return Ok(named(Some(Plan::InformedSearch), informed(solution)));
+                    let plan = if is_greedy { Plan::GreedySearch } else { Plan::InformedSearch };
+                    return Ok(named(Some(plan), informed(solution)));
                 }
             }
         }

@@ -53,6 +53,13 @@ fn json_has_one_object_a_level() {
 }
 
 #[test]
+fn a_thing_that_the_rules_cannot_do_without_is_needed() {
+    let output = audit(&DOORS.replace("to exit", "until here == only(exit)"), "@.E\n", &["--format", "json"]);
+    let level: Value = serde_json::from_str(&output.out).unwrap();
+    assert_eq!(json!([level["not_needed"], level["not_reached"]]), json!([[], []]));
+}
+
+#[test]
 fn a_pack_gets_a_table_and_a_level_a_picture() {
     audit(DOORS, PACK, &[]).shows(&["winnable  least cost", "1 (Spare)\n", "      no           -"]);
     let one = ["case 1 (Spare): can be won, at a least cost of 4", "b✗", "The only best route: LRRR"];

@@ -77,7 +77,9 @@ impl<'s> Auditor<'s> {
     fn audit(&self, case: &Case) -> Result<Audit> {
         let env = Env::new(&self.program, case.values.iter().cloned());
         let patience = Patience::new(self.subject.monitor, self.time_limit);
-        let mut level = self.on_game(self.subject, &self.program, (case, &env), Level::survey)?;
+        let mut level = self.on_game(self.subject, &self.program, (case, &env), |stage, game, scope| {
+            Level::survey(stage, game, scope, &case.grid)
+        })?;
         let mut budget = FIRST_BUDGET;
         'rounds: while !level.open.is_empty() {
             // An answer may raise further questions, which join the same round.
@@ -90,6 +92,10 @@ impl<'s> Auditor<'s> {
                     Ok(true) => _ = level.open.remove(index),
                     Ok(false) => index += 1,
                     Err(stop) if stop.is_interrupt(Interrupt::BudgetSpent) => break 'rounds,
+                    // A thing is needed if the rules make no sense without it, as where they read `only(target)`.
+                    Err(stop) if matches!(question, Question::Without(..)) && !stop.is_fatal() && !stop.is_limit() => {
+                        level.open.remove(index);
+                    }
                     // The other questions may need less memory, or never come to the step that has a fault.
                     Err(stop)
                         if stop.has_code(Code::MemoryLimit) || !stop.is_fatal() && !question.is_about_the_goal() =>

@@ -5,7 +5,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Sources, Span};
 use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Influence, RouteDemand, RulesId, Search, SearchKind, SlotId, Walkers};
 use crate::data::board::{Bits, Board, Cell};
-use crate::data::value::{CostUnit, PlaceKind, RouteCount, Type, Value};
+use crate::data::value::{CostUnit, Grid, PlaceKind, RouteCount, Type, Value};
 use crate::runtime::eval::{Evaluator, Scope};
 use crate::runtime::step::{self, Problem, Route};
 use crate::search::plan::{Planner, census};
@@ -71,8 +71,8 @@ pub(super) struct Level {
 }
 
 impl Level {
-    /// Lists the questions, and answers none.
-    pub fn survey(stage: &mut Stage, game: &Problem, scope: &Scope) -> Result<Self> {
+    /// Lists the questions, and answers none. `own_grid` is that of the case.
+    pub fn survey(stage: &mut Stage, game: &Problem, scope: &Scope, own_grid: &Grid) -> Result<Self> {
         if !game.search.has_goal() {
             let error = Diagnostic::new(Code::Usage, "there is nothing to audit, since this search has no goal");
             return Err(error
@@ -93,8 +93,11 @@ impl Level {
                 waiting.extend(things.cells().map(|cell| Question::Keeping(slot, cell)));
             }
         }
+        // A thing can be taken only off the case's own board, and not off that of a `with board`.
+        let mut given_up = Vec::new();
         for (thing, layer) in scene.things_in_play(game) {
-            waiting.extend(layer.cells().map(|cell| Question::Without(thing, cell)));
+            let questions = if std::ptr::eq(grid, own_grid) { &mut waiting } else { &mut given_up };
+            questions.extend(layer.cells().map(|cell| Question::Without(thing, cell)));
         }
         let has_walker = rules.walkers != Walkers::None;
         let floor = grid.cells.cells().filter(|&cell| has_walker && !scene.is_wall(cell)).map(|cell| cell.0).collect();
@@ -119,7 +122,7 @@ impl Level {
         // Costs below zero leave no state a least cost before all are known.
         let census = (rules.unit != CostUnit::Signed).then_some(Question::Census);
         let open = [Question::Winnable].into_iter().chain(census).collect();
-        Ok(Self { audit, panel: scene.panel, floor, open, waiting, given_up: Vec::new() })
+        Ok(Self { audit, panel: scene.panel, floor, open, waiting, given_up })
     }
 
     /// `game` is the level without the thing or the rule, if the question is about one.

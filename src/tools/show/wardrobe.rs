@@ -38,10 +38,14 @@ impl<'g> Wardrobe<'g> {
     /// lies under every cell, since a legend seldom says that a box stands on floor.
     pub fn dress(self, tile: &mut Tile, things: &[(&Kind, &Value)], ground: Option<&Kind>) {
         let mut things = Vec::from_iter(things.iter().map(|&(kind, value)| (kind, value, self.of_thing(kind, value))));
-        // Those without a costume lie under the others if they are ground, and else on top.
-        things.sort_by_key(|(kind, _, worn)| match worn {
-            Some((place, _)) => (1, *place, kind.look),
-            None => (if kind.look <= Look::Plain || kind.habit == Habit::WearsAway { 0 } else { 2 }, 0, kind.look),
+        // Of the things without a costume, ground is lowest and what moves is highest. The others lie under all that changes.
+        let changing = things.iter().filter(|(kind, ..)| !matches!(kind.follows, Follows::Nothing));
+        let first_changing = changing.filter_map(|(.., worn)| Some(worn.as_ref()?.0)).min().unwrap_or(usize::MAX);
+        things.sort_by_key(|(kind, _, worn)| match (worn, kind.habit) {
+            (Some((place, _)), _) => (Some(*place), true, kind.look),
+            (None, habit) if kind.look <= Look::Plain || habit == Habit::WearsAway => (None, false, kind.look),
+            (None, Habit::Moves) => (Some(usize::MAX), true, kind.look),
+            (None, _) => (Some(first_changing), false, kind.look),
         });
         let backdrop = ground.and_then(|ground| self.of_thing(ground, &Value::None));
         tile.coats = Vec::from_iter(backdrop.and_then(|(_, costume)| Coat::dressed(costume, Cut::Whole)));

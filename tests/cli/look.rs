@@ -14,8 +14,8 @@ legend {
 
 rules {
   move orthogonal -> shift guard at guard by -dir
-  wall | guard    -> block
-  box             -> require beyond not in wall | box, shift box
+  wall | guard -> block
+  box          -> require beyond not in wall | box, shift box
 }
 
 query shortest from hero until box <= goal

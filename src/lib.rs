@@ -43,7 +43,7 @@ mod search;
 mod solve;
 mod tools;
 
-pub use api::{Game, Limits, Move, Progress, Route, Run, Test, format};
+pub use api::{Game, Limits, Move, Pack, Progress, Route, Run, Test, format};
 pub use base::diagnostic::place::{Label, Place};
 pub use base::diagnostic::{Report, SlowLine};
 #[cfg(feature = "cli")]
@@ -56,7 +56,7 @@ pub use tools::audit::{Audit, DeadEnds, RuleLine, Thing};
 pub use tools::generate::Size;
 #[cfg(feature = "lsp")]
 pub use tools::lsp::LanguageServer;
-pub use tools::paint::{Canvas, Swatch};
+pub use tools::paint::{Canvas, Edit, Swatch};
 pub use tools::picture::Picture;
 pub use tools::play::{Key, Outlook, View};
 

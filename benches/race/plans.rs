@@ -39,6 +39,7 @@ pub const PLANS: &[(&str, Problem)] = &[
     ("delete relaxation", Problem::Row(&PRACTICE[0], "atcoder-abc348d-medicines")),
     ("resource dominance", Problem::Row(&PRACTICE[0], "codeforces-1063b-labyrinth")),
     ("symmetry reduction", Problem::Own("sliding blocks", BLOCKS, |_| "BAAC\nBAAC\nDEEF\nDGHF\nI..J\n".into())),
+    ("walking bound", Problem::Own("a snake that falls", FALLING_TRAIL, |_| LEDGES.into())),
     ("informed search", Problem::Raced("sokoban")),
     ("greedy search", Problem::Own("any way to push eight boxes", ANY_PUSHES, |_| EIGHT_BOXES.into())),
     ("connected components", Problem::Row(&PRACTICE[0], "codeforces-598d-museum")),
@@ -114,6 +115,23 @@ fn patrol(rng: &mut Rng) -> String {
 const ANY_PUSHES: &str = "legend { '-' = floor; '@' = player; '$' = box; '.' = goal }
     rules { move orthogonal; box -> require beyond not in box, shift box }
     query winnable from player until box <= goal";
+
+const FALLING_TRAIL: &str = "legend { '.' = air; '#' = wall; '@' = head; 'E' = exit }
+    let body = {c for c in wall if false}
+    rules {
+      var height: 0..3 = 0
+      move {north, east, west}
+      wall | body -> block
+      step -> {
+        height = if dir == north then height + 1 else 0
+        let fall = [next] + ray(next, south, wall | body | here)
+        body = (body | here | fall) - last(fall)
+        jump to last(fall)
+      }
+    }
+    query shortest from head to exit";
+
+const LEDGES: &str = "..................\n................E.\n...............###\n...........#......\n......#....#......\n.@....#....#......\n";
 
 const EIGHT_BOXES: &str =
     "@---------\n-$-$-$-$--\n----------\n--$-$-$-$-\n----------\n--.-.-.-.-\n-.-.-.-.--\n----------\n";

@@ -2,12 +2,14 @@
 
 mod game;
 mod limits;
+mod pack;
 mod route;
 mod run;
 mod test;
 
 pub use game::Game;
 pub use limits::{Limits, Progress};
+pub use pack::Pack;
 pub use route::{Move, Route};
 pub use run::Run;
 pub use test::Test;
@@ -17,7 +19,7 @@ use crate::base::pool::with_deep_stack;
 use crate::solve::Solution;
 use crate::solve::puzzle::{Puzzle, reports};
 use crate::tools;
-use crate::tools::generate::{FULL_EFFORT, Generator, Recipe, Size};
+use crate::tools::generate::{Cases, FULL_EFFORT, Generator, Outline, Recipe, Sides, Size};
 
 impl Puzzle {
     /// Answers every query for each case of an input, on the calling thread and without limits. `name` stands for the
@@ -77,8 +79,23 @@ impl Puzzle {
     ///
     /// `cannot-generate` if none was found, or a limit.
     pub fn generate(&self, seed: u64, size: Size, limits: &Limits) -> Result<String, Report> {
-        let size = if size == Size::AtMost(0) { Size::AtMost(1) } else { size };
-        let recipe = Recipe::usual(seed, size, FULL_EFFORT);
+        self.generate_by(Recipe::usual(seed, size, FULL_EFFORT), limits)
+    }
+
+    /// An input with just one case, whose sides are as long as a size with a number allows.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::generate`].
+    pub fn generate_level(&self, seed: u64, size: Size, limits: &Limits) -> Result<String, Report> {
+        let sides = if size == Size::Modest { Sides::Any } else { Sides::Full };
+        let outline = Outline { cases: Cases::Exactly(1), sides, ..Outline::default() };
+        self.generate_by(Recipe { outline, ..Recipe::usual(seed, size, FULL_EFFORT) }, limits)
+    }
+
+    fn generate_by(&self, recipe: Recipe, limits: &Limits) -> Result<String, Report> {
+        let recipe =
+            Recipe { size: if recipe.size == Size::AtMost(0) { Size::AtMost(1) } else { recipe.size }, ..recipe };
         let input = with_deep_stack(|| Generator::with(self, &limits.watch(), |generator| generator.input(recipe)));
         input.map(|input| input.text).map_err(|error| Report::new(error, self.sources(None)))
     }

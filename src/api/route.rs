@@ -6,7 +6,6 @@ use crate::data::value::Type;
 use crate::runtime::step::{self, Problem};
 use crate::solve::Stage;
 use crate::solve::answer::{Position, Value};
-use crate::tools::show::Narrator;
 
 /// A way from a start to a goal, from [`Run::route`](crate::Run::route). It has been checked against the rules.
 ///
@@ -50,20 +49,19 @@ pub struct Move {
 }
 
 impl Route {
-    pub(super) fn best(stage: &mut Stage, game: &Problem) -> Result<Option<Self>> {
-        let search = Search { takes_any_route: false, ..game.search.clone() };
+    pub(super) fn find(stage: &mut Stage, game: &Problem, takes_any_route: bool) -> Result<Option<Self>> {
+        let search = Search { takes_any_route, ..game.search.clone() };
         let game = &game.asking(&search);
         let route = if search.has_goal() { stage.planner.route(&mut stage.evaluator, game)? } else { None };
         game.board.check_window()?;
         let Some(route) = route else { return Ok(None) };
-        let narrator = Narrator { game, sources: stage.sources };
         let cells =
             |it: &step::Position| it.walkers.iter().map(|it| Position::of(game.board.position(it.cell))).collect();
         let cost = |total: i64| Value::of(&game.rules.unit.decode(total), &Type::Unknown, game.board, &mut |_| Ok(()));
         let made = |turn: &step::Turn| {
-            Ok(Move { label: narrator.label(&turn.label), walkers: cells(&turn.after), cost: cost(turn.after.total)? })
+            Ok(Move { label: game.label_text(&turn.label), walkers: cells(&turn.after), cost: cost(turn.after.total)? })
         };
-        let (moves, text) = (route.turns.iter().map(made).collect::<Result<_>>()?, narrator.moves(&route.turns));
+        let (moves, text) = (route.turns.iter().map(made).collect::<Result<_>>()?, game.moves_text(&route.turns));
         Ok(Some(Self { start: cells(&route.start), moves, cost: cost(route.end().total)?, text }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Game, Limits, Route};
+use super::{Game, Limits, Pack, Route};
 use crate::base::diagnostic::{Report, Source};
 use crate::base::pool::with_deep_stack;
 use crate::base::stop;
@@ -14,7 +14,7 @@ use crate::solve::puzzle::Puzzle;
 use crate::solve::{Collector, Engine, Options, Solution, Subject, solve};
 use crate::tools::audit::{Audit, Auditor};
 use crate::tools::explain::{Example, explain};
-use crate::tools::paint::{Canvas, canvas, paint};
+use crate::tools::paint::{self, Canvas, Edit, canvas, edited, paint};
 use crate::tools::picture::Picture;
 use crate::tools::play::{replay, with_game};
 use crate::tools::show::{Narrator, show};
@@ -140,7 +140,18 @@ impl<'p> Run<'p> {
     /// ```
     pub fn route(&self) -> Result<Option<Route>, Report> {
         self.work(|subject, query| {
-            subject.on_stage(|stage| with_game(stage, query, &mut |stage, game, _| Route::best(stage, game)))
+            subject.on_stage(|stage| with_game(stage, query, &mut |stage, game, _| Route::find(stage, game, false)))
+        })
+    }
+
+    /// Some route of that search, which need not be a best one. On a hard level it is found far sooner.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::route`].
+    pub fn any_route(&self) -> Result<Option<Route>, Report> {
+        self.work(|subject, query| {
+            subject.on_stage(|stage| with_game(stage, query, &mut |stage, game, _| Route::find(stage, game, true)))
         })
     }
 
@@ -156,7 +167,8 @@ impl<'p> Run<'p> {
         self.work(|subject, query| {
             subject.on_stage(|stage| {
                 with_game(stage, query, &mut |stage, game, _| {
-                    replay(&mut stage.evaluator, Narrator { game, sources: stage.sources }, moves)
+                    let narrator = Narrator::new(stage, game);
+                    replay(&mut stage.evaluator, narrator, moves)
                 })
             })
         })
@@ -170,8 +182,18 @@ impl<'p> Run<'p> {
     /// # Ok::<(), gridwright::Report>(())
     /// ```
     pub fn show(&self) -> Result<Picture, Report> {
+        self.show_with(&[])
+    }
+
+    /// The same, for a caller that has solved the case already. `answers` has the [`Answer::text`] of each query, in order,
+    /// which saves the searches that only the answers need.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::show`].
+    pub fn show_with(&self, answers: &[&str]) -> Result<Picture, Report> {
         self.work(|subject, query| {
-            subject.on_stage(|stage| show(stage, query).and_then(|(picture, result)| result.map(|()| picture)))
+            subject.on_stage(|stage| show(stage, query, answers).and_then(|(picture, result)| result.map(|()| picture)))
         })
     }
 
@@ -233,6 +255,43 @@ impl<'p> Run<'p> {
     /// ```
     pub fn paint(&self, brush: usize, cells: &[(usize, usize)]) -> Result<String, Report> {
         self.work(|subject, _| paint(subject, brush, cells))
+    }
+
+    /// The levels of the input, and what is wrong with its text. It answers no query.
+    ///
+    /// # Errors
+    ///
+    /// A limit.
+    pub fn pack(&self) -> Result<Pack, Report> {
+        self.work(|subject, _| {
+            let paint::Pack { levels, reports, .. } = paint::Pack::read(subject)?;
+            Ok(Pack {
+                titles: (1..).zip(&levels).map(|(number, level)| level.name(number).map(str::to_owned)).collect(),
+                takes_levels: subject.program.format.cases.is_some(),
+                reports: reports.into_iter().map(|report| Report::new(report, subject.sources)).collect(),
+            })
+        })
+    }
+
+    /// What is odd about the case, and the promises that it breaks. A promise that takes over a second or so is left out.
+    ///
+    /// # Errors
+    ///
+    /// The case cannot be read, or a limit.
+    pub fn warnings(&self) -> Result<Vec<Report>, Report> {
+        self.work(|subject, _| {
+            subject
+                .on_stage(|stage| Ok(stage.warnings().into_iter().map(|it| Report::new(it, subject.sources)).collect()))
+        })
+    }
+
+    /// The whole input after a change to the case, with the sizes and the count of cases that go with it.
+    ///
+    /// # Errors
+    ///
+    /// Some case cannot be read, or the input's format does not allow the change.
+    pub fn edit(&self, edit: &Edit) -> Result<String, Report> {
+        self.work(|subject, _| edited(subject, edit))
     }
 
     fn work<T>(&self, work: impl FnOnce(Subject, Option<usize>) -> stop::Result<T>) -> Result<T, Report> {

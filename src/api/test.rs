@@ -2,6 +2,7 @@
 
 use super::Limits;
 use crate::base::diagnostic::Report;
+use crate::base::diagnostic::place::Place;
 use crate::base::pool::with_deep_stack;
 use crate::compile::syntax::tree;
 use crate::solve::Options;
@@ -56,5 +57,21 @@ impl<'p> Test<'p> {
         let options = Options { threads: Some(1), ..Options::default() };
         let reports = with_deep_stack(|| failure_of(self.puzzle, self.test, options, || limits.watch()));
         if reports.is_empty() { Ok(()) } else { Err(reports) }
+    }
+
+    /// Where a place that a report gives in this test's input is written in the puzzle file. Any other place stays as it is.
+    pub fn place_in_file(&self, place: &Place) -> Place {
+        let sources = self.puzzle.sources(None);
+        let input = self.test.input.as_ref().filter(|_| place.file == self.test.input_source().name);
+        let Some((input, whole)) = input.and_then(|it| Some((it, Place::of(it.span, sources)?))) else {
+            return place.clone();
+        };
+        // The lines of a long text stand below its opening quotes, each after some indentation.
+        let moved = |(line, column): (usize, usize)| {
+            let (own, written) = (input.text.lines().nth(line - 1)?, sources.text(input.span).lines().nth(line)?);
+            Some((whole.start.0 + line, written.strip_suffix(own)?.chars().count() + column))
+        };
+        let (start, end) = moved(place.start).zip(moved(place.end)).unwrap_or((whole.start, whole.end));
+        Place { start, end, ..whole }
     }
 }

@@ -54,7 +54,7 @@ impl<T: Hash + Eq + Clone> Interner<T> {
 }
 
 /// For rows of words that all have one width, stored end to end.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct RowInterner {
     width: usize,
     words: Vec<u64>,

@@ -30,6 +30,11 @@ pub(crate) trait Monitor: Sync {
         false
     }
 
+    /// Whether a limit on time or memory is about to be reached.
+    fn is_near_a_limit(&self) -> bool {
+        false
+    }
+
     /// Starts the limits of a case afresh, where each has its own. Fails if those of the whole run are reached.
     fn restart_case(&self) -> Result<()> {
         Ok(())

@@ -35,6 +35,7 @@ plans! {
     DeleteRelaxation "delete relaxation",
     ResourceDominance "resource dominance",
     Symmetry "symmetry reduction",
+    WalkingBound "walking bound",
     InformedSearch "informed search",
     GreedySearch "greedy search",
     ConnectedComponents "connected components",

@@ -5,6 +5,9 @@
 
 use super::plan::PlanSet;
 
+/// The successors of a larger batch would not stay in the cache.
+pub(crate) const MAX_BATCH: usize = 1 << 13;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
     /// The plans that may be used.
@@ -60,6 +63,16 @@ pub(crate) struct Tuning {
     pub flat_states: usize,
     /// The number of states after which a search first looks for symmetry.
     pub states_to_symmetry: u64,
+    /// The number of states, for each cell of the board, after which a search first looks for a walking bound.
+    pub states_per_cell_to_bound: u64,
+    /// A long search expands one batch of states for each so many that it has had. See [`Self::batch_after`].
+    pub batches_so_far: u64,
+    /// The number of states of a batch that a thread is given at a time.
+    pub states_per_job: usize,
+    /// The general search shares its batches only if a state takes at least this much work.
+    pub work_per_state_to_share: u64,
+    /// The number of states between two notes of the bound that a search has reached.
+    pub states_per_note: u64,
     /// The number of states after which a search for any route becomes a greedy one.
     pub states_to_greedy: u64,
     /// The number of nodes after which a greedy search gives up its first dive, and starts again.
@@ -103,6 +116,11 @@ impl Tuning {
         cells_as_bytes: 3 << 19,
         flat_states: 1 << 23,
         states_to_symmetry: 1 << 12,
+        states_per_cell_to_bound: 1 << 7,
+        batches_so_far: 32,
+        states_per_job: 64,
+        work_per_state_to_share: 16,
+        states_per_note: 1 << 12,
         states_to_greedy: 1 << 12,
         nodes_for_dive: 1 << 17,
         states_to_informed: 1 << 18,
@@ -112,6 +130,12 @@ impl Tuning {
         deepening_patience: 16,
         expansions_per_memory_check: 1 << 10,
     };
+
+    /// The size of the next batch of a search that has had so many states. It is a small share of them, since the search may
+    /// end before it needs the whole batch.
+    pub fn batch_after(&self, states: u64) -> usize {
+        (states / self.batches_so_far).clamp(1, MAX_BATCH as u64) as usize
+    }
 
     /// The most calls of recurrences that can be under way at once.
     pub fn max_call_depth(&self) -> usize {

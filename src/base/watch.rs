@@ -167,6 +167,16 @@ impl<H: Host> Monitor for Watch<H> {
         locked(&self.checks).is_short_of_memory
     }
 
+    fn is_near_a_limit(&self) -> bool {
+        let checks = locked(&self.checks);
+        // The time of the next check stands for the present, which saves reading the clock.
+        let is_near =
+            |limit: Option<Duration>, began| limit.is_some_and(|it| checks.next.saturating_sub(began) > it - it / 8);
+        checks.is_short_of_memory
+            || is_near(self.time_limit, Duration::ZERO)
+            || is_near(self.case_time_limit, checks.case_began)
+    }
+
     fn restart_case(&self) -> Result<()> {
         let mut checks = locked(&self.checks);
         (checks.case_began, checks.reached, checks.is_short_of_memory) = (checks.started.elapsed(), None, false);

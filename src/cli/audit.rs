@@ -39,7 +39,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments, console: &Console) -> Status {
     let Arguments { file, input, case, query, time_limit, format, settings, memory } = arguments;
     let limits = Limits { memory, time_limit: None };
-    let loaded = CaseArguments { file, input, case: case.unwrap_or(1), query, settings, limits }.load(console)?;
+    let loaded = CaseArguments { file, input, case, query, settings, limits }.load(console)?;
     let watch = Watch::new(console, limits, false);
     let (subject, mut table) = (loaded.subject(&watch), Table::default());
     let mut print = |audit: Audit, is_alone: bool| {

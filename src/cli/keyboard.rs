@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
 use super::screen::unusable;
 use super::signals::Signals;
@@ -20,6 +20,8 @@ pub(super) enum Event {
     Key(Key),
     /// Go on to the next level for 1, or back for -1.
     Level(i64),
+    /// At this column and line of the screen.
+    Click(usize, usize),
     Resize,
     Quit,
 }
@@ -93,6 +95,9 @@ fn read_event() -> std::io::Result<Event> {
     loop {
         match event::read()? {
             event::Event::Key(key) if let Some(event) = meaning(key) => return Ok(event),
+            event::Event::Mouse(MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, .. }) => {
+                return Ok(Event::Click(column.into(), row.into()));
+            }
             event::Event::Resize(..) => return Ok(Event::Resize),
             _ => {}
         }

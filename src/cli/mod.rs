@@ -30,6 +30,7 @@ mod stats;
 mod stress;
 mod supervisor;
 mod test;
+mod trophies;
 mod validate;
 mod watch;
 mod write;

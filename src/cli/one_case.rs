@@ -19,9 +19,9 @@ pub(super) struct CaseArguments {
     pub file: PathBuf,
     /// The input [default: standard input, or the file's first test if that is a terminal or empty]
     pub input: Option<PathBuf>,
-    /// The case to take, counted from 1
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i64).range(1..))]
-    pub case: i64,
+    /// The case to take, counted from 1 [default: 1, or in a game the first that has not been won]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+    pub case: Option<i64>,
     /// Take only the query with this name
     #[arg(long, value_name = "NAME")]
     pub query: Option<String>,
@@ -59,7 +59,7 @@ impl CaseArguments {
             }
             None => (puzzle.program.clone(), piped.map_or_else(read, Ok)?),
         };
-        Ok(Loaded { puzzle, program, input, case: self.case, query })
+        Ok(Loaded { puzzle, program, input, case: self.case.unwrap_or(1), query })
     }
 
     /// Whether a path names the puzzle file or the input.

@@ -8,6 +8,7 @@ use super::console::Console;
 use super::keyboard::{Event, Keyboard, Quit};
 use super::one_case::CaseArguments;
 use super::screen::{Screen, unusable};
+use super::trophies::Trophies;
 use super::watch::Watch;
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::meter::Monitor;
@@ -15,8 +16,9 @@ use crate::base::pool::locked;
 use crate::base::stop::Interrupt;
 use crate::base::stop::{Result, Stop};
 use crate::solve::Subject;
+use crate::tools::paint::Pack;
 use crate::tools::picture::{Picture, Terminal};
-use crate::tools::play::{Key, Progress, Session, replay_to, with_game};
+use crate::tools::play::{Key, Progress, Session, Standing, replay_to, with_game};
 use crate::tools::show::Narrator;
 
 const MAX_LOOK_AHEAD_TIME: Duration = Duration::from_secs(1);
@@ -46,7 +48,7 @@ pub(super) fn run(Arguments { moves, board, case }: &Arguments, console: &Consol
     if let Some(moves) = moves {
         return loaded.on_stage(console, &watch, |stage| {
             with_game(stage, loaded.query, &mut |stage, game, scope| {
-                let (narrator, mut end) = (Narrator { game, sources: stage.sources }, None);
+                let (narrator, mut end) = (Narrator::new(stage, game), None);
                 let outcome = replay_to(&mut stage.evaluator, narrator, moves, &mut end);
                 // Work on too small a window of an endless board is done again.
                 if let Some(end) = end.filter(|_| *board && !outcome.as_ref().is_err_and(Stop::is_fatal)) {
@@ -61,27 +63,44 @@ pub(super) fn run(Arguments { moves, board, case }: &Arguments, console: &Consol
     }
     let watch = GameWatch { watch: &watch, quit: Quit::new(), step: Mutex::new(None) };
     let (subject, mut summaries) = (loaded.subject(&watch), String::new());
-    let result = play_levels(subject, loaded.query, console, &watch, &mut summaries);
+    let result = play_levels((subject, case.case.is_some()), loaded.query, console, &watch, &mut summaries);
     watch.quit.signals.obey();
     console.print(&summaries).and(result).map_err(|error| console.fail_with(&[Report::new(error, subject.sources)]))
 }
 
-/// Plays one case after another on one screen, and notes what was played in each.
+/// Plays one case after another on one screen, and notes what was played in each. Unless the subject's case has been asked for,
+/// it starts with the first that has not been won.
 fn play_levels(
-    mut subject: Subject,
+    (mut subject, is_asked_for): (Subject, bool),
     query: Option<usize>,
     console: &Console,
     watch: &GameWatch,
     summaries: &mut String,
 ) -> Result<()> {
-    let (is_in_pack, mut devices) = (subject.case > 1 || subject.has_case(2), None);
-    let mut shows_details = false;
+    let Pack { levels, reports, .. } = Pack::read(subject)?;
+    // What is wrong with a level that can be read is said when that is played.
+    let unread = reports.into_iter().find(|report| report.is_error);
+    let (mut trophies, mut devices, mut shows_details) = (Trophies::of(subject, &levels), None, false);
+    if !is_asked_for {
+        subject.case = trophies.left().next().unwrap_or(1);
+    }
+    if let Some(error) = unread.as_ref().filter(|_| subject.case <= levels.len() as i64) {
+        console.show(&Report::new(error.clone(), subject.sources));
+    }
     loop {
         let next = subject.on_stage(|stage| {
             let warnings = stage.warnings();
             with_game(stage, query, &mut |stage, game, scope| {
                 let mut session = Session::new(stage, game, scope, Progress::with_details(shows_details))?;
-                (session.is_in_pack, session.is_last) = (is_in_pack, !subject.has_case(subject.case + 1));
+                session.standing = levels.get(subject.case as usize - 1).filter(|_| levels.len() > 1).map(|level| {
+                    let title = level.name(subject.case).map_or(String::new(), |name| format!(" ({name})"));
+                    let won = if trophies.left().any(|it| it == subject.case) { "" } else { " ✓" };
+                    Standing {
+                        name: format!("level {} of {}{title}{won}", subject.case, levels.len()),
+                        is_last: subject.case == levels.len() as i64,
+                        others_left: trophies.left().filter(|&it| it != subject.case).count(),
+                    }
+                });
                 let (screen, keyboard) = match &mut devices {
                     Some(devices) => {
                         session.progress.message =
@@ -96,7 +115,10 @@ fn play_levels(
                         devices.insert((Screen::open()?, Keyboard::open(&watch.quit)?))
                     }
                 };
-                let next = interact(&mut session, subject, (screen, keyboard), console, watch);
+                let missing =
+                    unread.iter().map(|error| format!("Warning: the pack ends early, since {}.", error.message));
+                session.progress.message.extend(missing);
+                let next = interact(&mut session, (subject.case, &mut trophies), (screen, keyboard), console, watch);
                 shows_details = session.progress.shows_details;
                 if session.has_begun() || !matches!(next, Ok(Some(_))) {
                     *summaries += &session.summary();
@@ -112,7 +134,7 @@ fn play_levels(
 /// Gives the case to go on to, unless the player quits.
 fn interact(
     session: &mut Session,
-    subject: Subject,
+    (level, trophies): (i64, &mut Trophies),
     (screen, keyboard): (&mut Screen, &Keyboard),
     console: &Console,
     watch: &GameWatch,
@@ -127,6 +149,16 @@ fn interact(
         })
     };
     loop {
+        let view = session.view();
+        if view.walker.1 != 1 || view.has_other_starts || !view.choices.is_empty() {
+            screen.take_clicks()?;
+        }
+        if session.is_won()
+            && session.standing.is_some()
+            && let Err(error) = trophies.add(level)
+        {
+            session.progress.message.push(format!("Warning: this win cannot be kept: {}.", error.kind()));
+        }
         draw(screen, session, None)?;
         let event = match keyboard.waiting_event()? {
             Some(event) => event,
@@ -136,19 +168,32 @@ fn interact(
                 keyboard.next_event()?
             }
         };
+        let event = match (event, Screen::size()) {
+            (Event::Click(column, line), (width, height)) => {
+                let key = session.key_at(Terminal { in_colour, width: Some(width) }, height, (column, line));
+                key.map_or(Event::Click(column, line), Event::Key)
+            }
+            (event, _) => event,
+        };
+        let is_last = session.standing.as_ref().is_none_or(|standing| standing.is_last);
         match event {
             Event::Quit => return Ok(None),
             Event::Level(step) => {
                 watch.run(None, || Ok(()))?;
-                if subject.has_case(subject.case + step) {
-                    return Ok(Some(subject.case + step));
+                if if step > 0 { !is_last } else { level > 1 } {
+                    return Ok(Some(level + step));
                 }
                 session.progress.message =
                     vec![format!("This is the {} level.", if step > 0 { "last" } else { "first" })];
             }
-            Event::Key(Key::Action) if session.is_won() && !session.is_last => {
-                return watch.run(None, || Ok(())).map(|_| Some(subject.case + 1));
+            Event::Key(Key::Action) if session.is_won() && session.standing.is_some() => {
+                if let Some(next) = if is_last { trophies.left().next() } else { Some(level + 1) } {
+                    return watch.run(None, || Ok(())).map(|_| Some(next));
+                }
             }
+            // One key too many must not undo a win.
+            Event::Key(key) if session.is_won() && !matches!(key, Key::Undo | Key::Restart | Key::Details) => {}
+            Event::Click(..) => {}
             Event::Resize => screen.invalidate(),
             Event::Key(Key::Hint) => {
                 draw(screen, session, Some("thinking…"))?;

@@ -2,6 +2,7 @@
 
 use std::io::{Write, stdout};
 
+use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
@@ -15,11 +16,12 @@ const USUAL_SIZE: (u16, u16) = (80, 24);
 
 pub(super) struct Screen {
     shown: Vec<String>,
+    takes_clicks: bool,
 }
 
 impl Screen {
     pub fn open() -> Result<Self> {
-        let screen = Self { shown: Vec::new() };
+        let screen = Self { shown: Vec::new(), takes_clicks: false };
         // A release build aborts on a panic, and so drops nothing.
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -32,6 +34,21 @@ impl Screen {
         Ok(screen)
     }
 
+    /// From now on the terminal reports clicks, and no longer selects text by them.
+    pub fn take_clicks(&mut self) -> Result<()> {
+        match std::mem::replace(&mut self.takes_clicks, true) {
+            true => Ok(()),
+            false => execute!(stdout(), EnableMouseCapture).map_err(unusable),
+        }
+    }
+
+    /// The width and the height.
+    pub fn size() -> (usize, usize) {
+        let (width, height) =
+            terminal::size().ok().filter(|&(width, height)| width.min(height) > 0).unwrap_or(USUAL_SIZE);
+        (width.into(), height.into())
+    }
+
     /// Makes the next [`Self::draw`] draw every line.
     pub fn invalidate(&mut self) {
         self.shown.clear();
@@ -39,11 +56,10 @@ impl Screen {
 
     /// `lines` is given the width and the height.
     pub fn draw(&mut self, lines: impl FnOnce(usize, usize) -> Vec<String>) -> Result<()> {
-        let (width, height) =
-            terminal::size().ok().filter(|&(width, height)| width.min(height) > 0).unwrap_or(USUAL_SIZE);
-        let (lines, mut out) = (lines(width.into(), height.into()), Vec::new());
+        let (width, height) = Self::size();
+        let (lines, mut out) = (lines(width, height), Vec::new());
         if lines != self.shown {
-            let rows = (0..height).zip(lines.iter().map(String::as_str).chain(std::iter::repeat("")));
+            let rows = (0..height as u16).zip(lines.iter().map(String::as_str).chain(std::iter::repeat("")));
             for (row, line) in rows {
                 queue!(out, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine), Print(line)).map_err(unusable)?;
             }
@@ -62,7 +78,8 @@ impl Drop for Screen {
 
 /// If this fails, the terminal is gone.
 fn restore() {
-    let _ = execute!(stdout(), cursor::Show, terminal::EnableLineWrap, terminal::LeaveAlternateScreen);
+    let _ =
+        execute!(stdout(), DisableMouseCapture, cursor::Show, terminal::EnableLineWrap, terminal::LeaveAlternateScreen);
     let _ = terminal::disable_raw_mode();
 }
 

@@ -26,7 +26,7 @@ pub(super) fn run(Arguments { output, case }: &Arguments, console: &Console) -> 
     let output = output.as_deref().map(|path| form(path).map(|form| (path, form))).transpose()?;
     let (loaded, watch) = (case.load(console)?, Watch::new(console, case.limits, false));
     loaded.on_stage(console, &watch, |stage| {
-        let (picture, result) = show(stage, loaded.query)?;
+        let (picture, result) = show(stage, loaded.query, &[])?;
         match output {
             None => {
                 if console.out_is_terminal {

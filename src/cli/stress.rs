@@ -218,7 +218,7 @@ impl Runner<'_> {
             let (monitor, sources) = (&Watch::new(console, limits, false), puzzle.sources(Some(input)));
             let subject = Subject { program: &puzzle.program, sources, input, case: found.fault.case as i64, monitor };
             // The failure stands without its picture.
-            if let Ok((picture, _)) = subject.on_stage(|stage| show(stage, None)) {
+            if let Ok((picture, _)) = subject.on_stage(|stage| show(stage, None, &[])) {
                 console.note_drawn(&(console.terminal_for_notes().draw(&picture) + "\n"));
             }
         }

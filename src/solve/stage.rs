@@ -11,7 +11,6 @@ use crate::compile::rewrite::rewrite;
 use crate::data::builtin::Context;
 use crate::runtime::eval::{Env, Evaluator, Scope};
 use crate::runtime::input::{Case, Reader};
-use crate::runtime::reference::Reference;
 use crate::runtime::step::Problem;
 use crate::search::plan::{Observer, Planner};
 
@@ -45,11 +44,6 @@ impl Subject<'_> {
     pub fn on_stage<T>(self, work: impl FnMut(&mut Stage) -> Result<T>) -> Result<T> {
         let program = rewrite(self.program);
         self.observe(&program, self.case_for(&program)?, None, work)
-    }
-
-    /// Whether the input has a case with this number that can be read.
-    pub fn has_case(self, number: i64) -> bool {
-        number >= 1 && find_case(&mut Reader::new(self.program, self.input, &Reference, self.monitor), number).is_ok()
     }
 
     /// The case in a window of its endless board that has all that the queries need.

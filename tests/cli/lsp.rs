@@ -188,6 +188,9 @@ fn hover_and_definition_work_in_a_file_with_mistakes() {
         ("query ^twice", ["twice(n): int", "parameters"]),
         ("count(^door + )", ["door: ", "legend"]),
         ("^reachable", ["reachable from start", "layer"]),
+        ("reachable ^from", ["from cells", "start"]),
+        ("t: ^int", ["name: int", "reads"]),
+        ("wall    -^>", ["trigger -> actions", "rule"]),
     ] {
         let hover = editor.hover(piece);
         assert!(phrases.iter().all(|it| hover.contains(it)), "{piece}: {hover}");

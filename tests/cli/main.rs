@@ -8,6 +8,7 @@ mod cases;
 mod colour;
 mod commands;
 mod docs;
+mod editing;
 mod explain;
 mod faults;
 mod fmt;

@@ -186,7 +186,7 @@ fn a_layer_that_a_rule_names_is_drawn() {
 #[test]
 fn a_simulation_is_drawn_at_its_end_and_its_page_has_each_step() {
     let spread = "legend { '.' = dry; '~' = wet }\nquery count(last(repeat x = wet then x | around(x, orthogonal)))";
-    show(spread, "~...", &[]).shows(&["answer = 4", "This is after 3 steps."]);
+    show(spread, "~...", &[]).shows(&["answer = 4", "The last picture is after 3 steps."]);
     assert_eq!(drawn(spread, "~...", "x.html", &[]).matches("\"caption\":").count(), 4);
 }
 

@@ -52,6 +52,7 @@ impl Terminal {
         let mut command = command(folder.path(), arguments);
         let child = command
             .env("TERM", "xterm")
+            .env("XDG_STATE_HOME", folder.path())
             .env_remove("NO_COLOR")
             .env_remove("CLICOLOR_FORCE")
             .env(variable, value)
@@ -119,7 +120,7 @@ fn a_level_is_lost_undone_and_won() {
     let mut game = Terminal::play(ZELDA, ".Lk@#\n##L##\n##>##");
     game.press(RIGHT, "The move → is blocked:").press("", "wall -> block");
     game.press("ia", "keys = 1").press("a", "The goal can no longer be reached");
-    game.press("u", "moves 1").press("h", "Hint: press ↓ for `D`");
+    game.press("u", "moves 1").press("h", "Hint: press ↓.");
     game.press("r", "moves 0").press("ass", "The goal is reached!");
     game.press("q", LEAVES_SCREEN).press("", "Reached the goal in 3 moves: LDD");
     assert!(game.end().success());
@@ -135,10 +136,42 @@ fn a_box_against_a_wall_is_noticed_among_too_many_states_to_search() {
 #[test]
 fn a_pack_is_played_level_by_level() {
     let mut game = Terminal::play(SOKOBAN, "; One\n#####\n#@$.#\n#####\n\n; Two\n#####\n#.$@#\n#####\n");
-    game.press("p", "This is the first level.").press("d", "The goal is reached!").press(" ", "case 2 (Two)");
-    game.press("n", "This is the last level.").press("a", "The goal is reached! That was the last level.");
+    game.press("p", "This is the first level.").press("d", "The goal is reached!").press(" ", "level 2 of 2 (Two)");
+    game.press("n", "This is the last level.").press("a", "You have won every level.");
     game.press("q", "case 1 (One): Reached the goal").press("", "case 2 (Two): Reached the goal");
     assert!(game.end().success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pack_goes_on_with_the_first_level_that_has_not_been_won() {
+    let (state, pack) = (tempfile::tempdir().unwrap(), "#@$.#\n\n#.$@#\n\n#@ $.#\n");
+    let play = |pack: &str, flags: &[&str]| {
+        let arguments = [&["play", "p.puzzle", "case.in"], flags].concat();
+        Terminal::run_with(("XDG_STATE_HOME", state.path().to_str().unwrap()), SOKOBAN, pack, &arguments)
+    };
+    // A key after the win changes nothing.
+    play(pack, &[]).press("", "level 1 of 3").press("dan", "level 2 of 3").press("q", "Reached the goal in 1 move");
+    play(pack, &[]).press("", "level 2 of 3").press("ndd", "still to be won").press(" ", "level 2 of 3");
+    play(pack, &["--case", "1"]).press("", "level 1 of 3 ✓");
+    play("#@ $.#\n\n#@$.#\n\n#@$ .#\n", &[]).press("", "level 3 of 3");
+}
+
+#[test]
+fn a_mistake_in_a_later_level_is_told_at_once() {
+    let mut game = Terminal::run(SOKOBAN, "#@$.#\n\n####\n#x$@\n####\n", &["play", "p.puzzle", "case.in"]);
+    game.press("", "Warning: the pack ends early").press("", "case 2");
+}
+
+#[test]
+fn a_click_picks_a_piece() {
+    let slides = "legend { '.' = floor; 'A'..'B' = piece }
+        rules { move orthogonal -> { choose id in 0..1; require count((piece(id) + dir) & (cells - piece(1 - id))) == 2
+          shift piece at piece(id) by dir } }
+        query shortest until piece[bottom_right] == 1";
+    let mut game = Terminal::play(slides, "AA.\nBB.\n");
+    // The board starts in the third line, and each cell has two columns after a margin of two.
+    game.press("\x1b[<0;3;4M", "picked").press("a", "That piece cannot go ←.").press("d", "The goal is reached!");
 }
 
 #[test]

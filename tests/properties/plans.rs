@@ -15,6 +15,7 @@ const WITH_ROUTES: &[&str] = &[
     "resource dominance",
     "symmetry reduction",
     "informed search",
+    "walking bound",
 ];
 
 /// Asserts agreement on every puzzle, and that the plan is both taken and refused often enough for that to mean

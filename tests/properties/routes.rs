@@ -125,8 +125,8 @@ fn check_routes(
             assert_is_best(&mut reference, &literal, &starts, route.as_ref())?;
             if let Some(route) = route {
                 used.extend((!route.turns.is_empty()).then_some(plan));
-                let narrator = Narrator { game: &game, sources: puzzle.sources(None) };
-                let replayed = replay(&mut fast, narrator, &narrator.moves(&route.turns));
+                let narrator = Narrator { game: &game, sources: puzzle.sources(None), legend: &puzzle.program.legend };
+                let replayed = replay(&mut fast, narrator, &narrator.game.moves_text(&route.turns));
                 replayed.inspect_err(|error| {
                     assert!(error.fault().is_none_or(|it| it.code.failure() != Failure::Test), "{error:?}")
                 })?;
@@ -181,7 +181,7 @@ pub fn check(rng: &mut Rng, puzzle: &Puzzle, text: &str, input: &str, used: &mut
 /// Whatever is answered can be drawn.
 fn check_picture(rng: &mut Rng, puzzle: &Puzzle, input: &Source) {
     let (program, sources, monitor) = (&puzzle.program, puzzle.sources(None), &Budget::new(4));
-    match (Subject { program, sources, input, case: 1, monitor }).on_stage(|stage| show(stage, None)) {
+    match (Subject { program, sources, input, case: 1, monitor }).on_stage(|stage| show(stage, None, &[])) {
         Ok((picture, Ok(()))) => {
             let width = rng.usize(12..60);
             let text = Terminal { in_colour: false, width: Some(width) }.draw(&picture);

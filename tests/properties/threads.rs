@@ -1,9 +1,10 @@
 //! Several threads give the output, the warnings and the first error of one.
 
+use super::informed::{room, with_a_body, with_boxes, with_loops};
 use super::{compile, seeds, vary};
 use crate::base::diagnostic::Source;
 use crate::base::meter::Unwatched;
-use crate::solve::Options;
+use crate::solve::{Engine, Options};
 
 #[test]
 fn threads_change_nothing_but_the_time() {
@@ -31,4 +32,29 @@ fn threads_change_nothing_but_the_time() {
         *(if one.2.is_some() { &mut failed } else { &mut answered }) += 1;
     }
     assert!(failed > 3 && answered > 3, "{failed} failed and {answered} answered");
+}
+
+#[test]
+fn one_search_has_the_same_route_on_any_number_of_threads() {
+    let mut routes = 0;
+    for mut rng in seeds(150) {
+        let text = [with_boxes, with_loops, with_a_body][rng.usize(..3)](&mut rng);
+        let text = text.replace("query shortest", "let best = routes") + "\nquery best.cost\nquery best.moves";
+        let (puzzle, input) = (compile(&text), room(&mut rng));
+        for engine in [Engine::Auto, Engine::General] {
+            let [one, several] = [1, 3].map(|threads| {
+                let options = Options { engine, threads: Some(threads), ..Options::default() };
+                let found = puzzle.collect(
+                    &puzzle.program,
+                    &Source::decode("input", input.clone().into()),
+                    options,
+                    &Unwatched,
+                );
+                (found.output, found.error.map(|it| it.to_string()))
+            });
+            assert_eq!(one, several, "{text}\n{input}");
+            routes += usize::from(one.0.lines().count() > 3);
+        }
+    }
+    assert!(routes > 30, "{routes} routes");
 }

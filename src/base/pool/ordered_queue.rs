@@ -172,6 +172,10 @@ impl<J, F: Send> Monitor for Hand<'_, '_, J, F> {
         self.ordered_queue.monitor.is_short_of_memory()
     }
 
+    fn is_near_a_limit(&self) -> bool {
+        self.ordered_queue.monitor.is_near_a_limit()
+    }
+
     fn sample(&self, place: Span) {
         self.ordered_queue.monitor.sample(place);
     }

@@ -27,6 +27,7 @@ mod unroll;
 mod update;
 mod what_if;
 
+pub(crate) use normal::emptied;
 pub(crate) use total::is_total;
 
 use crate::base::plan::{Plan, PlanSet};

@@ -168,7 +168,7 @@ fn negated(expr: &Expr) -> Option<&Expr> {
 }
 
 /// The collection `s`, if the condition is `count(s) == 0`.
-pub(super) fn emptied(condition: &Expr) -> Option<&Expr> {
+pub(crate) fn emptied(condition: &Expr) -> Option<&Expr> {
     let (true, [count, zero]) = equated(condition)? else { return None };
     count.arguments_of(Id::Count)?.first().filter(|_| zero.kind == ExprKind::Const(Value::Int(0)))
 }

@@ -57,8 +57,8 @@ pub(crate) fn expectation(before: &str) -> Option<Expectation<'_>> {
         body = opener + 1;
     }
     let statement = statement(section, &before[body..])?;
-    // `separated` is a keyword only before a text.
-    let outcomes = |word: &str| ["", " \"\""].map(|rest| outcome(section, statement, &format!("{word}{rest}")));
+    // `separated` is a keyword only before a text, and `not` follows a value only before `in`.
+    let outcomes = |word: &str| ["", " \"\"", " in"].map(|rest| outcome(section, statement, &format!("{word}{rest}")));
     let as_name = outcomes("a_name");
     let is_keyword = |word: &&str| outcomes(word).iter().zip(&as_name).any(|(it, name)| it.is_some() && it != name);
     let takes_name = as_name[0].is_some();

@@ -21,6 +21,8 @@ impl Direction {
 
     /// The forward direction of each axis, nearest neighbour in reading order first.
     pub const AXES: [Self; 3] = [Self::EAST, Self::SOUTH, Self::DOWN];
+    /// The sides of a square, clockwise.
+    pub const SIDES: [Self; 4] = [Self::NORTH, Self::EAST, Self::SOUTH, Self::WEST];
 
     pub const NAMED: [(&str, Self); 7] = [
         ("north", Self::NORTH),

@@ -11,6 +11,7 @@ mod other_board;
 mod recursion;
 mod search;
 mod sequence;
+mod threads;
 mod threshold;
 mod what_if;
 

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::cursor::{Cursor, span};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, listed};
 use crate::base::stop::Result;
 use crate::compile::program::{Field, FieldKind, Reading, Store};
 
@@ -63,6 +63,27 @@ impl Reader<'_> {
             },
             _ => self.is_json_grid(cursor),
         }
+    }
+
+    /// For an array or a named argument that stands where a number is wanted.
+    pub(super) fn hint_for_arguments(&self) -> Option<String> {
+        let (mut ahead, format) = (self.cursor, &self.program.format);
+        let has_heading = HEADINGS.iter().any(|heading| ahead.eat(heading));
+        ahead.skip_space();
+        let is_named = name_before_equals(&mut ahead).is_some();
+        ahead.skip_space();
+        let name = |reading: &Reading| match reading {
+            Reading::Field(field) => Some(field.title()),
+            Reading::Grid { is_blank: false, .. } => Some("the grid".to_owned()),
+            _ => None,
+        };
+        let wanted = listed(format.header.iter().chain(format.body()).filter_map(name), "and");
+        (has_heading || is_named || self.is_json_grid(ahead)).then(|| {
+            format!(
+                "this file reads {wanted}, in that order; to take the input as it is, give the `input` block a plain `grid` \
+                 without sizes, and the other fields in the order of the input"
+            )
+        })
     }
 
     fn field_named(&self, name: &str) -> Option<&Field> {

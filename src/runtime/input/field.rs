@@ -196,6 +196,7 @@ impl Reader<'_> {
             let is_grid_row = found.chars().all(|c| self.program.legend.has(c));
             error.maybe_hint(match problem {
                 NotAnInt::TooLarge => Some("it does not fit in 64 bits; is a space missing?".into()),
+                _ if let Some(hint) = self.hint_for_arguments() => Some(hint),
                 _ if found.starts_with('.')
                     && self.cursor.text[..self.cursor.at].ends_with(|c: char| c.is_ascii_digit()) =>
                 {

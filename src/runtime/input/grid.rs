@@ -70,7 +70,12 @@ impl<'a> Reader<'a> {
             layout.grids.push((filling.row_starts.clone(), filling.board.sides[1] as usize));
         }
         if let Some(grids) = self.written.as_mut().filter(|_| has_text) {
-            grids.push(WrittenGrid { rows: std::mem::take(&mut filling.written), sides: filling.board.sides, is_json });
+            grids.push(WrittenGrid {
+                rows: std::mem::take(&mut filling.written),
+                sides: filling.board.sides,
+                is_json,
+                declared,
+            });
         }
         Ok((filling, swapped))
     }

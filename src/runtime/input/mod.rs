@@ -178,6 +178,16 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// How far the text has been read.
+    pub fn offset(&self) -> usize {
+        self.cursor.at
+    }
+
+    /// Whether the titles of this pack stand after their levels.
+    pub fn titles_follow(&self) -> bool {
+        self.titles_follow == Some(true)
+    }
+
     fn encoding_error(&self) -> Option<Diagnostic> {
         self.undecodable.map(|at| self.source.encoding_error_at(SourceId::Input, at))
     }
@@ -449,7 +459,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn line_start(text: &str, at: usize) -> usize {
+pub(crate) fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |newline| newline + 1)
 }
 

@@ -11,6 +11,7 @@ pub(crate) struct WrittenGrid {
     pub rows: Vec<WrittenRow>,
     pub sides: [u32; 3],
     pub is_json: bool,
+    pub declared: Span,
 }
 
 #[derive(Clone, Default)]
@@ -19,4 +20,14 @@ pub(crate) struct WrittenRow {
     pub cells: Vec<(Symbol, Span)>,
     /// Its place, if its cells have none of their own: in JSON, or with run lengths.
     pub whole: Option<Span>,
+}
+
+impl WrittenGrid {
+    pub fn area(&self) -> u64 {
+        self.sides.iter().map(|&side| u64::from(side)).product()
+    }
+
+    pub fn symbols(&self) -> Vec<Vec<Symbol>> {
+        self.rows.iter().map(|row| row.cells.iter().map(|(symbol, _)| *symbol).collect()).collect()
+    }
 }

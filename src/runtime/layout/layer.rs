@@ -28,7 +28,7 @@ pub(crate) struct Relabelling {
     next: [u8; MAX_RELABELLED],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct LayerField {
     kind: PlaceKind,
     /// The place of each field, unless each place is its own number.
@@ -49,7 +49,7 @@ pub(crate) struct LayerField {
     trie: Option<Trie>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Values {
     None,
     /// The layer only shrinks, so each member has the value that it started with.
@@ -98,6 +98,10 @@ impl LayerField {
     /// Whether going over its members may take long.
     pub fn is_large(&self) -> bool {
         self.trie.is_some()
+    }
+
+    pub(super) fn palette_codes(&self) -> usize {
+        if let Values::Palette(palette) = &self.values { palette.len() } else { 0 }
     }
 
     pub(super) fn is_too_narrow(&self) -> bool {

@@ -70,7 +70,7 @@ impl Allocator {
 }
 
 /// How a variable's values become codes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Coding {
     /// As the distance from the least value.
     Int(i64),
@@ -183,6 +183,45 @@ impl Layout {
     /// Whether each place of each changing layer has bits of its own in the row.
     pub fn is_flat(&self) -> bool {
         !self.layers.iter().any(LayerField::is_large)
+    }
+
+    /// A copy for another thread, which has met no compound values yet. `None` unless it [is flat](Self::is_flat).
+    pub fn fork(&self) -> Option<Self> {
+        self.is_flat().then(|| Self {
+            variables: self.variables.clone(),
+            layers: self.layers.clone(),
+            walkers: self.walkers.clone(),
+            carried: self.carried.clone(),
+            compounds: Interner::default(),
+            ..*self
+        })
+    }
+
+    /// The number of codes that the palettes have handed out. A fork means the same by its codes until it hands out another.
+    pub fn palette_codes(&self) -> usize {
+        let of_variable = |(_, coding): &(Field, Coding)| if let Coding::Palette(it) = coding { it.len() } else { 0 };
+        self.variables.iter().map(of_variable).chain(self.layers.iter().map(LayerField::palette_codes)).sum()
+    }
+
+    pub fn has_compounds(&self) -> bool {
+        self.variables.iter().any(|(_, coding)| matches!(coding, Coding::Compound))
+    }
+
+    /// The values that compound variables have had, by their codes.
+    pub fn compounds(&self) -> &[Value] {
+        &self.compounds.items
+    }
+
+    /// The same, and forgets them.
+    pub fn take_compounds(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.compounds).items
+    }
+
+    /// Gives this layout's codes to a row from one whose [compounds](Self::compounds) are these.
+    pub fn adopt(&mut self, row: &mut [u64], compounds: &[Value]) {
+        for (field, _) in self.variables.iter().filter(|(_, coding)| matches!(coding, Coding::Compound)) {
+            field.set(row, self.compounds.id_of(&compounds[field.get(row) as usize]).into());
+        }
     }
 
     /// The field of a changing layer.

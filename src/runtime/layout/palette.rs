@@ -9,7 +9,7 @@ use crate::data::value::Value;
 const MAX_INDEXED: i64 = 1 << 12;
 
 /// Numbers values in the order in which they are met. Code 0 is `none`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Palette {
     /// The value of each code.
     values: Vec<Value>,
@@ -30,6 +30,10 @@ impl Palette {
             capacity: 1 << bits,
             is_full: false,
         }
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
     }
 
     #[inline]

@@ -11,7 +11,7 @@ const CHILD_BITS: u32 = 3;
 type Node = [u64; NODE_WORDS];
 
 /// Node 0 is all zeros, which stands for a part of zeros at any height.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Trie {
     nodes: RowInterner,
     /// The number of levels above the leaves.

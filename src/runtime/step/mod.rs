@@ -6,6 +6,7 @@ mod draft;
 mod joint;
 mod loops;
 mod moves;
+mod notation;
 mod opening;
 mod position;
 mod route;
@@ -204,14 +205,18 @@ impl<'g> Problem<'g> {
         evaluator.eval(expr, &self.scope(&Standing { state, mover: None }))
     }
 
+    /// The state as `until` sees it.
+    fn at_rest<'s>(&self, state: &'s State) -> Standing<'s> {
+        Standing { state, mover: (self.rules.walkers == Walkers::One).then_some(0) }
+    }
+
     /// Works out a part of `until`.
     pub fn part_of_until(&self, evaluator: &mut Evaluator, state: &State, part: &Expr) -> Result<Value> {
-        let standing = Standing { state, mover: (self.rules.walkers == Walkers::One).then_some(0) };
-        evaluator.eval(part, &self.scope(&standing))
+        evaluator.eval(part, &self.scope(&self.at_rest(state)))
     }
 
     pub fn until_holds(&self, evaluator: &mut Evaluator, state: &State) -> Result<bool> {
-        let standing = Standing { state, mover: (self.rules.walkers == Walkers::One).then_some(0) };
+        let standing = self.at_rest(state);
         self.search.until.as_ref().map_or(Ok(true), |until| evaluator.condition(until, &self.scope(&standing)))
     }
 

@@ -35,6 +35,10 @@ impl<S: Copy> Stack<S> {
         self.length = self.length.checked_sub(1)?;
         Some(self.slots[self.length])
     }
+
+    fn top_first(&self) -> impl Iterator<Item = S> {
+        self.slots[..self.length].iter().rev().copied()
+    }
 }
 
 /// Breadth first: for moves that all cost 1, or whose cost does not matter. It ignores the costs that it is given.
@@ -90,6 +94,10 @@ impl<S: Copy> Frontier<S> for BfsQueue<S> {
         }
         self.now.pop().map(|state| (state, self.level))
     }
+
+    fn upcoming(&self) -> impl Iterator<Item = S> {
+        self.now.top_first()
+    }
 }
 
 /// How far ahead of the current cost there is a bucket ready.
@@ -126,6 +134,13 @@ impl<S: Copy> BucketQueue<S> {
     #[inline(always)]
     pub(super) fn cost_of_finished_batch(&self) -> Option<i64> {
         (self.now.length == 0).then_some(self.cost)
+    }
+
+    /// Another state that costs as much as the last one that was taken.
+    #[inline]
+    pub fn pop_tie(&mut self) -> Option<S> {
+        let has_tie = self.now.length > 0 || self.ring[self.cost as usize % RING].length > 0;
+        if has_tie { self.pop().map(|(state, _)| state) } else { None }
     }
 
     /// Takes up the cheapest states that are left, if there are any.
@@ -186,6 +201,10 @@ impl<S: Copy> Frontier<S> for BucketQueue<S> {
         }
         self.now.pop().map(|state| (state, self.cost))
     }
+
+    fn upcoming(&self) -> impl Iterator<Item = S> {
+        self.now.top_first().chain(self.ring[self.cost as usize % RING].top_first())
+    }
 }
 
 /// A [`BucketQueue`] for searches in which most moves are free: what those lead to needs no bucket.
@@ -194,11 +213,20 @@ pub(crate) struct FreeFirst<S> {
     now: Stack<S>,
     next: Stack<S>,
     dearer: BucketQueue<S>,
+    /// How many more states are taken up with one that comes from the buckets.
+    company: usize,
 }
 
 impl<S> Default for FreeFirst<S> {
     fn default() -> Self {
-        Self { now: Stack::default(), next: Stack::default(), dearer: BucketQueue::default() }
+        Self::in_batches_of(1)
+    }
+}
+
+impl<S> FreeFirst<S> {
+    /// The free moves of so many states are followed together, so that many upcoming states are known.
+    pub fn in_batches_of(states: usize) -> Self {
+        Self { now: Stack::default(), next: Stack::default(), dearer: BucketQueue::default(), company: states - 1 }
     }
 }
 
@@ -217,7 +245,15 @@ impl<S: Copy> Frontier<S> for FreeFirst<S> {
         if self.now.length == 0 {
             std::mem::swap(&mut self.now, &mut self.next);
         }
-        self.now.pop().map(|state| (state, self.dearer.cost)).or_else(|| self.dearer.pop())
+        self.now.pop().map(|state| (state, self.dearer.cost)).or_else(|| {
+            let first = self.dearer.pop();
+            std::iter::from_fn(|| self.dearer.pop_tie()).take(self.company).for_each(|it| self.now.push_if(true, it));
+            first
+        })
+    }
+
+    fn upcoming(&self) -> impl Iterator<Item = S> {
+        self.now.top_first()
     }
 }
 

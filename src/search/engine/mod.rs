@@ -5,6 +5,7 @@
 
 mod agenda;
 mod frontier;
+mod listed;
 mod radix_heap;
 mod tarjan;
 mod tolls;
@@ -13,6 +14,7 @@ mod visited;
 
 pub(crate) use agenda::{Agenda, Estimate, Features};
 pub(crate) use frontier::{BfsQueue, BucketQueue, FreeFirst};
+pub(crate) use listed::least_costs;
 pub(crate) use tarjan::strong_components;
 pub(crate) use tolls::Tolls;
 pub(crate) use traced::Traced;
@@ -47,6 +49,9 @@ pub(crate) trait Offer<S> {
 
     /// Offers several open states at one cost.
     fn offer_all(&mut self, states: impl ExactSizeIterator<Item = S>, cost: i64);
+
+    /// Up to so many states that are likely to be expanded next. A state may be listed twice.
+    fn upcoming(&mut self, most: usize) -> Vec<S>;
 }
 
 pub(crate) trait Visited<S> {
@@ -55,6 +60,11 @@ pub(crate) trait Visited<S> {
 
     /// Whether a state that comes off the frontier is still to be expanded.
     fn settle(&mut self, state: S, cost: i64) -> bool;
+
+    /// Whether a state on the frontier is sure to be passed over. `false` is always right.
+    fn is_settled(&mut self, _state: S) -> bool {
+        false
+    }
 }
 
 pub(crate) trait Frontier<S> {
@@ -69,6 +79,11 @@ pub(crate) trait Frontier<S> {
 
     /// A cheapest state.
     fn pop(&mut self) -> Option<(S, i64)>;
+
+    /// Some of the states that will be taken next, in that order, unless free moves put others before them.
+    fn upcoming(&self) -> impl Iterator<Item = S> {
+        std::iter::empty()
+    }
 }
 
 pub(crate) struct Search<V, F> {
@@ -133,5 +148,9 @@ impl<S: Copy, V: Visited<S>, F: Frontier<S>> Offer<S> for Search<V, F> {
             ),
             cost,
         );
+    }
+
+    fn upcoming(&mut self, most: usize) -> Vec<S> {
+        self.frontier.upcoming().filter(|&state| !self.visited.is_settled(state)).take(most).collect()
     }
 }

@@ -53,6 +53,12 @@ impl<S: Copy + Ord> Frontier<S> for Traced<S> {
         self.taken.push(entry);
         Some((entry.state, self.cost))
     }
+
+    fn upcoming(&self) -> impl Iterator<Item = S> {
+        let has_as_many_moves = |entry: &&Entry<S>| self.taken.last().is_some_and(|last| last.moves == entry.moves);
+        let (level, free) = (self.level.iter().rev(), self.free.iter());
+        level.take_while(has_as_many_moves).chain(free.take_while(has_as_many_moves)).map(|entry| entry.state)
+    }
 }
 
 impl<S: Copy + Ord> Traced<S> {

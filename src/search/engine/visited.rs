@@ -39,6 +39,10 @@ impl<S, M: Seen<S>> Visited<S> for OnSettle<M> {
     fn settle(&mut self, state: S, _: i64) -> bool {
         self.0.mark_if(true, state)
     }
+
+    fn is_settled(&mut self, state: S) -> bool {
+        self.0.has(state)
+    }
 }
 
 /// [`OnSettle`] where many moves are free. An offer at the current cost is final, so no later one is queued.
@@ -66,6 +70,10 @@ impl<S: Copy, M: Seen<S>> Visited<S> for OnLevel<M> {
         self.level = cost;
         self.claimed.mark_if(true, state);
         self.settled.mark_if(true, state)
+    }
+
+    fn is_settled(&mut self, state: S) -> bool {
+        self.settled.has(state)
     }
 }
 

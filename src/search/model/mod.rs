@@ -2,8 +2,10 @@
 
 mod automaton;
 mod classes;
+mod condition;
 mod effect;
 mod look;
+mod outline;
 mod probe;
 mod probe_cache;
 mod read_set;
@@ -14,8 +16,10 @@ mod terrain;
 
 pub(crate) use automaton::{Automaton, Transition, Way};
 pub(crate) use classes::{Classes, Feature};
+pub(crate) use condition::Condition;
 pub(crate) use effect::{Effect, Oracle, Question, Source, Write};
 pub(crate) use look::Spot;
+pub(crate) use outline::outline_of_moves;
 pub(crate) use probe::Probe;
 pub(crate) use probe_cache::ProbeCache;
 use read_set::Timer;

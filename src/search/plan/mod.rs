@@ -4,6 +4,7 @@
 mod algorithm;
 mod escalation;
 mod facts;
+mod incumbent;
 mod loops;
 mod needs;
 mod policy;

@@ -18,6 +18,7 @@
 //! | A search begins. | The general search, within a budget, if it has a small radius or planning was dear the last time. | `mod.rs` |
 //! | | [`FOR_ONE_SEARCH`], in order. | `algorithm/` |
 //! | A general search, with or without resource dominance, has had `states_to_symmetry` states, or `states_to_informed`. | Symmetry reduction, and informed search. | `escalation.rs` |
+//! | One without resource dominance has had `states_per_cell_to_bound` states for each cell. | The walking bound. | `escalation.rs` |
 //! | Such a search, for which any route will do, has had `states_to_greedy` states. | The greedy search. | `escalation.rs` |
 //! | A search has run from `floods_to_share` starts in turn, or `searches_to_share`. | [`FOR_MANY_STARTS`], in order. | `loops/` |
 //! | A search has spent `work_per_cell_to_sweep` under the values of one threshold. | The bottleneck search. | `loops/bottleneck.rs` |

@@ -134,7 +134,8 @@ impl Level {
         game: &Problem,
         sources: Sources,
     ) -> Result<()> {
-        let (narrator, board, program) = (Narrator { game, sources }, game.board, evaluator.program);
+        let (narrator, board, program) =
+            (Narrator { game, sources, legend: &evaluator.program.legend }, game.board, evaluator.program);
         let asked = |kind, takes_any_route| Search {
             kind,
             takes_any_route,
@@ -144,7 +145,10 @@ impl Level {
         let route = |evaluator: &mut Evaluator, takes_any_route| {
             let search = asked(SearchKind::Shortest, takes_any_route);
             let route = planner.route(evaluator, &game.asking(&search))?;
-            Result::Ok(route.map(|route| (narrator.moves(&route.turns), route.end().total, kept_cells(game, &route))))
+            Result::Ok(
+                route
+                    .map(|route| (narrator.game.moves_text(&route.turns), route.end().total, kept_cells(game, &route))),
+            )
         };
         // The route that is known often wins the changed level too.
         let is_winnable = |evaluator: &mut Evaluator, known: Option<&String>| match known {
@@ -195,7 +199,7 @@ impl Level {
             Question::Census => {
                 let census = census::census(evaluator, &game.asking(&asked(SearchKind::Deadends, false)))?;
                 let way = census.into_dead_end.map(|trail| game.follow_from_start(evaluator, &trail)).transpose()?;
-                let quickest = way.map(|way| narrator.moves(&way.turns));
+                let quickest = way.map(|way| narrator.game.moves_text(&way.turns));
                 self.audit.dead_ends =
                     Some(DeadEnds { count: census.dead_ends as u64, states: census.states as u64, quickest });
                 let unreached = self.unreached_floor(board, &census.cells);

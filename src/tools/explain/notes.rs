@@ -131,7 +131,9 @@ impl Attempt {
 
 impl Note {
     fn awaits_informed_search(&self) -> bool {
-        let is_blind = |attempt: &Attempt| [GENERAL_SEARCH, Plan::Symmetry.name()].contains(&attempt.plan);
+        let is_blind = |attempt: &Attempt| {
+            [GENERAL_SEARCH, Plan::Symmetry.name(), Plan::WalkingBound.name()].contains(&attempt.plan)
+        };
         self.is_unfinished
             && self.attempts.last().is_some_and(is_blind)
             && !self.attempts.iter().any(Attempt::is_informed_search)

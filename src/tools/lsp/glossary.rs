@@ -1,4 +1,4 @@
-//! A line on each keyword that begins something, and on each name of a step.
+//! A line on each keyword, and on each name of a step.
 
 pub(super) const FIELDS: [&str; 14] = [
     "row", "col", "level", "cells", "cost", "count", "path", "moves", "movers", "first", "at", "blocked", "lead",
@@ -80,6 +80,42 @@ const ENTRIES: &[(&str, &str)] = &[
     ("accepts", "`accepts \"…\"` is an output that `accept` must take."),
     ("rejects", "`rejects \"…\"` is an output that `accept` must turn down."),
     ("test", "`test \"name\" { input \"…\"; output \"…\" }` is run by `gridwright test`."),
+    ("output", "In a test, `output \"…\"` is what the file must print for the test's input."),
+    ("int", "`name: int` reads a whole number, and `name: int in 1..9` states its limits. In a legend, `int = thing` makes the grid one of numbers."),
+    ("word", "`name: word` reads up to the next white space, and `word of \"a\" | \"b\"` says which words it may be."),
+    ("char", "`name: char` reads one symbol, and `char of 'a'..'z'` says which it may be."),
+    ("cell", "`name: cell` reads a row and a column, and `cell from 1` counts them from 1."),
+    ("set", "`name: set of 'a'..'z'` reads a word as the set of its symbols' values."),
+    ("empty", "`set of 'a'..'z' empty \"0\"` says how the empty set is written."),
+    ("blank", "`grid h by w blank` is a board with nothing on it, and reads no rows."),
+    ("outside", "`board outside` adds a ring of open cells around the grid, and `outside` is their layer."),
+    ("levels", "`board endless levels` is a space that is endless upwards and downwards too."),
+    ("horizontally", "`board wraps horizontally` joins only the left and the right side."),
+    ("vertically", "`board wraps vertically` joins only the top and the bottom."),
+    ("title", "In a `look`, `title \"…\"` is the name that a player sees."),
+    ("instructions", "In a `look`, `instructions \"…\"` tells a player what to do."),
+    ("glyph", "In a `look`, `glyph \"…\"` is the sign that a thing is drawn with."),
+    ("colour", "In a `look`, `colour red` or `colour \"#c04000\"` is what a thing is painted with. A sprite may have several."),
+    ("negative", "`allow negative cost` lets a move earn."),
+    ("from", "`shortest from cells` says where the walker may start, and `from each cells` puts a walker on each. `cell from 1` counts rows and columns from 1."),
+    ("to", "`shortest … to cells` says where the walkers must end. `move to cells` and `jump to cells` take the walker straight to one of them."),
+    ("of", "`regions of layer` names the layer to be parted. After `char`, `word` or `set`, `of` lists what may be read."),
+    ("using", "`shortest … using name` searches by the rule set with that name."),
+    ("at", "`put layer at cells` and `remove layer at cells` say where. `at start -> actions` runs before the first move."),
+    ("before", "`arrive before t` allows the move only if the total cost after it is less than `t`."),
+    ("all", "`move all directions` moves every walker at once."),
+    ("any", "`any route from start to goal` is some route, which need not be the best."),
+    ("in", "`x in xs` is whether a collection has a member. After `for` or `choose` it gives the members in turn, and after `int` it states the limits."),
+    ("for", "`[f(x) for x in xs]` makes an item for each member. Among actions, `for x in xs { … }` is a loop."),
+    ("if", "`if c then a else b` picks a value. Among actions it is `if c { … } else { … }`, after a trigger it is a guard, and after a `for` it picks the members."),
+    ("then", "`if c then a else b` is `a` where `c` holds. After `let x = v`, `then` starts what uses the name, and in a `repeat` it gives the next value."),
+    ("else", "`if c then a else b` is `b` where `c` does not hold."),
+    ("and", "`a and b` holds if both do. `b` is worked out only if `a` holds."),
+    ("or", "`a or b` holds if either does. `b` is worked out only if `a` does not. In `either { … } or { … }` it parts the forms."),
+    ("not", "`not a` holds if `a` does not, and `x not in xs` if the collection lacks the member."),
+    ("true", "The bool of a condition that holds."),
+    ("false", "The bool of a condition that does not hold."),
+    ("->", "`trigger -> actions` is a rule: the actions run in each step that the trigger matches. After a `move`, they run in each such move."),
     ("here", "The cell that the walker stands on."),
     ("next", "The cell that this step goes to."),
     ("beyond", "The cell after `next`, in the step's direction."),
@@ -93,4 +129,13 @@ const ENTRIES: &[(&str, &str)] = &[
 
 pub(super) fn doc(word: &str) -> Option<&'static str> {
     ENTRIES.iter().find(|(known, _)| *known == word).map(|(_, doc)| *doc)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_keyword_has_a_line() {
+        let lacking = Vec::from_iter(crate::compile::syntax::keywords().filter(|word| super::doc(word).is_none()));
+        assert_eq!(lacking, [""; 0]);
+    }
 }

@@ -61,11 +61,17 @@ pub(super) fn visible(document: &Document, offset: usize) -> impl Iterator<Item 
 }
 
 pub(super) fn hover(document: &Document, offset: usize) -> Option<Hover> {
-    let word = word_at(&document.source.text, offset);
+    let (text, word) = (&document.source.text, word_at(&document.source.text, offset));
+    let mut starts = (offset.saturating_sub(2)..=offset).rev().filter(|_| word.start == word.end);
+    let arrow = starts.find(|&start| text.get(start..start + 2) == Some("->"));
+    let word = arrow.map_or(word, |start| Span::new(SourceId::Puzzle, start, start + 2));
+    let is_called = text[word.end..].starts_with('(');
     let name = Some(document.quote(word)).filter(|_| !is_prose(&document.source.text, offset))?;
     let (head, doc) = match mention_at(document, offset) {
         Some(mention) => described(document, mention),
-        None if let Some(doc) = glossary::doc(name) => (name.to_owned(), doc.to_owned()),
+        None if let Some(doc) = glossary::doc(name).filter(|_| !is_called || Builtin::named(name).is_none()) => {
+            (name.to_owned(), doc.to_owned())
+        }
         None => Builtin::named(name).map(|builtin| (builtin.signature.to_owned(), builtin.doc.to_owned()))?,
     };
     let contents = HoverContents::Markup(markdown(format!("```puzzle\n{head}\n```\n\n{doc}")));

@@ -1,6 +1,9 @@
 //! The grid of an input as something to paint on, with brushes from the legend.
 
 mod brush;
+mod edit;
+mod pack;
+mod reshape;
 mod text;
 
 use std::collections::BTreeSet;
@@ -16,9 +19,11 @@ use crate::solve::{Subject, find_case};
 use crate::tools::picture::{Colour, Sheet};
 use crate::tools::play::with_game;
 use crate::tools::show::Scene;
-use brush::{Stroke, claim_on, strokes, with_side};
+use brush::{Stroke, claim_on, single_thing_of, strokes, visible_synonym, with_side, without};
+pub use edit::Edit;
+pub(crate) use edit::edited;
+pub(crate) use pack::{Level, Pack};
 
-const SIDES: [Direction; 4] = [Direction::NORTH, Direction::EAST, Direction::SOUTH, Direction::WEST];
 /// Colours are not worth waiting for.
 const WORK_FOR_COLOURS: u64 = 2_000_000;
 
@@ -83,13 +88,14 @@ pub(crate) fn canvas(subject: Subject) -> Result<Canvas> {
     };
     let of_symbol = |symbol: Symbol| {
         let claims = legend.line_of(symbol).map_or(&[][..], |line| &line.edges);
-        let sides = SIDES.map(|side| claims.iter().any(|it| it.side == side && symbol.own_value() & it.mask != 0));
+        let sides =
+            Direction::SIDES.map(|side| claims.iter().any(|it| it.side == side && symbol.own_value() & it.mask != 0));
         let stroke = painter.strokes.iter().find(|(stroke, _)| matches!(stroke, Stroke::Symbol(it) if *it == symbol));
         swatch(symbol.to_string(), stroke.map_or("", |(_, meaning)| meaning), looks.get(&symbol), sides)
     };
     let of_stroke = |(stroke, meaning): &(Stroke, String)| match *stroke {
         Stroke::Symbol(symbol) => of_symbol(symbol),
-        Stroke::Side(claim) => swatch(String::new(), meaning, None, SIDES.map(|side| side == claim.side)),
+        Stroke::Side(claim) => swatch(String::new(), meaning, None, Direction::SIDES.map(|side| side == claim.side)),
     };
     Ok(Canvas {
         rows: painter.symbols.iter().map(|row| row.iter().copied().map(of_symbol).collect()).collect(),
@@ -122,6 +128,16 @@ pub(crate) fn paint(subject: Subject, brush: usize, cells: &[(usize, usize)]) ->
     let Some((stroke, _)) = strokes.get(brush).filter(|_| cells.iter().all(|&cell| has(&symbols, cell))) else {
         return Err(Diagnostic::new(Code::Usage, "the canvas has no such brush or cell").into());
     };
+    let (mut cells, before) = (cells, symbols.clone());
+    // There is only one of some things, such as the player, so painting such a thing moves it.
+    if let Stroke::Symbol(symbol) = *stroke
+        && let Some(thing) = single_thing_of(subject.program, symbol)
+        && let [.., last] = cells
+    {
+        let ground = reshape::ground_of(legend, &symbols);
+        symbols.iter_mut().flatten().for_each(|it| *it = without(legend, *it, thing, ground));
+        cells = std::slice::from_ref(last);
+    }
     // The first cell decides whether a stroke along a wall builds it or takes it away.
     let mut is_built = None;
     for &(row, col) in cells {
@@ -146,13 +162,23 @@ pub(crate) fn paint(subject: Subject, brush: usize, cells: &[(usize, usize)]) ->
                 claim_on(legend, *symbol, claim.thing, side).map_or(*symbol, |it| with_side(*symbol, it, is_there));
         }
     }
-    let input = Source::decode("", text::rewritten(&subject.input.text, &grid, &symbols).into());
-    match unless_fatal(Painter::new(Subject { input: &input, ..subject }))? {
-        Some(painted) if unpadded(&painted.symbols).eq(unpadded(&symbols)) => Ok(input.text),
-        _ => Err(Diagnostic::new(Code::Usage, "with that painted, the input would not be read as the same grid")
-            .hint("a row of nothing but spaces is a blank line, so use another symbol there; or else change the text")
-            .into()),
+    let write = |symbols: &[Vec<Symbol>]| {
+        let input = Source::decode("", text::rewritten(&subject.input.text, &grid, symbols).into());
+        let painted = unless_fatal(Painter::new(Subject { input: &input, ..subject }))?;
+        let is_same = painted.is_some_and(|painted| unpadded(&painted.symbols).eq(unpadded(symbols)));
+        Result::Ok(is_same.then_some(input.text))
+    };
+    if let Some(text) = write(&symbols)? {
+        return Ok(text);
     }
+    // A row of nothing but spaces is a blank line, so the legend's other way to write a space stands in.
+    let changed = symbols.iter_mut().zip(&before).filter(|(row, old)| row != old).flat_map(|(row, _)| row);
+    changed.for_each(|it| *it = visible_synonym(legend, *it).unwrap_or(*it));
+    write(&symbols)?.ok_or_else(|| {
+        Diagnostic::new(Code::Usage, "with that painted, the input would not be read as the same grid")
+            .hint("a row of nothing but spaces is a blank line, so use another symbol there; or else change the text")
+            .into()
+    })
 }
 
 /// A grid without a size is only as wide as its longest row without the spaces at its end.
@@ -174,16 +200,15 @@ impl<'p> Painter<'p> {
             }
             grids = reader.written.take().filter(|it| !it.is_empty()).unwrap_or(grids);
         }
-        let area = |grid: &WrittenGrid| grid.sides.iter().map(|&side| u64::from(side)).product::<u64>();
-        let grid = grids.into_iter().max_by_key(area).filter(|grid| area(grid) > 0).ok_or_else(|| {
+        let grid = grids.into_iter().max_by_key(WrittenGrid::area).filter(|grid| grid.area() > 0).ok_or_else(|| {
             Diagnostic::new(Code::Usage, "there is nothing to paint on, since the input holds no grid of symbols")
         })?;
         if grid.rows.is_empty() {
-            let (cells, limit) = (grouped(area(&grid)), grouped(MAX_WRITTEN_CELLS));
+            let (cells, limit) = (grouped(grid.area()), grouped(MAX_WRITTEN_CELLS));
             let message = format!("the grid has {cells} cells, too many to paint: the limit is {limit}");
             return Err(Diagnostic::new(Code::PictureTooLarge, message).into());
         }
-        let symbols: Vec<Vec<Symbol>> = grid.rows.iter().map(|row| row.cells.iter().map(|it| it.0).collect()).collect();
+        let symbols = grid.symbols();
         let on_board: BTreeSet<Symbol> = symbols.iter().flatten().copied().collect();
         Ok(Self { subject, grid, symbols, strokes: strokes(program, &Board::empty_of(program.shape), &on_board) })
     }

@@ -34,6 +34,31 @@ fn edits(text: &str, row: &WrittenRow, wanted: &[Symbol], is_json: bool) -> Vec<
     }
 }
 
+/// The place of a grid's rows, and other rows to stand there in the same style.
+pub(super) fn redrawn(text: &str, grid: &WrittenGrid, wanted: &[Vec<Symbol>]) -> (Range<usize>, String) {
+    let place = |row: &WrittenRow| match (row.whole, row.cells.iter().rfind(|(it, _)| *it != Symbol::Char(' '))) {
+        (Some(whole), _) => whole.start..whole.end,
+        (None, last) => row.cells[0].1.start..last.map_or(row.cells[0].1.start, |(_, span)| span.end),
+    };
+    let first = &grid.rows[0];
+    let between_rows = match grid.rows.get(1) {
+        _ if !grid.is_json => "\n",
+        Some(second) => &text[place(first).end..place(second).start],
+        None => ",",
+    };
+    let between_cells = match &first.cells[..] {
+        [(_, a), (_, b), ..] if first.whole.is_none() && a.end < b.start => &text[a.end..b.start],
+        [(Symbol::Number(_), _), ..] => " ",
+        _ => "",
+    };
+    let written = |row: &Vec<Symbol>| match grid.is_json {
+        true => json_row(&text[place(first)], row),
+        false => Vec::from_iter(row.iter().map(Symbol::to_string)).join(between_cells).trim_end().to_owned(),
+    };
+    let rows = Vec::from_iter(wanted.iter().map(written)).join(between_rows);
+    (place(first).start..place(&grid.rows[grid.rows.len() - 1]).end, rows)
+}
+
 /// In the style of the row that it replaces.
 fn json_row(old: &str, wanted: &[Symbol]) -> String {
     let quote = old.chars().find(|c| ['"', '\''].contains(c));

@@ -41,7 +41,11 @@ pub(crate) fn html(picture: &Picture) -> String {
 
 fn section(panel: &Panel, number: usize) -> String {
     let drawing = Drawing::new(panel, number, true);
-    let mut out = if panel.is_simulation { "<section class=\"simulation\">\n" } else { "<section>\n" }.to_owned();
+    let classes = [(panel.is_simulation, "simulation"), (panel.has_own_colours, "own-colours")];
+    let mut out = match Vec::from_iter(classes.into_iter().filter_map(|(has, class)| has.then_some(class))).join(" ") {
+        classes if classes.is_empty() => "<section>\n".to_owned(),
+        classes => format!("<section class=\"{classes}\">\n"),
+    };
     panel.answers.iter().for_each(|answer| _ = writeln!(out, "<h2>{}</h2>", escaped(answer)));
     let ((width, height), subject) = (drawing.size, escaped(&panel.subject));
     let _ = write!(

@@ -23,6 +23,7 @@ use crate::base::interner::Interner;
 use crate::base::stop::Result;
 use crate::data::board::{Cell, Direction, Edge};
 use crate::data::value::{Layer, PlaceKind};
+use crate::solve::answer::Position;
 
 /// A board with the evidence for its answers, or with a game on it. The look is for people, and may change.
 ///
@@ -55,6 +56,12 @@ impl Picture {
     pub fn html(&self) -> String {
         html::html(self)
     }
+
+    /// The cell at a point of the first board of [`Self::html`], in the units of that board's `viewBox`.
+    pub fn cell_at(&self, x: f64, y: f64) -> Option<Position> {
+        let panel = self.panels.first()?;
+        svg::cell_at(&panel.sheet, x, y).map(|cell| Position::of(panel.sheet.board.position(cell)))
+    }
 }
 
 impl std::fmt::Debug for Picture {
@@ -84,6 +91,8 @@ pub(crate) struct Panel {
     pub is_simulation: bool,
     /// Whether the rows and the columns are numbered.
     pub is_ruled: bool,
+    /// Whether the file has chosen colours, which a dark page must then leave as they are.
+    pub has_own_colours: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -196,6 +205,7 @@ impl Panel {
             film,
             is_simulation: false,
             is_ruled: true,
+            has_own_colours: false,
         }
     }
 

@@ -38,21 +38,30 @@ function stepper(section, film, root) {
     }
     slider.value = String(index);
     section.classList.toggle("stepping", index > 0);
+    section.classList.toggle("unfinished", index < last);
   }
 
   function pause() {
-    clearInterval(timer);
+    clearTimeout(timer);
     timer = 0;
     playButton.textContent = "Play";
   }
 
   function play() {
     if (now() === last) show(0);
+    const interval = Math.max(20, Math.min(350, 20000 / film.length));
     const tick = () => {
+      const [began, own] = [performance.now(), timer];
       show(now() + 1);
-      if (now() === last || !section.isConnected) pause();
+      if (now() === last || !section.isConnected) return pause();
+      // A large frame takes long to draw. The page gets half as long again to answer the user, before the next one.
+      const goOn = () => {
+        const spent = performance.now() - began;
+        if (timer === own) timer = setTimeout(tick, Math.max(interval - spent, spent / 2));
+      };
+      requestAnimationFrame(() => setTimeout(goOn));
     };
-    timer = setInterval(tick, Math.max(20, Math.min(350, 20000 / film.length)));
+    timer = setTimeout(tick, interval);
     playButton.textContent = "Pause";
   }
 
@@ -94,6 +103,8 @@ export function animate(root) {
     if (!film) continue;
     const controls = stepper(section, JSON.parse(film), root);
     active ??= controls;
+    // A click on the board must bring the keys here.
+    section.tabIndex = -1;
     if (section.classList.contains("simulation") && !matchMedia("(prefers-reduced-motion)").matches) controls.play();
     for (const event of ["pointerdown", "focusin"]) section.addEventListener(event, () => (active = controls));
   }

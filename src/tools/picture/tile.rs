@@ -15,6 +15,8 @@ pub(crate) struct Tile {
     pub is_lettered: bool,
     /// The glyph of a thing that the topmost hides, where no glyph stands for both.
     pub beneath: Option<char>,
+    /// Whether its piece goes on to the north, east, south and west.
+    pub joins: [bool; 4],
 }
 
 /// Where a cell holds several things, the greatest look wins.
@@ -71,7 +73,7 @@ impl Coat {
 impl Tile {
     pub fn new(glyph: impl Into<String>, look: Look) -> Self {
         let (coats, is_lettered) = (Vec::from_iter(Coat::of(look)), look > Look::Ground);
-        Self { glyph: glyph.into(), look, coats, is_lettered, beneath: None }
+        Self { glyph: glyph.into(), look, coats, is_lettered, beneath: None, joins: [false; 4] }
     }
 
     /// That of the topmost thing.
@@ -87,6 +89,6 @@ impl Tile {
     /// A walker as it stands on another tile.
     pub fn on(&self, ground: &Self) -> Self {
         let hidden = ground.glyph.chars().next().filter(|_| matches!(ground.look, Look::Thing(_)));
-        Self { coats: [&ground.coats[..], &self.coats].concat(), beneath: hidden, ..self.clone() }
+        Self { coats: [&ground.coats[..], &self.coats].concat(), beneath: hidden, joins: ground.joins, ..self.clone() }
     }
 }

@@ -1,5 +1,7 @@
 //! Playing a puzzle by its own rules: from a list of moves, or key by key. Nothing here touches a terminal.
 
+mod hints;
+mod pointing;
 mod replay;
 mod screen;
 mod session;
@@ -7,7 +9,7 @@ mod view;
 
 pub(crate) use replay::{replay, replay_to};
 pub use session::Key;
-pub(crate) use session::{Progress, Session};
+pub(crate) use session::{Progress, Session, Standing};
 pub use view::{Outlook, View};
 
 use crate::base::diagnostic::{Code, Diagnostic};

@@ -88,10 +88,10 @@ fn read(
         for walker in reading.movers() {
             let Prospects { turns, refusals } = game.prospects(evaluator, position, walker)?;
             for turn in turns {
-                let label = narrator.label(&turn.label);
+                let label = narrator.game.label_text(&turn.label);
                 // A text that names a refused move as it is does not mean a move in another direction.
                 let is_meant = |it: &Refusal| {
-                    it.heading != turn.heading && after_label(rest, &narrator.label(&it.label)).is_some()
+                    it.heading != turn.heading && after_label(rest, &narrator.game.label_text(&it.label)).is_some()
                 };
                 let (readings, rest) = match (after_label(rest, &label), recase) {
                     (Some(rest), _) => (&mut exact, rest),
@@ -191,12 +191,12 @@ fn failure(evaluator: &mut Evaluator, narrator: Narrator, reading: &Reading, tex
     let (mut labels, mut refusals) = (Vec::new(), Vec::new());
     for walker in reading.movers() {
         let prospects = narrator.game.prospects(evaluator, position, walker)?;
-        labels.extend(prospects.turns.iter().map(|turn| (narrator.label(&turn.label), turn.heading.label())));
+        labels.extend(prospects.turns.iter().map(|turn| (narrator.game.label_text(&turn.label), turn.heading.label())));
         refusals.extend(prospects.refusals);
     }
     // A rule may refuse a move before it has its final label, so the usual one and another case will do too.
     let fits = |rank: usize, refusal: &Refusal| {
-        let label = if rank == 0 { narrator.label(&refusal.label) } else { refusal.heading.label() };
+        let label = if rank == 0 { narrator.game.label_text(&refusal.label) } else { refusal.heading.label() };
         let forms = [label.to_lowercase(), label.to_uppercase(), label];
         let is_next = |form: &String| !form.is_empty() && after_label(rest, form).is_some();
         forms

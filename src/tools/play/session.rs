@@ -1,20 +1,17 @@
 //! One game in progress: what each key does to it.
 
-use std::sync::Arc;
-
+use super::hints::Knowledge;
 use super::no_start;
-use crate::base::diagnostic::{Code, Span, plural};
+use super::pointing::Piece;
+use crate::base::diagnostic::Span;
 use crate::base::stop::Result;
-use crate::data::board::Direction;
-use crate::runtime::eval::{Evaluator, Scope};
+use crate::data::board::{Cell, Direction};
+use crate::runtime::eval::Scope;
 use crate::runtime::step::{Position, Problem, Prospects, Route, Turn};
-use crate::solve::Stage;
+use crate::solve::{Stage, answer};
 use crate::tools::picture::{Frame, Sheet, Tile};
 use crate::tools::show::{Narrator, Scene};
 
-/// Looking ahead after each move must not hold up the next; a hint may take some seconds.
-const WORK_AFTER_MOVE: u64 = 6_000_000;
-const WORK_FOR_HINT: u64 = 100_000_000;
 /// As many as there are digit keys.
 pub(super) const MOVES_PER_PAGE: usize = 9;
 
@@ -45,7 +42,7 @@ pub enum Key {
     Number(usize),
     /// Turns to the next page of choices.
     MoreMoves,
-    /// Picks another walker, or before the first move another start.
+    /// Picks another walker or piece, or before the first move another start.
     NextWalker,
     /// The same, the other way round.
     PreviousWalker,
@@ -59,6 +56,8 @@ pub enum Key {
     Action,
     /// Shows or hides what only a designer needs: the rules that fired, the variables and the coordinates.
     Details,
+    /// Picks the walker, the start or the piece on a cell. Otherwise it makes the move that goes there or acts there.
+    Point(answer::Position),
 }
 
 impl Key {
@@ -74,38 +73,28 @@ impl Key {
     }
 }
 
-/// What is known about reaching the goal from a position.
-#[derive(Clone, Default)]
-pub(super) enum Knowledge {
-    #[default]
-    Unknown,
-    Won,
-    Lost,
-    Winnable(KnownRoute),
-}
-
-#[derive(Clone)]
-pub(super) struct KnownRoute {
-    turns: Arc<[Turn<'static>]>,
-    /// How many of them have been made.
-    made: usize,
-    is_cheapest: bool,
+/// The key or the cell that has led to several moves, so that the list holds only those.
+#[derive(Clone, Copy)]
+pub(super) enum Narrowing {
+    Arrow(Direction),
+    Cell(Cell),
 }
 
 /// All of a game that outlasts its stage.
 #[derive(Clone, Default)]
 pub(crate) struct Progress {
     /// Which of the starts is picked.
-    start: usize,
+    pub(super) start: usize,
     pub(super) turns: Vec<Turn<'static>>,
     /// One for the start, and one after each turn.
-    knowledge: Vec<Knowledge>,
+    pub(super) knowledge: Vec<Knowledge>,
     pub(super) walker: usize,
-    /// Where an arrow has led to several moves, the list holds only those.
-    narrowed: Option<Direction>,
+    /// Once a piece is picked, only its moves are offered.
+    pub(super) piece: Option<Piece>,
+    narrowed: Option<Narrowing>,
     pub(super) page: usize,
     /// Whether the known route has been given as a hint.
-    follows_hints: bool,
+    pub(super) follows_hints: bool,
     pub shows_details: bool,
     /// About the last key.
     pub message: Vec<String>,
@@ -117,6 +106,10 @@ impl Progress {
     pub fn with_details(shows_details: bool) -> Self {
         Self { shows_details, ..Self::default() }
     }
+
+    pub(super) fn start_from(&mut self, start: usize) {
+        (self.start, self.knowledge) = (start, vec![Knowledge::Unknown]);
+    }
 }
 
 pub(crate) struct Session<'s, 'a: 'g, 'g> {
@@ -126,26 +119,31 @@ pub(crate) struct Session<'s, 'a: 'g, 'g> {
     /// By mover.
     pub(super) tiles: Vec<Tile>,
     pub(super) starts: Vec<Position>,
-    prospects: Prospects<'g>,
+    pub(super) prospects: Prospects<'g>,
     pub progress: Progress,
-    /// Whether the input has other cases to go on to.
-    pub is_in_pack: bool,
-    /// Whether no case comes after this one.
+    /// Where this level stands among the others, if the input has others.
+    pub standing: Option<Standing>,
+}
+
+pub(crate) struct Standing {
+    /// Such as "level 3 of 5 (The Bridge)".
+    pub name: String,
     pub is_last: bool,
+    /// How many of the other levels have not been won yet.
+    pub others_left: usize,
 }
 
 impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     /// Goes on from some progress in the same game, or from none.
     pub fn new(stage: &'s mut Stage<'a>, game: &'g Problem<'g>, scope: &Scope, mut progress: Progress) -> Result<Self> {
-        let (sheet, narrator) = (Sheet::new(game.board.clone())?, Narrator { game, sources: stage.sources });
+        let (sheet, narrator) = (Sheet::new(game.board.clone())?, Narrator::new(stage, game));
         let starts: Vec<Position> = game.starts().map(Position::new).collect();
         let (mut scene, mut frame) = (Scene::new(stage, sheet, scope, Some(game))?, Frame::default());
         let tiles = scene.lift(&narrator.movers(starts.first().ok_or_else(|| no_start(game))?), &mut frame);
         scene.panel.apply(&frame);
         progress.knowledge.resize(progress.turns.len() + 1, Knowledge::Unknown);
         let prospects = Prospects::default();
-        let mut session =
-            Self { stage, narrator, scene, tiles, starts, prospects, progress, is_in_pack: false, is_last: true };
+        let mut session = Self { stage, narrator, scene, tiles, starts, prospects, progress, standing: None };
         session.refresh().map(|()| session)
     }
 
@@ -163,18 +161,36 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             arrow_of(turn.heading).is_some_and(|arrow| arrow != Direction::STAY && self.moves_for(arrow).count() == 1)
         };
         match self.progress.narrowed {
-            Some(arrow) => self.moves_for(arrow).collect(),
+            Some(narrowing) => self.narrowed_by(narrowing),
             // Without a walker, a direction may well stand for something else, unless the file is made to be played.
             None => {
                 let is_a_game = self.stage.evaluator.program.appearance.title.is_some();
-                let is_listed = |it: &&Turn| !has_own_arrow(it) || it.landing().is_none() && !is_a_game;
-                self.prospects.turns.iter().filter(is_listed).collect()
+                let has_subject = |it: &Turn| it.landing().is_some() || is_a_game || self.progress.piece.is_some();
+                self.open_turns().filter(|it| !has_own_arrow(it) || !has_subject(it)).collect()
             }
         }
     }
 
+    /// The moves of the picked piece, or else all.
+    pub(super) fn open_turns(&self) -> impl Iterator<Item = &Turn<'g>> {
+        self.prospects.turns.iter().filter(|turn| self.progress.piece.as_ref().is_none_or(|it| it.is_moved_by(turn)))
+    }
+
     fn moves_for(&self, arrow: Direction) -> impl Iterator<Item = &Turn<'g>> {
-        self.prospects.turns.iter().filter(move |turn| arrow_of(turn.heading) == Some(arrow))
+        self.open_turns().filter(move |turn| arrow_of(turn.heading) == Some(arrow))
+    }
+
+    fn narrowed_by(&self, narrowing: Narrowing) -> Vec<&Turn<'g>> {
+        match narrowing {
+            Narrowing::Arrow(arrow) => self.moves_for(arrow).collect(),
+            Narrowing::Cell(cell) => self.turns_about(cell),
+        }
+    }
+
+    /// Whether the rules have a move on the spot, even if it is blocked just now.
+    pub(super) fn has_action(&self) -> bool {
+        let refused = self.prospects.refusals.iter().map(|refusal| refusal.heading);
+        self.prospects.turns.iter().map(|turn| turn.heading).chain(refused).any(|heading| heading == Direction::STAY)
     }
 
     pub fn press(&mut self, key: Key) -> Result<()> {
@@ -184,6 +200,9 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             Key::Details => self.progress.shows_details ^= true,
             Key::Up | Key::Down | Key::Left | Key::Right | Key::Action => {
                 return key.arrow().map_or(Ok(()), |arrow| self.go(arrow));
+            }
+            Key::Point(answer::Position { level, row, col }) => {
+                return self.narrator.game.board.cell([level, row, col]).map_or(Ok(()), |cell| self.point_at(cell));
             }
             Key::Number(number) => {
                 let first = self.progress.page * MOVES_PER_PAGE;
@@ -195,12 +214,15 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             Key::MoreMoves => {
                 self.progress.page = (self.progress.page + 1) % listed.len().div_ceil(MOVES_PER_PAGE).max(1)
             }
+            Key::NextWalker | Key::PreviousWalker if self.has_pieces() && self.starts.len() == 1 => {
+                self.pick_next_piece(key == Key::NextWalker);
+                return self.moved();
+            }
             Key::NextWalker | Key::PreviousWalker => {
                 let turned =
                     |at: usize, count: usize| (at + if key == Key::NextWalker { 1 } else { count - 1 }) % count;
                 if self.progress.turns.is_empty() && self.starts.len() > 1 {
-                    (self.progress.start, self.progress.knowledge) =
-                        (turned(self.progress.start, self.starts.len()), vec![Knowledge::Unknown]);
+                    self.progress.start_from(turned(self.progress.start, self.starts.len()));
                 }
                 self.progress.walker = turned(self.progress.walker, walkers);
                 return self.moved();
@@ -210,7 +232,7 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
             }
             Key::Undo | Key::Restart => {
                 let kept = if key == Key::Undo { self.progress.turns.len() - 1 } else { 0 };
-                self.progress.walker = self.progress.turns[kept].walker;
+                (self.progress.walker, self.progress.piece) = (self.progress.turns[kept].walker, None);
                 self.progress.turns.truncate(kept);
                 self.progress.knowledge.truncate(kept + 1);
                 return self.moved();
@@ -221,33 +243,38 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
     }
 
     fn go(&mut self, arrow: Direction) -> Result<()> {
-        match self.moves_for(arrow).collect::<Vec<_>>().as_slice() {
-            [] => self.explain_refusal(arrow),
+        if self.progress.piece.is_none() && self.moves_for(arrow).next().is_none() {
+            self.explain_refusal(arrow);
+            return Ok(());
+        }
+        self.make_one_of(Narrowing::Arrow(arrow), &format!("That piece cannot go {}.", arrow_name(arrow)))
+    }
+
+    /// Makes the move if there is just one, and lists the moves if there are several.
+    pub(super) fn make_one_of(&mut self, narrowing: Narrowing, if_none: &str) -> Result<()> {
+        match self.narrowed_by(narrowing).as_slice() {
+            [] => self.progress.message = vec![if_none.to_owned()],
             &[turn] => return self.make(turn.clone()),
             _ => {
-                (self.progress.narrowed, self.progress.page) = (Some(arrow), 0);
-                self.progress.message = vec!["Pick one of these by its number.".into()];
+                (self.progress.narrowed, self.progress.page) = (Some(narrowing), 0);
+                let pointing = if self.has_pieces() { ", or point at the board" } else { "" };
+                self.progress.message = vec![format!("Pick one of these by its number{pointing}.")];
             }
         }
         Ok(())
     }
 
     fn make(&mut self, turn: Turn<'g>) -> Result<()> {
-        self.progress.knowledge.push(match self.knowledge() {
-            Knowledge::Lost => Knowledge::Lost,
-            Knowledge::Winnable(route) if route.turns[route.made].after == turn.after => {
-                Knowledge::Winnable(KnownRoute { made: route.made + 1, ..route.clone() })
-            }
-            _ => Knowledge::Unknown,
-        });
+        self.progress.knowledge.push(self.knowledge().after(&turn));
         if self.progress.shows_details {
             self.progress.message = self.narrator.rules_fired(&turn);
         }
+        let picked = self.picked_after(&turn);
         self.progress.turns.push(turn.without_account());
-        self.moved()
+        self.moved().map(|()| self.pick(picked))
     }
 
-    fn moved(&mut self) -> Result<()> {
+    pub(super) fn moved(&mut self) -> Result<()> {
         (self.progress.narrowed, self.progress.page) = (None, 0);
         self.refresh()
     }
@@ -273,77 +300,6 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         if is_won {
             self.progress.knowledge[self.progress.turns.len()] = Knowledge::Won;
         }
-        Ok(())
-    }
-
-    /// Tries for a moment to learn whether the goal can still be reached.
-    pub fn look_ahead(&mut self) -> Result<()> {
-        match self.knowledge() {
-            Knowledge::Unknown => self.solve(WORK_AFTER_MOVE, false).map(drop),
-            _ => Ok(()),
-        }
-    }
-
-    /// A limit ends only the search, and the game goes on. Returns the limit that was reached.
-    fn solve(&mut self, work: u64, is_cheapest: bool) -> Result<Option<Code>> {
-        let (game, planner, position) = (self.narrator.game, self.stage.planner, self.position().clone());
-        if !game.search.has_goal() {
-            return Ok(None);
-        }
-        let find = |evaluator: &mut Evaluator| planner.route_from(evaluator, game, &position, !is_cheapest);
-        self.progress.knowledge[self.progress.turns.len()] = match self.stage.evaluator.within_budget(work, find) {
-            // What lies beyond the window of an endless board has not been searched.
-            Ok(Some(None)) if game.board.has_missed() => return Ok(None),
-            Ok(Some(Some(route))) => {
-                self.progress.follows_hints = false;
-                let turns = route.turns.into_iter().map(Turn::without_account).collect();
-                Knowledge::Winnable(KnownRoute { turns, made: 0, is_cheapest })
-            }
-            Ok(Some(None)) => Knowledge::Lost,
-            Ok(None) => return Ok(None),
-            Err(error) if error.is_limit() => return Ok(error.fault().map(|fault| fault.code)),
-            Err(error) => return Err(error),
-        };
-        Ok(None)
-    }
-
-    /// Any route is looked for first, so that there is a hint even if the search for a best one meets a limit. A player
-    /// who has begun to follow a route stays on it, since hints from one greedy route after another could go in circles.
-    fn hint(&mut self) -> Result<()> {
-        let mut limit = None;
-        if matches!(self.knowledge(), Knowledge::Unknown) {
-            limit = self.solve(WORK_FOR_HINT / 2, false)?;
-        }
-        if matches!(self.knowledge(), Knowledge::Winnable(route) if !route.is_cheapest && !self.progress.follows_hints)
-        {
-            self.solve(WORK_FOR_HINT / 2, true)?;
-        }
-        let hint = match self.knowledge().clone() {
-            _ if !self.narrator.game.search.has_goal() => "There is no goal, so there is no hint.".into(),
-            Knowledge::Unknown if limit == Some(Code::MemoryLimit) => {
-                "There is no hint: the search for a route would take too much memory.".into()
-            }
-            Knowledge::Unknown => "There is no hint: the search for a route would take too long.".into(),
-            Knowledge::Won | Knowledge::Lost => "There is no move to hint at.".into(),
-            Knowledge::Winnable(KnownRoute { turns: route, made, is_cheapest }) => {
-                self.progress.follows_hints = true;
-                let next = &route[made];
-                self.progress.walker = next.walker;
-                self.moved()?;
-                let number =
-                    self.listed().iter().position(|turn| turn.after == next.after && turn.heading == next.heading);
-                self.progress.page = number.unwrap_or(0) / MOVES_PER_PAGE;
-                let key = number
-                    .map_or_else(|| arrow_name(next.heading).to_owned(), |it| (it % MOVES_PER_PAGE + 1).to_string());
-                let (label, left) = (self.narrator.label(&next.label), plural(route.len() - made, "move"));
-                format!(
-                    "Hint: press {key} for `{label}`. {} has {left} to go, and ends at a cost of {}.",
-                    if is_cheapest { "A best route" } else { "This route, which may not be the best," },
-                    self.narrator.cost(route[route.len() - 1].after.total)
-                )
-            }
-        };
-        self.progress.message = vec![hint];
         Ok(())
     }
 
@@ -388,9 +344,9 @@ impl<'s, 'a: 'g, 'g> Session<'s, 'a, 'g> {
         let moves = if self.progress.turns.is_empty() {
             ".".to_owned()
         } else {
-            format!(": {}", self.narrator.moves(&self.progress.turns))
+            format!(": {}", self.narrator.game.moves_text(&self.progress.turns))
         };
-        let level = if self.is_in_pack { format!("{}: ", self.stage.case_name) } else { String::new() };
+        let level = if self.standing.is_some() { format!("{}: ", self.stage.case_name) } else { String::new() };
         format!("{level}{outcome} {}{moves}\n", self.narrator.length(&route))
     }
 }
@@ -401,7 +357,7 @@ fn arrow_of(heading: Direction) -> Option<Direction> {
     is_straight.then(|| Direction::flat(heading.row.signum(), heading.col.signum()))
 }
 
-fn arrow_name(heading: Direction) -> &'static str {
+pub(super) fn arrow_name(heading: Direction) -> &'static str {
     match (heading.row.signum(), heading.col.signum()) {
         (0, 0) => "on the spot",
         (-1, _) => "↑",

@@ -1,10 +1,11 @@
 //! What a player sees of a game, whatever shows it.
 
-use super::session::{Knowledge, MOVES_PER_PAGE, Session};
+use super::hints::Knowledge;
+use super::session::{MOVES_PER_PAGE, Session};
 use crate::base::diagnostic::listed;
 use crate::base::diagnostic::place::Place;
 use crate::compile::program::SlotId;
-use crate::data::board::{Cell, Direction};
+use crate::data::board::Cell;
 use crate::runtime::step::Turn;
 use crate::tools::picture::{Look, Mark, Panel, Sample};
 use crate::tools::show::{MAX_GOALS_MARKED, differences};
@@ -29,8 +30,10 @@ pub struct View {
     pub instructions: Option<String>,
     /// Whether [`Key::Details`](crate::Key::Details) has asked for what only a designer needs.
     pub shows_details: bool,
-    /// Whether [`Key::Action`](crate::Key::Action) has a move to make.
+    /// Whether [`Key::Action`](crate::Key::Action) stands for a move of the rules, which may be blocked just now.
     pub has_action: bool,
+    /// Whether a move is made by picking a piece, with [`Key::Point`](crate::Key::Point) or the keys for walkers.
+    pub has_pieces: bool,
     /// How many moves have been made.
     pub moves: usize,
     /// What they have cost, as the rules write it.
@@ -41,6 +44,8 @@ pub struct View {
     pub walker: (usize, usize),
     /// Whether there is another start to pick.
     pub has_other_starts: bool,
+    /// Whether the search has a `to` or an `until`.
+    pub has_goal: bool,
     /// What is known about the goal.
     pub outlook: Outlook,
     /// Lines about the last key: why a move was refused, a hint, or among the details the rules that fired.
@@ -85,12 +90,14 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
             title: appearance.title.clone(),
             instructions: appearance.instructions.clone(),
             shows_details: progress.shows_details,
-            has_action: listed.iter().any(|turn| turn.heading == Direction::STAY),
+            has_action: self.has_action(),
+            has_pieces: self.has_pieces(),
             moves: progress.turns.len(),
             cost: narrator.cost(position.total),
             variables: narrator.variables(position),
             walker: (progress.walker + 1, position.walkers.len()),
             has_other_starts: progress.turns.is_empty() && self.starts.len() > 1,
+            has_goal: narrator.game.search.has_goal(),
             outlook: match self.knowledge() {
                 Knowledge::Unknown => Outlook::Unknown,
                 Knowledge::Winnable(..) => Outlook::Winnable,
@@ -101,7 +108,7 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
             blocked_by: progress.blocked_by.and_then(|span| Place::of(span, narrator.sources)),
             choices: page.map(|turn| self.describe(turn)).collect(),
             page: (progress.page + 1, listed.len().div_ceil(MOVES_PER_PAGE).max(1)),
-            played: narrator.moves(&progress.turns),
+            played: narrator.game.moves_text(&progress.turns),
         }
     }
 
@@ -117,7 +124,12 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
         let cost = Some(turn.after.total - self.position().total)
             .filter(|&cost| cost != narrator.game.rules.unit.one())
             .map(|it| format!("costs {}", narrator.cost(it)));
-        [narrator.label(&turn.label) + &place].into_iter().chain(changes).chain(cost).collect::<Vec<_>>().join(", ")
+        [narrator.game.label_text(&turn.label) + &place]
+            .into_iter()
+            .chain(changes)
+            .chain(cost)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn describe_layer(&self, turn: &Turn, slot: SlotId) -> Option<String> {
@@ -139,6 +151,7 @@ impl<'a: 'g, 'g> Session<'_, 'a, 'g> {
         let goal =
             narrator.game.goal.iter().filter(|goal| goal.len() <= MAX_GOALS_MARKED).flat_map(|goal| goal.cells());
         panel.mark_cells(goal.filter(is_unmarked).collect::<Vec<_>>(), Mark::Goal, "the goal");
+        panel.mark_cells(self.progress.piece.iter().flat_map(|it| it.cells.iter().copied()), Mark::Chosen, "picked");
         let movers = narrator.movers(position);
         panel.key.retain(|sample, _| !matches!(sample, Sample::Tile(it) if self.tiles.iter().any(|own| own.glyph == panel.tiles.items[*it as usize].glyph)));
         // The walker whose turn it is comes last, and so on top.

@@ -139,10 +139,10 @@ pub(super) fn of_repeat(
         Some((index, item)) => {
             let caption = index.map_or("the end".to_owned(), |index| format!("step {}", grouped(index)));
             add(caption.clone(), &item, false);
-            format!("This is {caption}. The animation leaps there after {steps}.")
+            format!("The last picture is {caption}. The animation leaps there after {steps}.")
         }
-        None if is_whole && drawn == items.len() => format!("This is after {steps}."),
-        None => format!("This is after the first {steps}; the rest is not drawn."),
+        None if is_whole && drawn == items.len() => format!("The last picture is after {steps}."),
+        None => format!("The last picture is after the first {steps}; the rest is not drawn."),
     };
     let mut panel = Panel { subject: subject.clone(), walks, film, is_simulation: true, ..scene.panel };
     cells.iter().enumerate().for_each(|(number, &part)| panel.add_to_key(Sample::Walk(number), name(part)));

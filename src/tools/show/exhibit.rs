@@ -25,16 +25,18 @@ pub(super) fn exhibit(
     scope: &Scope,
     last: Option<u64>,
 ) -> Result<Panel> {
-    let value = if search.kind == SearchKind::Run { Value::None } else { stage.evaluator.eval(expr, scope)? };
+    // The search for a route tells whether there is one, so the least cost is not needed.
+    let needs_value = !matches!(search.kind, SearchKind::Run | SearchKind::Shortest);
+    let value = if needs_value { stage.evaluator.eval(expr, scope)? } else { Value::None };
     let game = &stage.game(search, expr.span, scope)?;
-    let (scene, narrator) = (Scene::new(stage, sheet, scope, Some(game))?, Narrator { game, sources: stage.sources });
+    let (scene, narrator) = (Scene::new(stage, sheet, scope, Some(game))?, Narrator::new(stage, game));
     let mut exhibit = Exhibit { stage, game, narrator, scene };
     match (search.kind, &value) {
         (SearchKind::Run, _) => {
             let orders = search.orders.as_ref().map(|it| exhibit.stage.evaluator.eval(it, scope)).transpose()?;
             animation::of_run(&mut exhibit.stage.evaluator, narrator, &mut exhibit.scene, orders, last)?;
         }
-        (SearchKind::Shortest | SearchKind::Longest, Value::None) => exhibit.no_route()?,
+        (SearchKind::Longest, Value::None) => exhibit.no_route()?,
         (SearchKind::Routes, Value::Routes(routes)) if routes.cost.is_none() => exhibit.no_route()?,
         (SearchKind::Longest, _) => exhibit.route("A longest way")?,
         (SearchKind::Shortest | SearchKind::Routes, _) => {
@@ -79,7 +81,9 @@ struct Exhibit<'e, 'a, 'g> {
 
 impl Exhibit<'_, '_, '_> {
     fn route(&mut self, title: &str) -> Result<()> {
-        let Some(route) = self.stage.planner.route(&mut self.stage.evaluator, self.game)? else { return Ok(()) };
+        let Some(route) = self.stage.planner.route(&mut self.stage.evaluator, self.game)? else {
+            return if self.game.search.kind == SearchKind::Shortest { self.no_route() } else { Ok(()) };
+        };
         story::tell(&mut self.stage.evaluator, self.narrator, &mut self.scene, &route, title)
     }
 

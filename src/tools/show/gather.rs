@@ -78,6 +78,11 @@ impl<'g, 'a> Gatherer<'g, 'a> {
                 function.params.iter().zip(values).for_each(|(param, it)| self.stage.evaluator.set_local(*param, it));
                 Ok(if self.searches(&function.body) { self.gather(&function.body, scope)?.or(found) } else { found })
             }
+            ExprKind::Logic(_, operands)
+                if !operands[1..].iter().any(|it| self.searches(it)) && self.searches(&operands[0]) =>
+            {
+                self.gather(&operands[0], scope)
+            }
             ExprKind::Logic(logic, operands) => {
                 let (first, found) = (self.value(&operands[0], scope)?, self.gather(&operands[0], scope)?);
                 let needed = match (logic, first) {

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use crate::base::stop::{Result, unless_fatal};
-use crate::compile::program::{Expr, ExprKind, GlobalId, Influence, Legend, Reads, Rule, SearchKind, SlotId};
+use crate::compile::program::{Expr, ExprKind, GlobalId, Influence, Legend, Reads, Rule, RuleSet, SearchKind, SlotId};
 use crate::data::board::Bits;
-use crate::data::builtin::Id;
+use crate::data::builtin::{Id, Operator};
 use crate::data::value::{Carries, Grid, Layer, PlaceKind, Type, Value};
 use crate::runtime::eval::Scope;
 use crate::runtime::step::{Problem, State};
@@ -31,8 +31,25 @@ pub(super) enum Habit {
     /// It stays, or now and then one of its things is taken away.
     Stays,
     Moves,
+    /// It moves, and the cells with one value are one piece.
+    MovesInPieces,
     /// It covers much of the board, and only shrinks.
     WearsAway,
+}
+
+impl Habit {
+    pub fn moves(self) -> bool {
+        matches!(self, Self::Moves | Self::MovesInPieces)
+    }
+}
+
+/// Whether the rules take the cells of a changing layer that have some value together, for a value that they work out.
+pub(crate) fn names_pieces(rules: &RuleSet, slot: SlotId) -> bool {
+    let is_piece = |expr: &Expr| {
+        matches!(expr.operands_of(Operator::Part), Some([layer, value])
+            if matches!(layer.kind, ExprKind::State(own, _) if own == slot) && !matches!(value.kind, ExprKind::Const(_)))
+    };
+    rules.move_exprs().into_iter().any(|expr| expr.any(is_piece))
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +100,9 @@ pub(super) fn kinds<'a: 'g, 'g>(
         let value = stage.evaluator.eval(&Expr::new(ExprKind::Global(id), global.ty.clone(), global.span), scope)?;
         let layer = value.to_layer(global.ty.place_kind().unwrap_or(PlaceKind::Cell));
         let habit = match game.zip(slot) {
+            Some((game, slot)) if game.rules.may(Influence::Adds(slot)) && names_pieces(game.rules, slot) => {
+                Habit::MovesInPieces
+            }
             Some((game, slot)) if game.rules.may(Influence::Adds(slot)) => Habit::Moves,
             Some(_)
                 if layer.values().is_none()
@@ -105,7 +125,7 @@ pub(super) fn kinds<'a: 'g, 'g>(
     for barred in game.into_iter().flat_map(|game| game.rules.barred_layers()) {
         match globals.iter().position(|id| Some(*id) == barred.named_global()) {
             // What moves must not look like a wall, even if it blocks the way.
-            Some(index) if kinds[index].habit == Habit::Moves => {}
+            Some(index) if kinds[index].habit.moves() => {}
             Some(index) => kinds[index].look = Look::Solid,
             None => kinds.extend(game.map_or(Ok(None), |game| barrier(stage, game, barred))?),
         }
@@ -134,7 +154,7 @@ pub(super) fn kinds<'a: 'g, 'g>(
     Ok(kinds)
 }
 
-pub(super) fn as_cells(cells: &Value) -> Layer {
+pub(crate) fn as_cells(cells: &Value) -> Layer {
     if let Value::List(_) = cells { Value::set(cells.items().collect()) } else { cells.clone() }
         .to_layer(PlaceKind::Cell)
 }
@@ -217,7 +237,7 @@ fn settle_looks(stage: &Stage, game: Option<&Problem>, kinds: &mut [Kind]) {
     }
     // What moves comes last, so that it is drawn over what stays.
     let mut notable: Vec<&mut Kind> = kinds.iter_mut().filter(|kind| kind.look == NOTABLE).collect();
-    notable.sort_by_key(|kind| (!matches!(kind.follows, Follows::Nothing), kind.habit == Habit::Moves));
+    notable.sort_by_key(|kind| (!matches!(kind.follows, Follows::Nothing), kind.habit.moves()));
     notable.into_iter().enumerate().for_each(|(colour, kind)| kind.look = Look::Thing(colour));
 }
 

@@ -12,6 +12,7 @@ mod trials;
 mod wardrobe;
 
 pub(crate) use exhibit::MAX_GOALS_MARKED;
+pub(crate) use kinds::{as_cells, names_pieces};
 pub(crate) use narrator::Narrator;
 pub(crate) use scene::{Scene, differences};
 
@@ -26,20 +27,27 @@ use gather::Gatherer;
 const MAX_ANSWER_BYTES: usize = 400;
 
 /// Draws one query, or all. After an error, the picture has what was worked out before it.
-pub(crate) fn show(stage: &mut Stage, only: Option<usize>) -> Result<(Picture, Result<()>)> {
+///
+/// `known` has what the first of those queries print, which saves the searches that only their answers need.
+pub(crate) fn show(stage: &mut Stage, only: Option<usize>, known: &[&str]) -> Result<(Picture, Result<()>)> {
     let (program, sheet) = (stage.evaluator.program, Sheet::new(stage.evaluator.context.grid.board.clone())?);
     let mut title = stage.sources.puzzle.map_or("", |it| &it.name).rsplit(['/', '\\']).take(1).collect::<String>();
     title = program.appearance.title.clone().unwrap_or(title);
     title.extend(program.format.cases.is_some().then(|| format!(", {}", stage.case_name)));
     let mut picture = Picture { title, panels: Vec::new() };
     let mut wanted = program.queries.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index));
+    let mut known = known.iter();
     let result = wanted.try_for_each(|(index, query)| {
         let name = match &query.name {
             Some(name) => name.clone(),
             None if program.queries.len() == 1 => "answer".to_owned(),
             None => format!("answer {}", index + 1),
         };
-        let answer = format!("{name} = {}", answer(stage, query)?);
+        let answer = match known.next() {
+            Some(text) => abridged(text.trim_end(), text.lines().count(), text.is_empty()),
+            None => answer(stage, query)?,
+        };
+        let answer = format!("{name} = {answer}");
         let (panels, result) = Gatherer::panels_of(stage, sheet.clone(), &query.value);
         picture.add(answer, panels.into_iter().map(Panel::cropped).collect::<Result<_>>()?);
         result
@@ -57,13 +65,17 @@ fn answer(stage: &mut Stage, query: &Query) -> Result<String> {
         text += if index > 0 { "\n" } else { "" };
         item.write_inline(&mut text, board, &mut |bytes| stage.evaluator.context.meter.spend(1 + bytes))?;
     }
-    let (lines, text) =
-        (if value.is_collection() { value.len() as usize } else { text.lines().count() }, text.replace('\n', ", "));
-    Ok(match text.floor_char_boundary(MAX_ANSWER_BYTES) {
-        _ if value.is_collection() && lines == 0 => "(nothing)".to_owned(),
+    let lines = if value.is_collection() { value.len() as usize } else { text.lines().count() };
+    Ok(abridged(&text, lines, value.is_collection() && lines == 0))
+}
+
+fn abridged(text: &str, lines: usize, is_empty_collection: bool) -> String {
+    let text = text.replace('\n', ", ");
+    match text.floor_char_boundary(MAX_ANSWER_BYTES) {
+        _ if is_empty_collection => "(nothing)".to_owned(),
         end if end < text.len() => format!("{}… ({})", &text[..end], plural(lines, "line")),
         _ => text,
-    })
+    }
 }
 
 impl Picture {

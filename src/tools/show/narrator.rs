@@ -1,20 +1,25 @@
 //! Moves, variables and refusals in words, with the rules quoted as they are written.
 
-use std::fmt::Write;
-
 use crate::base::diagnostic::{Code, Diagnostic, Sources, Span, plural};
-use crate::compile::program::{ActionKind, Slot, SlotKind};
-use crate::data::board::Cell;
+use crate::compile::program::{Action, ActionKind, ExprKind, Influence, Legend, Slot, SlotId, SlotKind, Update};
+use crate::data::board::{Cell, Symbol};
+use crate::data::builtin::Operator;
 use crate::data::value::{Type, Value};
 use crate::runtime::step::{Cause, Position, Problem, Refusal, Route, Turn};
+use crate::solve::Stage;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Narrator<'n> {
     pub game: &'n Problem<'n>,
     pub sources: Sources<'n>,
+    pub legend: &'n Legend,
 }
 
-impl Narrator<'_> {
+impl<'n> Narrator<'n> {
+    pub fn new<'a: 'n>(stage: &Stage<'a>, game: &'n Problem<'n>) -> Self {
+        Self { game, sources: stage.sources, legend: &stage.evaluator.program.legend }
+    }
+
     pub fn place(&self, cell: Cell) -> String {
         Value::from(cell).describe(self.game.board)
     }
@@ -24,40 +29,39 @@ impl Narrator<'_> {
         self.game.rules.unit.decode(code).describe(self.game.board)
     }
 
-    pub fn label(&self, label: &Value) -> String {
-        let mut text = String::new();
-        let _ = label.write_inline(&mut text, self.game.board, &mut |_| Ok(()));
-        text
-    }
-
-    /// As `play --moves` reads them: where there are several walkers, `2:` picks the second from there on.
-    pub fn moves(&self, turns: &[Turn]) -> String {
-        let labels: Vec<String> = turns.iter().map(|turn| self.label(&turn.label)).collect();
-        let is_phrase = |label: &String| label.contains(' ') && !label.contains('(');
-        let gap = if labels.iter().any(is_phrase) {
-            ", "
-        } else if labels.iter().all(|it| it.chars().count() <= 1) {
-            ""
-        } else {
-            " "
-        };
-        let (mut text, mut walker) = (String::new(), None);
-        for (turn, label) in turns.iter().zip(labels) {
-            let is_alone = turn.after.walkers.len() > 1 && !self.game.rules.lines[turn.line].moves_all;
-            let is_another = is_alone && walker.replace(turn.walker) != Some(turn.walker);
-            let _ =
-                if is_another { write!(text, " {}:{label}", turn.walker + 1) } else { write!(text, "{gap}{label}") };
-        }
-        text.strip_prefix(gap).unwrap_or(&text).trim_start().to_owned()
-    }
-
     pub fn variable(&self, position: &Position, slot: usize) -> String {
         let (value, Slot { name, kind, written_ty, .. }) = (&position.state.slots[slot], &self.game.rules.slots[slot]);
         let shown = match kind {
-            SlotKind::Set => format!("{{{}}}", self.label(&value.named(&written_ty.naming())).replace(' ', ", ")),
+            SlotKind::Set if let Some(letters) = self.letters_of(slot, value) => format!("{{{}}}", letters.join(", ")),
+            SlotKind::Set => {
+                format!("{{{}}}", self.game.label_text(&value.named(&written_ty.naming())).replace(' ', ", "))
+            }
             _ => value.describe_as(written_ty, self.game.board),
         };
         format!("{name} = {shown}")
+    }
+
+    /// The members of a set variable as the letters that they have on the board, if all that is ever added to it are the values
+    /// of one thing, and that thing's values come from a range of letters.
+    fn letters_of(&self, slot: usize, set: &Value) -> Option<Vec<String>> {
+        let rules = self.game.rules;
+        let bound = |local| rules.rules.iter().flat_map(|rule| &rule.bindings).find(|(own, _)| *own == local);
+        let thing_of = |action: &Action| {
+            let ActionKind::Assign(_, Update::Add, added) = &action.kind else { return None };
+            let added = added.operand_of(Operator::ToSet).or(added.only_member()).unwrap_or(added);
+            let added = if let ExprKind::Local(local) = added.kind { &bound(local)?.1 } else { added };
+            self.legend.thing_named(added.operands_of(Operator::ValueAt)?[1].named_global()?)
+        };
+        let adds = |action: &&Action| action.kind.influence() == Some(Influence::Adds(SlotId(slot as u32)));
+        let things: Vec<usize> = rules.actions().into_iter().filter(adds).map(thing_of).collect::<Option<_>>()?;
+        let thing = *things.first().filter(|first| things.iter().all(|it| it == *first))?;
+        let lines = self.legend.lines.iter().filter(|line| line.things.contains(&(thing, None)));
+        let letters = Vec::from_iter(lines.flat_map(|line| &line.symbols).flat_map(|range| range.chars().take(64)));
+        let letter = |member: Value| {
+            let is_it = |c: &&char| c.is_alphabetic() && member.int() == Some(self.legend.value_of(Symbol::Char(**c)));
+            letters.iter().find(is_it).map(char::to_string)
+        };
+        set.items().map(letter).collect()
     }
 
     /// The layers are left out, since they are drawn.

@@ -7,7 +7,7 @@ use super::wardrobe::{Wardrobe, put_on_face};
 use crate::base::diagnostic::listed;
 use crate::base::stop::{Result, unless_fatal};
 use crate::compile::program::{Legend, Reads};
-use crate::data::board::{Cell, Edge, Symbol};
+use crate::data::board::{Cell, Direction, Edge, Symbol};
 use crate::data::value::{Grid, Layer, PlaceKind, Value};
 use crate::runtime::eval::{Evaluator, Scope};
 use crate::runtime::step::{Problem, State};
@@ -22,8 +22,8 @@ pub(crate) struct Scene<'g> {
     grid: &'g Grid,
     kinds: Vec<Kind<'g>>,
     wardrobe: Wardrobe<'g>,
-    /// The tile for a symbol's id and what is now on its cell.
-    known: HashMap<(usize, Contents), u32>,
+    /// The tile for a symbol's id, what is now on its cell, and the sides on which its piece goes on.
+    known: HashMap<(usize, Contents, [bool; 4]), u32>,
     pub panel: Panel,
 }
 
@@ -33,6 +33,7 @@ impl<'g> Scene<'g> {
         let (kinds, known, panel) = (kinds(stage, scope, game)?, HashMap::new(), Panel::new(sheet.clone()));
         let mut scene =
             Self { legend, grid, kinds, wardrobe: Wardrobe(&stage.evaluator.program.appearance), known, panel };
+        scene.panel.has_own_colours = scene.wardrobe.0.costumes.iter().any(|(_, it)| !it.colours.is_empty());
         for cell in grid.whole().cells() {
             scene.panel.squares[cell.index()].tile = scene.tile_at(cell);
         }
@@ -55,13 +56,22 @@ impl<'g> Scene<'g> {
     }
 
     fn tile_at(&mut self, cell: Cell) -> u32 {
-        let key = (self.grid.symbols.id(cell), self.contents(cell));
+        let contents = self.contents(cell);
+        let joins = Direction::SIDES.map(|side| {
+            let has_same = |(kind, value): &(usize, Value)| {
+                let Kind { habit, layer, .. } = &self.kinds[*kind];
+                *habit == Habit::MovesInPieces
+                    && self.grid.board.step(cell, side).is_some_and(|it| layer.get(it.0) == *value)
+            };
+            contents.iter().any(has_same)
+        });
+        let key = (self.grid.symbols.id(cell), contents, joins);
         if let Some(&tile) = self.known.get(&key) {
             return tile;
         }
         let is_outside = key.1.is_empty() && self.grid.board.shape.has_outside && self.grid.outside.contains(cell.0);
         let tile = if is_outside { Tile::new(" ", Look::Outside) } else { self.tile(self.grid.symbol(cell), &key.1) };
-        *self.known.entry(key).or_insert(self.panel.tiles.id(tile))
+        *self.known.entry(key).or_insert(self.panel.tiles.id(Tile { joins, ..tile }))
     }
 
     /// Its glyph is the symbol that would put these things there, or else that of the topmost alone.
@@ -301,7 +311,15 @@ impl<'g> Scene<'g> {
 
     pub(super) fn replace(&mut self, kind: usize, layer: Layer, frame: &mut Frame) {
         let before = std::mem::replace(&mut self.kinds[kind].layer, layer.clone());
-        for place in differences(&before, &layer).into_iter().flatten() {
+        let mut places = differences(&before, &layer).concat();
+        if self.kinds[kind].habit == Habit::MovesInPieces && layer.kind() == PlaceKind::Cell {
+            let beside = |place: &u32| Direction::SIDES.map(|side| self.grid.board.step(Cell(*place), side));
+            let others = Vec::from_iter(places.iter().flat_map(beside).flatten().filter(|it| layer.contains(it.0)));
+            places.extend(others.into_iter().map(|cell| cell.0));
+            places.sort_unstable();
+            places.dedup();
+        }
+        for place in places {
             match layer.kind() {
                 PlaceKind::Cell => frame.tiles.push((Cell(place), self.tile_at(Cell(place)))),
                 PlaceKind::Edge => {

@@ -33,7 +33,8 @@ pub(super) fn tell(
     let (mut film, mut events, chronicle) = (vec![opening], Vec::new(), Chronicle::new(narrator, route));
     for (number, (before, turn)) in (1..).zip(route.moves()) {
         events.extend(chronicle.event(scene, number, before, turn));
-        let caption = format!("{number} of {}: {}", route.turns.len(), narrator.moves(std::slice::from_ref(turn)));
+        let caption =
+            format!("{number} of {}: {}", route.turns.len(), narrator.game.moves_text(std::slice::from_ref(turn)));
         let mut frame = Frame { rules: narrator.rules_fired(turn), ..frame(narrator, &turn.after, caption) };
         scene.change_to(evaluator, narrator.game, &turn.after.state, &mut frame)?;
         for (mover, ((_, from), (name, to))) in
@@ -66,7 +67,7 @@ pub(super) fn tell(
     let moves = if listed_moves.is_empty() || is_alike && panel.is_simulation {
         ".".into()
     } else {
-        format!(": {}{more}", narrator.moves(listed_moves))
+        format!(": {}{more}", narrator.game.moves_text(listed_moves))
     };
     panel.notes.push(format!("{title} has {}{moves}", narrator.length(route)));
     panel.notes.extend(events.iter().take(MAX_EVENTS_LISTED).map(|(_, text)| format!("  {text}")));

@@ -44,7 +44,7 @@ impl<'g> Wardrobe<'g> {
         things.sort_by_key(|(kind, _, worn)| match (worn, kind.habit) {
             (Some((place, _)), _) => (Some(*place), true, kind.look),
             (None, habit) if kind.look <= Look::Plain || habit == Habit::WearsAway => (None, false, kind.look),
-            (None, Habit::Moves) => (Some(usize::MAX), true, kind.look),
+            (None, Habit::Moves | Habit::MovesInPieces) => (Some(usize::MAX), true, kind.look),
             (None, _) => (Some(first_changing), false, kind.look),
         });
         let backdrop = ground.and_then(|ground| self.of_thing(ground, &Value::None));
@@ -77,7 +77,7 @@ pub(super) fn put_on_face(tile: &mut Tile, costume: &Costume) {
 fn usual_coat(kind: &Kind, value: &Value) -> Option<Coat> {
     match (kind.look, kind.habit) {
         // The values of things that move often name them, as those of sliding blocks do.
-        (Look::Thing(colour), Habit::Moves) => {
+        (Look::Thing(colour), Habit::Moves | Habit::MovesInPieces) => {
             let shade = value.int().map_or(0, |value| value.rem_euclid(1 << 16) as usize);
             Coat::of(Look::Thing(colour + shade)).map(|coat| Coat { cut: Cut::Piece, ..coat })
         }

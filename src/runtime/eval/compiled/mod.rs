@@ -40,6 +40,12 @@ pub(super) struct Resources {
     columns: Option<Box<columns::Files>>,
 }
 
+impl Resources {
+    pub fn has_tables(&self) -> bool {
+        !self.tables.is_empty()
+    }
+}
+
 /// Whether an expression gets code of its own. The others are names, or are carried out by the evaluator, which has the
 /// formulas inside them compiled.
 pub(super) fn has_code(expr: &Expr) -> bool {

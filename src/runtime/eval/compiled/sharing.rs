@@ -12,9 +12,8 @@ use super::loops::{FRESH, Progress};
 use super::run::Run;
 use crate::base::stop::Result;
 use crate::base::width::clamped;
-use crate::data::builtin::Context;
 use crate::data::value::Value;
-use crate::runtime::eval::{Evaluator, Scope};
+use crate::runtime::eval::Scope;
 
 /// If each item has to be handed over, then a member that takes less work than this gains nothing from another thread.
 const MIN_WORK_PER_MEMBER: u64 = 8;
@@ -70,10 +69,8 @@ impl Run<'_, '_> {
         let is_in_inner_loop = |op: &Op| op.kind.jumps() && (body.start..=first_sink).contains(&(op.target as usize));
         let has_few_items = info.needs_scalar_code || !self.ops[first_sink..at].iter().any(is_in_inner_loop);
         let pays = folds_itself || has_few_items && work / positions as u64 >= MIN_WORK_PER_MEMBER;
-        // Each thread would fill a table of its own for a recurrence.
-        let has_tables = !evaluator.recursion.is_unused() || !evaluator.compiled.tables.is_empty();
         let is_long = (rest.end - rest.start) / 2 >= per_job;
-        if !(pays && is_long && !has_tables && self.scope.situation.is_none() && pool.has_idle_helper()) {
+        if !(pays && is_long && self.scope.situation.is_none() && evaluator.has_idle_helper()) {
             return Ok(None);
         }
 
@@ -82,8 +79,7 @@ impl Run<'_, '_> {
         sinks.iter().filter(|_| !folds_itself).for_each(|&it| ops[it].kind = Kind::Divert);
         let (code, (env, overlay), regs) = (self.code, (self.scope.env, self.scope.overlay), self.frame.regs.clone());
         let (sink_op, sink_detail, frame) = (&self.ops[first_sink], &code.details[first_sink], &mut *self.frame);
-        let (Evaluator { program, searcher, locals, .. }, Context { grid, case, meter }) =
-            (evaluator, &evaluator.context);
+        let (program, seed) = (evaluator.program, evaluator.seed());
         // Each job corrects the size of later ones, since members may turn out far cheaper or dearer than the first.
         let per_job = AtomicI64::new(per_job);
         let job_from = |start: i64| {
@@ -100,10 +96,8 @@ impl Run<'_, '_> {
                 .map_err(|it| it.at(sink_detail.span))
         };
         let spent = AtomicU64::new(0);
-        let is_settled = pool.share(meter.monitor, jobs, take, &|hand| {
-            let mut helper =
-                Evaluator::new(program, Context { grid, case: *case, meter: meter.branch(hand) }, *searcher);
-            helper.locals.clone_from(locals);
+        let is_settled = pool.share(evaluator.context.meter.monitor, jobs, take, &|hand| {
+            let mut helper = seed.evaluator(hand);
             let (scope, frame) =
                 (&Scope { env, overlay, situation: None }, &mut Frame::new(program, code, regs.clone()));
             let batch = if sink_op.kind == Kind::Fold { 1 } else { ITEMS_PER_FIND };

@@ -14,4 +14,5 @@ pub(super) mod steiner_tree;
 pub(super) mod symmetry;
 pub(super) mod table_search;
 pub(super) mod tour;
+pub(super) mod walking_bound;
 pub(super) mod word_flood;

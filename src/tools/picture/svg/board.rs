@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::shapes::{self, UNIT};
 use crate::data::board::Cell;
 use crate::tools::picture::palette::Colour;
-use crate::tools::picture::{Frame, Look, Mark, Panel, Side, Tile, Tint, Wall};
+use crate::tools::picture::{Frame, Look, Mark, Panel, Sheet, Side, Tile, Tint, Wall};
 
 /// In pixels. A board is scaled to this width or height, as far as the sizes of a square allow.
 const BEST_SIDE: usize = 760;
@@ -45,14 +45,31 @@ pub(in crate::tools::picture) struct Drawing<'p> {
     has_several_solids: bool,
 }
 
+/// In pixels.
+fn square_size(sheet: &Sheet) -> usize {
+    let (right, bottom) = shapes::corner(sheet, (sheet.width, sheet.height));
+    let side = right.max(bottom).div_ceil(UNIT).max(1);
+    let least = if side <= FULL_SIZE_UP_TO { 10 } else { SQUARE_SIZES.0 };
+    (BEST_SIDE / side).clamp(least, SQUARE_SIZES.1)
+}
+
+/// The cell whose centre is nearest to a point of the drawing, unless that is beside the board.
+pub(in crate::tools::picture) fn cell_at(sheet: &Sheet, x: f64, y: f64) -> Option<Cell> {
+    let [x, y] = [x, y].map(|pixels| (pixels - RULER as f64) * UNIT as f64 / square_size(sheet) as f64);
+    let distance = |cell: Cell| {
+        let centre = shapes::centre(sheet, cell);
+        (centre.0 as f64 - x).hypot(centre.1 as f64 - y)
+    };
+    let cells = sheet.rows().flatten().map(|index| Cell(index as u32));
+    cells.min_by(|&a, &b| distance(a).total_cmp(&distance(b))).filter(|&cell| distance(cell) < 0.75 * UNIT as f64)
+}
+
 impl<'p> Drawing<'p> {
     /// With `is_live`, what the film changes has a name, and the walkers are there to be moved.
     pub fn new(panel: &'p Panel, number: usize, is_live: bool) -> Self {
         let sheet = panel.sheet.clone();
         let (right, bottom) = shapes::corner(&sheet, (sheet.width, sheet.height));
-        let side = right.max(bottom).div_ceil(UNIT).max(1);
-        let least = if side <= FULL_SIZE_UP_TO { 10 } else { SQUARE_SIZES.0 };
-        let square_size = (BEST_SIDE / side).clamp(least, SQUARE_SIZES.1);
+        let square_size = square_size(&sheet);
         let overhang = if sheet.board.shape.is_hex { UNIT / 4 } else { 0 };
         let size = (RULER + right * square_size / UNIT + 4, RULER + (bottom + overhang) * square_size / UNIT + 4);
         let has_several_solids = panel.tiles.items.iter().filter(|tile| tile.look == Look::Solid).count() > 1;

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-pub(super) use board::{Drawing, Part};
+pub(super) use board::{Drawing, Part, cell_at};
 pub(super) use shapes::{UNIT, centre, sample};
 
 use super::palette::Colour;

@@ -44,6 +44,14 @@ pub(super) fn plate(tile: &Tile, is_hex: bool) -> String {
                     r#"<path d="M0 0{HEXAGON}" transform="matrix({scale:.1} 0 0 {scale:.1} {inset} {inset})" fill="{colour}"{outline}/>"#
                 )
             }
+            // The plate reaches far over each side on which its piece goes on, and the inner `svg` cuts it off there.
+            Cut::Piece if tile.joins != [false; 4] => {
+                let [top, right, bottom, left] = tile.joins.map(|joins| if joins { -8 } else { inset as i64 });
+                let (width, height) = (UNIT as i64 - left - right, UNIT as i64 - top - bottom);
+                format!(
+                    r#"<svg x="-.3" y="-.3" width="20.6" height="20.6" viewBox="-.3 -.3 20.6 20.6"><rect x="{left}" y="{top}" width="{width}" height="{height}" rx="4" fill="{colour}"{outline}/></svg>"#
+                )
+            }
             _ => {
                 let side = UNIT - 2 * inset;
                 format!(

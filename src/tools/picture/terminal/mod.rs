@@ -45,14 +45,15 @@ impl Terminal {
 
     /// As much of the board around a cell as fits in this many lines.
     pub fn window(self, panel: &Panel, centre: Option<Cell>, lines: usize) -> Vec<String> {
-        let (painter, sheet) = (Painter::new(panel, self), panel.sheet.clone());
-        let (x, y) = centre.map_or((0, 0), |cell| sheet.spot(cell));
-        let around = |middle: usize, room: usize, whole: usize| {
-            let first = middle.saturating_sub(room / 2).min(whole.saturating_sub(room));
-            first..whole.min(first.saturating_add(room))
-        };
-        let rows = around(y, painter.squares_down(lines), sheet.height);
-        self.finish(painter.board(around(x, painter.squares_across(), sheet.width), rows))
+        let painter = Painter::new(panel, self);
+        let (columns, rows) = painter.part_around(centre, lines);
+        self.finish(painter.board(columns, rows))
+    }
+
+    /// The cell at a column and a line of that window.
+    pub fn cell_in_window(self, panel: &Panel, centre: Option<Cell>, lines: usize, at: (usize, usize)) -> Option<Cell> {
+        let painter = Painter::new(panel, self);
+        painter.cell_at(painter.part_around(centre, lines), at)
     }
 
     pub fn key(self, panel: &Panel) -> Vec<String> {

@@ -76,9 +76,28 @@ impl<'p> Painter<'p> {
             .max(1)
     }
 
-    pub fn squares_down(&self, lines: usize) -> usize {
+    /// The columns and the rows of as many squares around a cell as fit in so many lines.
+    pub fn part_around(&self, centre: Option<Cell>, lines: usize) -> (Range<usize>, Range<usize>) {
+        let (sheet, wall) = (&self.panel.sheet, usize::from(self.has_walls));
+        let (x, y) = centre.map_or((0, 0), |cell| sheet.spot(cell));
+        let around = |middle: usize, room: usize, whole: usize| {
+            let first = middle.saturating_sub(room / 2).min(whole.saturating_sub(room));
+            first..whole.min(first.saturating_add(room))
+        };
+        let squares_down = (lines.saturating_sub(1 + wall) / (1 + wall)).max(1);
+        (around(x, self.squares_across(), sheet.width), around(y, squares_down, sheet.height))
+    }
+
+    /// The cell at a column and a line of what [`Self::board`] gives for these squares.
+    pub fn cell_at(
+        &self,
+        (mut columns, mut rows): (Range<usize>, Range<usize>),
+        (column, line): (usize, usize),
+    ) -> Option<Cell> {
         let wall = usize::from(self.has_walls);
-        (lines.saturating_sub(1 + wall) / (1 + wall)).max(1)
+        let down = line.checked_sub(1)? / (1 + wall);
+        let across = column.checked_sub(self.margin + self.slant(down))? / (self.square_width() + wall);
+        self.panel.sheet.cell_at(columns.nth(across)?, rows.nth(down)?)
     }
 
     pub fn board(&self, columns: Range<usize>, rows: Range<usize>) -> Vec<Line> {

@@ -42,6 +42,10 @@ struct Cover {
 }
 
 impl Sweeps {
+    pub fn is_unused(&self) -> bool {
+        self.covers.is_empty()
+    }
+
     /// The cells on the rays that are not covered yet, or `none` if the rays must be walked in full.
     pub fn new_targets(&mut self, context: &mut Context, key: (u16, u32), rays: &Rays) -> Result<Value> {
         let grid = context.grid;

@@ -78,6 +78,12 @@ impl<'g> CompiledRules<'g> {
         self.work.valuation = valuation.filter(|_| self.work.layout.has_own_cell);
     }
 
+    /// The cell of a walker that is kept in the loaded row.
+    #[inline(always)]
+    pub fn cell_in_row(&self, walker: usize) -> Cell {
+        self.work.walker_cell(walker)
+    }
+
     /// What the last moves led to.
     #[inline(always)]
     pub fn successors(&self) -> &[Successor] {
@@ -127,17 +133,39 @@ impl<'g> CompiledRules<'g> {
         Ok(MoveCode { unit, heading })
     }
 
-    /// Finds the moves of one line and direction. Returns false if stateless code is refused.
+    /// Finds the moves of one line and direction, for the only walker. Returns false if stateless code is refused.
     #[inline(always)]
     pub fn make_move(&mut self, evaluator: &mut Evaluator, code: MoveCode, here: Cell) -> Result<bool> {
+        self.make_move_from(evaluator, code, 0, here)
+    }
+
+    /// The same for any walker. `own_cell` is the cell that is kept beside the row.
+    pub fn make_move_of(
+        &mut self,
+        evaluator: &mut Evaluator,
+        code: MoveCode,
+        mover: usize,
+        own_cell: Cell,
+    ) -> Result<()> {
+        let here = self.work.layout.walker(mover, &self.work.row, own_cell).0;
+        self.make_move_from(evaluator, code, mover, here).map(drop)
+    }
+
+    #[inline(always)]
+    fn make_move_from(&mut self, evaluator: &mut Evaluator, code: MoveCode, mover: usize, here: Cell) -> Result<bool> {
         let (_, unit) = &mut self.single_moves[code.unit];
         self.work.successors.clear();
         self.work.rows.clear();
-        unit.give_mover(0, here);
+        unit.give_mover(mover, here);
         unit.give_order(&code.heading.into());
         let is_done = unit.run(evaluator, &self.scope, &mut self.work)?;
-        self.finish_rows(0);
+        self.finish_rows(mover);
         Ok(is_done)
+    }
+
+    /// Whether the moves of a state may have depended on which states were expanded before it. See [`Self::load`].
+    pub fn remembers_moves(&self) -> bool {
+        self.work.remembers_moves()
     }
 
     /// Moves the walker, where it is kept in the row, and the clock.

@@ -363,6 +363,10 @@ impl Workspace {
         register.set_to_cells(Places::from_unsorted(cells));
     }
 
+    pub(super) fn remembers_moves(&self) -> bool {
+        !self.repeats.is_empty() || !self.sweeps.is_unused()
+    }
+
     /// Two states must pass, since a move to the walker's own cell is no step into it.
     pub(super) fn is_repeat(&mut self, site: u16, key_and_cost: [Value; 2]) -> bool {
         self.valuation.is_some_and(|valuation| {

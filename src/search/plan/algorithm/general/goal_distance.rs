@@ -1,68 +1,23 @@
 //! Guesses how far a state is from the goal, from the way in which the goal is written. It is no bound.
 
 use crate::base::stop::{Result, unless_fatal};
-use crate::compile::program::{Expr, ExprKind, Logic};
 use crate::data::board::{Board, Cell};
-use crate::data::builtin::{Comparison, Id, Operator, SetOperation};
-use crate::data::value::{PlaceKind, Type, Value};
+use crate::data::builtin::Comparison;
+use crate::data::value::Value;
 use crate::runtime::eval::Evaluator;
 use crate::runtime::step::{Problem, State};
 use crate::search::engine::Estimate;
+use crate::search::model::Condition;
 
 /// Distances between two sets of cells are left out if they take more pairs than this.
 const MAX_PAIRS: u64 = 1 << 10;
 
 const ONE_PART: Estimate = Estimate { unmet: 1, distance: 0 };
 
-/// A condition, taken apart into those that can be nearly true.
-pub(super) enum Goal<'e> {
-    All(Vec<Self>),
-    Any(Vec<Self>),
-    /// Each member of the first set that the second lacks is an unmet part.
-    Subset(&'e Expr, &'e Expr),
-    /// The same, both ways round.
-    SameSet(&'e Expr, &'e Expr),
-    /// Two sets or cells must meet.
-    Overlap(&'e Expr, &'e Expr),
-    /// Each step by which two ints miss their comparison is an unmet part.
-    Ints(Comparison, &'e Expr, &'e Expr),
-    /// Each item in which two lists differ is an unmet part.
-    SameItems(&'e Expr, &'e Expr),
-    /// Each bool of a list that is false is an unmet part.
-    EachOf(&'e Expr),
-    Other(&'e Expr),
-}
-
-impl<'e> Goal<'e> {
-    pub fn of(condition: &'e Expr) -> Self {
-        use SetOperation::{Difference, Intersection};
-        let emptied = |condition: &'e Expr, operation| {
-            let [count, zero] = condition.operands_of(Operator::Compare(Comparison::Equal))? else { return None };
-            let set = count.arguments_of(Id::Count)?.first().filter(|_| zero.kind == ExprKind::Const(0.into()))?;
-            set.operands_of(Operator::Sets(operation))
-        };
-        match &condition.kind {
-            ExprKind::Logic(Logic::And, parts) => Self::All(parts.iter().map(Self::of).collect()),
-            ExprKind::Logic(Logic::Or, parts) => Self::Any(parts.iter().map(Self::of).collect()),
-            ExprKind::Logic(Logic::Not, inner) if let Some([a, b]) = emptied(&inner[0], Intersection) => {
-                Self::Overlap(a, b)
-            }
-            _ if let Some([a, b]) = emptied(condition, Difference) => Self::Subset(a, b),
-            ExprKind::Operator(Operator::Subset, sides) => Self::Subset(&sides[0], &sides[1]),
-            ExprKind::Operator(Operator::In, sides) => Self::Overlap(&sides[0], &sides[1]),
-            ExprKind::Operator(Operator::Compare(comparison), sides) => match (comparison, &sides[0].ty) {
-                (_, Type::Int) => Self::Ints(*comparison, &sides[0], &sides[1]),
-                (Comparison::Equal, Type::Cell) => Self::Overlap(&sides[0], &sides[1]),
-                (Comparison::Equal, ty) if ty.is_set() => Self::SameSet(&sides[0], &sides[1]),
-                (Comparison::Equal, Type::List(_)) => Self::SameItems(&sides[0], &sides[1]),
-                _ => Self::Other(condition),
-            },
-            _ if let Some([tests]) = condition.arguments_of(Id::All) => Self::EachOf(tests),
-            _ => Self::Other(condition),
-        }
-    }
-
-    pub fn estimate(&self, evaluator: &mut Evaluator, problem: &Problem, state: &State) -> Result<Estimate> {
+impl Condition<'_> {
+    /// Each stray member of a set, each step by which two ints miss their comparison, and each wrong item of a list is an
+    /// unmet part.
+    pub(super) fn estimate(&self, evaluator: &mut Evaluator, problem: &Problem, state: &State) -> Result<Estimate> {
         // A part may fail where an earlier test would have kept the real `until` from it.
         let mut value =
             |part| Result::Ok(unless_fatal(problem.part_of_until(evaluator, state, part))?.unwrap_or(Value::None));
@@ -74,6 +29,7 @@ impl<'e> Goal<'e> {
                 let estimates = estimates.collect::<Result<Vec<_>>>()?.into_iter();
                 if let Self::All(_) = self { estimates.sum() } else { estimates.min().unwrap_or_default() }
             }
+            Self::Empty(collection) => unmet(value(collection)?.len().min(u16::MAX.into()) as usize),
             Self::Subset(a, b) => both(a, b).map(|(a, b)| strays(problem.board, &a, &b))?,
             Self::SameSet(a, b) => {
                 both(a, b).map(|(a, b)| strays(problem.board, &a, &b).max(strays(problem.board, &b, &a)))?
@@ -118,11 +74,18 @@ pub(super) fn strays(board: &Board, set: &Value, other: &Value) -> Estimate {
 
 /// Between the nearest cells of two values, each of which is a cell or a collection.
 pub(super) fn gap(board: &Board, a: &Value, b: &Value) -> Estimate {
-    let [a, b] = [a, b].map(|it| if it.cell().is_some() { it.to_layer(PlaceKind::Cell).into() } else { it.clone() });
-    if b.has_member(&a) || a.items().any(|member| b.has_member(&member)) {
+    fn members(value: &Value) -> impl Iterator<Item = Value> {
+        value
+            .cell()
+            .map(Value::from)
+            .into_iter()
+            .chain(value.is_collection().then(|| value.items()).into_iter().flatten())
+    }
+    let is_in_b = |member: &Value| if b.cell().is_some() { member == b } else { b.has_member(member) };
+    if is_in_b(a) || members(a).any(|member| is_in_b(&member)) {
         return Estimate::default();
     }
-    let pairs = a.items().flat_map(|a| b.items().filter_map(move |b| Some(steps(board, a.cell()?, b.cell()?))));
+    let pairs = members(a).flat_map(|a| members(b).filter_map(move |b| Some(steps(board, a.cell()?, b.cell()?))));
     Estimate { unmet: 1, distance: pairs.take(MAX_PAIRS as usize).min().unwrap_or(0) }
 }
 

@@ -9,13 +9,13 @@
 use hashbrown::HashMap;
 
 use super::General;
-use super::goal_distance::{Goal, gap};
+use super::goal_distance::gap;
 use super::seen::SeenStates;
 use crate::base::stop::{Result, internal_error};
-use crate::compile::program::StepName;
 use crate::data::value::Value;
 use crate::runtime::step::Timing;
 use crate::search::engine::{Agenda, Estimate, Features, Packed, Seen};
+use crate::search::model::Condition;
 use crate::search::plan::algorithm::space::StateSpace;
 
 /// Estimating a state and putting it on the agenda takes about this long, in units of the meter.
@@ -30,7 +30,7 @@ struct Node {
 
 /// What tells the agenda about a state.
 struct Guide<'e> {
-    until: Option<Goal<'e>>,
+    until: Option<Condition<'e>>,
     /// The estimate for `until` in each valuation, unless that depends on the walker's cell too.
     known: Option<Vec<Option<Estimate>>>,
     goal: Option<Value>,
@@ -67,10 +67,9 @@ impl General<'_, '_> {
         let [mut offered, mut expanded] = [(); 2].map(|()| SeenStates::new(self.space.layout(), self.frame()));
         let (mut agenda, mut nodes, mut walk) = (Agenda::new(most_nodes.is_none()), Vec::<Node>::new(), Vec::new());
         let (mut reached, mut parent) = (self.space.starts()?, None::<u32>);
-        let reads = problem.search.until.as_ref().map(|it| self.space.evaluator.program.reads(it)).unwrap_or_default();
         let mut guide = Guide {
-            until: problem.search.until.as_ref().map(Goal::of),
-            known: (!reads.step(StepName::Here) && !reads.step(StepName::Walkers)).then(Vec::new),
+            until: problem.search.until.as_ref().map(Condition::of),
+            known: (!self.space.until_reads_cell).then(Vec::new),
             goal: problem.goal.clone().map(Value::from),
             first_valuation: reached.first().map_or(0, |start| start.valuation),
             features: Features::default(),
@@ -91,7 +90,7 @@ impl General<'_, '_> {
             while let Some(state) = walk.pop() {
                 self.effort.states += 1;
                 if let Some(review) = self.review.as_mut().filter(|review| self.effort.states >= review.due()) {
-                    review.review(&mut self.space)?;
+                    review.review(&mut self.space, 0)?;
                 }
                 if self.space.is_goal(state)? {
                     let back = std::iter::successors(parent, |&node| nodes[node as usize].parent);

@@ -182,7 +182,7 @@ impl<V: Visit> Space<Packed> for Labels<'_, '_, '_, V> {
         self.settle(state, place.front);
         self.expanded += 1;
         if let Some(review) = self.review.as_mut().filter(|review| self.expanded >= review.due()) {
-            review.review(self.space)?;
+            review.review(self.space, cost)?;
         }
         match self.visit.state(self.space, state, cost)? {
             Next::Expand => {}

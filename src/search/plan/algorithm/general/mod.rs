@@ -17,9 +17,11 @@ mod trails;
 use super::resource::MeritScale;
 use super::space::StateSpace;
 use super::symmetry::Symmetry;
+use super::walking_bound::WalkingBound;
 use crate::base::meter::Effort;
 use crate::base::stop::Result;
 use crate::base::stop::internal_error;
+use crate::base::tuning::MAX_BATCH;
 use crate::compile::program::{ActionKind, ExprKind, Influence, SearchKind, StepName, Target};
 use crate::data::board::Bits;
 use crate::data::value::CostUnit;
@@ -40,6 +42,8 @@ pub(crate) use trails::trail;
 pub(crate) struct Options<'o> {
     pub resources: &'o [MeritScale],
     pub symmetry: Option<&'o Symmetry>,
+    /// Only for a search that ends at its first goal, and has no resources.
+    pub bound: Option<&'o WalkingBound>,
     /// Whether the search for a goal is the one of `greedy.rs`.
     pub is_greedy: bool,
     pub review: Option<&'o mut dyn Review>,
@@ -50,8 +54,8 @@ pub(crate) trait Review {
     /// After how many states of one run it is to be called next.
     fn due(&self) -> u64;
 
-    /// An error ends the search.
-    fn review(&mut self, space: &mut StateSpace) -> Result<()>;
+    /// No goal costs less than `reached`. An error ends the search.
+    fn review(&mut self, space: &mut StateSpace, reached: i64) -> Result<()>;
 }
 
 pub(crate) fn answer(evaluator: &mut Evaluator, problem: &Problem, options: Options) -> Result<Answer> {
@@ -105,7 +109,8 @@ fn widening<T, U>(
         let space = StateSpace::new(evaluator, problem, problem.rules.walkers, width);
         let review = options.review.as_mut().map(|review| &mut **review as &mut dyn Review);
         let Options { resources, is_greedy, .. } = options;
-        let mut general = General { space, resources, is_greedy, review, effort: Effort::default() };
+        let bound = options.bound.filter(|_| space.layout().has_own_cell);
+        let mut general = General { space, resources, bound, is_greedy, review, effort: Effort::default() };
         let merged = options.symmetry.map_or(Ok(()), |it| general.space.merge(it.slot, &it.classes));
         match (merged.and_then(|()| search(&mut general)), width.wider()) {
             (Ok(found), _) => return Ok(finish(general, found)),
@@ -125,6 +130,7 @@ enum Findings {
 struct General<'s, 'a> {
     space: StateSpace<'s, 'a>,
     resources: &'s [MeritScale],
+    bound: Option<&'s WalkingBound>,
     is_greedy: bool,
     review: Option<&'s mut dyn Review>,
     effort: Effort,
@@ -229,9 +235,11 @@ impl General<'_, '_> {
                 let search = &mut Search::new(Trusting, BucketQueue::default());
                 self.run_labels(search, cost_matters || problem.clock.is_some(), starts, visit)
             }
-            (_, true) if problem.rules.has_action(may_be_free) => {
+            // Under a bound, a move towards the goal leaves the total as it is.
+            (_, has_costs) if self.bound.is_some() || has_costs && problem.rules.has_action(may_be_free) => {
                 let claimed = SeenStates::new(self.space.layout(), self.frame());
-                self.run(&mut Search::new(OnLevel::new(claimed, seen), FreeFirst::default()), starts, visit)
+                let frontier = FreeFirst::in_batches_of(if self.bound.is_some() { MAX_BATCH } else { 1 });
+                self.run(&mut Search::new(OnLevel::new(claimed, seen), frontier), starts, visit)
             }
             (_, true) => self.run(&mut Search::new(OnSettle(seen), BucketQueue::default()), starts, visit),
             (_, false) => self.run(&mut Search::new(OnOffer(seen), BfsQueue::default()), starts, visit),
@@ -245,16 +253,22 @@ impl General<'_, '_> {
         starts: impl Iterator<Item = (Packed, i64)>,
         visit: impl Visit,
     ) -> Result<()> {
-        starts.for_each(|(start, cost)| search.offer(start, cost, true));
-        let due = self.review.as_ref().map_or(u64::MAX, |review| review.due());
-        let result = search.run(&mut Visiting {
+        for (start, cost) in starts {
+            let to_go = self.bound.map_or(Some(0), |bound| bound.at(start.cell));
+            search.offer(start, cost + to_go.unwrap_or(0), to_go.is_some());
+        }
+        let mut visiting = Visiting {
             guard_bits: self.space.problem.rules.unit.guard_bits(),
             unit: self.space.problem.rules.unit,
+            work_before: self.space.evaluator.context.meter.spent(),
+            next_batch: 2 * self.space.problem.tuning.states_per_job as u64 * self.space.problem.tuning.batches_so_far,
             general: self,
             visit,
             states: 0,
-            due,
-        });
+            due: 0,
+        };
+        let result = search.run(&mut visiting);
+        self.space.stop_looking_ahead();
         self.effort.states += search.states;
         result
     }
@@ -264,26 +278,54 @@ struct Visiting<'v, 's, 'a, V> {
     general: &'v mut General<'s, 'a>,
     visit: V,
     states: u64,
+    /// The number of states at which the review or the next batch is due, whichever comes first.
     due: u64,
+    next_batch: u64,
+    /// What the meter had spent at the start.
+    work_before: u64,
     /// See [`crate::data::value::CostUnit::guard_bits`].
     guard_bits: i64,
     unit: CostUnit,
 }
 
+impl<V> Visiting<'_, '_, '_, V> {
+    #[inline(never)]
+    fn pause(&mut self, cost: i64, upcoming: &mut dyn FnMut(usize) -> Vec<Packed>) -> Result<()> {
+        let General { space, review, .. } = self.general;
+        if let Some(review) = review.as_mut().filter(|review| self.states >= review.due()) {
+            review.review(space, cost)?;
+        }
+        if self.states >= self.next_batch {
+            let tuning = space.problem.tuning;
+            let work_per_state = (space.evaluator.context.meter.spent() - self.work_before) / self.states;
+            let size = tuning.batch_after(self.states);
+            space.stop_looking_ahead();
+            let covered = match work_per_state >= tuning.work_per_state_to_share && space.may_look_ahead() {
+                true => match upcoming(size) {
+                    few if few.len() < 2 * tuning.states_per_job => few.len().max(tuning.states_per_job / 4),
+                    batch => space.look_ahead(batch, work_per_state)?,
+                },
+                false => size,
+            };
+            self.next_batch = self.states + covered as u64 + 1;
+        }
+        self.due = review.as_ref().map_or(u64::MAX, |review| review.due()).min(self.next_batch);
+        Ok(())
+    }
+}
+
 impl<V: Visit> Space<Packed> for Visiting<'_, '_, '_, V> {
+    /// Under a bound, `cost` includes the bound of the state, which is 0 for a goal.
     #[inline(always)]
     fn expand(&mut self, state: Packed, cost: i64, search: &mut impl Offer<Packed>) -> Result<Flow> {
-        let General { space, review, .. } = self.general;
         self.states += 1;
         if cost & self.guard_bits != 0 {
-            return Err(space.problem.cost_overflow());
+            return Err(self.general.space.problem.cost_overflow());
         }
-        if self.states >= self.due
-            && let Some(review) = review
-        {
-            review.review(space)?;
-            self.due = review.due();
+        if self.states >= self.due {
+            self.pause(cost, &mut |most| search.upcoming(most))?;
         }
+        let General { space, bound, .. } = self.general;
         match self.visit.state(space, state, cost)? {
             Next::Expand => {}
             Next::Skip => return Ok(Flow::GoOn),
@@ -291,6 +333,10 @@ impl<V: Visit> Space<Packed> for Visiting<'_, '_, '_, V> {
         }
         let mut overflows = false;
         space.moves(state, &mut |target, timing: &Timing| match timing.after(cost, self.unit) {
+            Some(total) if let Some(bound) = bound => match bound.total_after(total, state.cell, target.cell) {
+                Some((total, is_alive)) => search.offer(target, total, is_alive),
+                None => overflows = true,
+            },
             Some(total) if total <= timing.latest => {
                 self.visit.link(target, timing);
                 search.offer(target, total, true);

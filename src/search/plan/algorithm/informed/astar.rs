@@ -1,92 +1,209 @@
 //! A* on a task, with iterative deepening once memory runs short.
 //!
+//! A long search takes its states in batches with the same total bound. The states of a batch are expanded against the graph as
+//! it was before the batch, by all threads, and their successors are then entered in order. The size of a batch depends only on
+//! the work so far, so the route is the same on any number of threads. A task without walks has no batches: most of its time
+//! goes to entering successors, which one thread does, and batches would make it slower to dive to a goal.
+//!
 //! When no more may be kept, the cheapest open state is searched depth first, up to its bound, and goes back on the
 //! frontier with the least bound that was cut off. That is as exact, but slower, so it is given up in the end.
 
-use super::graph::{End, Found, NO_PARENT, PackedState, SearchNode, Successor, TaskGraph};
-use super::patterns::Heuristic;
-use super::task::Task;
-use crate::base::meter::{Effort, Meter};
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::Progress;
+use super::expander::{Expander, Successor, Successors};
+use super::graph::{End, Found, NO_PARENT, SearchNode, TaskGraph};
+use crate::base::meter::Meter;
+use crate::base::pool::locked;
 use crate::base::stop::Result;
-use crate::base::tuning::Tuning;
-use crate::search::engine::{BucketQueue, Flow, Offer, Search, Space, Trusting};
+use crate::runtime::eval::Evaluator;
+use crate::search::engine::{BucketQueue, Frontier};
 
 const MAX_DEPTH: usize = 1 << 9;
 
 /// `None` if it has not ended after `patience` expansions.
 pub(super) fn search(
-    task: &Task,
-    heuristic: &Heuristic,
+    evaluator: &mut Evaluator,
+    graph: &mut TaskGraph,
     patience: u64,
-    tuning: &Tuning,
-    meter: &mut Meter,
-    effort: &mut Effort,
+    progress: Progress,
 ) -> Result<Option<Found>> {
-    let mut astar =
-        AStar { graph: TaskGraph::new(task, heuristic, meter), tuning, patience, deepening_ends: None, end: None };
-    let mut search = Search::new(Trusting, BucketQueue::default());
-    for (row, bound) in astar.graph.starts() {
-        astar.keep(&row, SearchNode { cost: 0, parent: NO_PARENT }, bound, &mut search);
+    let (expander, spare) = (Expander::new(graph), Mutex::default());
+    let mut astar = AStar { graph, expander, spare, open: BucketQueue::default(), deepening_ends: None };
+    astar.expander.find_starts(astar.graph);
+    enter(astar.graph, &mut astar.open, &astar.expander.found, 0);
+    let (mut batch, mut next_look) = (Vec::new(), 0);
+    while let Some((first, total)) = astar.open.pop() {
+        if astar.graph.expansions > patience {
+            return Ok(None);
+        }
+        if astar.graph.expansions >= next_look {
+            next_look = astar.graph.expansions + astar.graph.problem.tuning.expansions_per_memory_check;
+            progress(evaluator, total)?;
+            astar.look_at_memory(&evaluator.context.meter);
+        }
+        let end = match astar.is_deepening() {
+            true => astar.deepen_from(evaluator, first, total)?,
+            false => astar.expand_batch(evaluator, first, total, &mut batch)?,
+        };
+        if let Some(end) = end {
+            return Ok(Some(Some(astar.graph.way(end))));
+        }
     }
-    search.run(&mut astar)?;
-    effort.states += astar.graph.expansions;
-    Ok(match astar.end.take() {
-        Some(end) => Some(Some(astar.graph.way(end))),
-        None => (astar.graph.expansions <= patience).then_some(None),
-    })
+    Ok(Some(None))
 }
 
-/// A state's number, and the cost with which it was queued.
-type Open = (u32, u32);
+/// A state's cost when it was queued, with the state's own number as the parent.
+type Open = SearchNode;
 
-struct AStar<'s, 'm> {
-    graph: TaskGraph<'s, 'm>,
-    tuning: &'s Tuning,
-    patience: u64,
+/// A state of a batch, with its part of the closed lists.
+type Entry = (Open, Range<usize>);
+
+struct AStar<'g, 's> {
+    graph: &'g mut TaskGraph<'s>,
+    expander: Expander<'s>,
+    /// Those that threads have used for earlier batches.
+    spare: Mutex<Vec<Expander<'s>>>,
+    open: BucketQueue<Open>,
     /// Once memory has run short: the number of expansions at which iterative deepening is given up.
     deepening_ends: Option<u64>,
-    end: Option<End>,
+}
+
+/// Queues each successor at its total bound, or at `least_total` if that is more, unless it is known at no more cost.
+fn enter(graph: &mut TaskGraph, open: &mut BucketQueue<Open>, found: &Successors, least_total: i64) {
+    for (&Successor { node, bound }, row) in found.with_rows(graph.packing.words) {
+        let state = graph.states.id(row);
+        match graph.nodes.get_mut(state as usize) {
+            Some(known) if known.cost <= node.cost => continue,
+            Some(known) => *known = node,
+            None => graph.nodes.push(node),
+        }
+        open.push_if(true, Open { parent: state, ..node }, least_total.max(i64::from(node.cost) + bound));
+    }
+}
+
+/// Expands some states of a batch, and gives their closed lists as they then are, end to end.
+fn expand_all(graph: &TaskGraph, expander: &mut Expander, entries: &[Entry], meter: &mut Meter) -> Result<Vec<u16>> {
+    let mut lists = Vec::with_capacity(entries.len() * entries.first().map_or(0, |(_, closed)| closed.len()));
+    expander.found.clear();
+    entries.iter().for_each(|(_, closed)| lists.extend_from_slice(&graph.closed[closed.clone()]));
+    for (index, (open, closed)) in entries.iter().enumerate() {
+        let list = &mut lists[index * closed.len()..][..closed.len()];
+        expander.expand(graph, graph.states.row(open.parent), *open, list, meter)?;
+    }
+    Ok(lists)
 }
 
 impl AStar<'_, '_> {
-    /// Queues a state at its total bound, unless it is known at no more cost.
-    #[inline]
-    fn keep(&mut self, row: &[u64], node: SearchNode, total: i64, search: &mut impl Offer<Open>) {
-        let state = self.graph.states.id(row);
-        match self.graph.nodes.get_mut(state as usize) {
-            Some(known) if known.cost <= node.cost => return,
-            Some(known) => *known = node,
-            None => self.graph.nodes.push(node),
-        }
-        search.offer((state, node.cost), total, true);
+    fn is_stale(&self, open: Open) -> bool {
+        self.graph.nodes[open.parent as usize].cost < open.cost
     }
 
-    fn is_deepening(&mut self) -> bool {
-        let is_due = self.deepening_ends.is_none()
-            && self.graph.expansions.is_multiple_of(self.tuning.expansions_per_memory_check);
-        if is_due && self.graph.meter.monitor.is_short_of_memory() {
-            self.deepening_ends = Some(
-                (self.graph.expansions + self.tuning.expansions_per_memory_check) * self.tuning.deepening_patience,
-            );
+    fn expand_batch(
+        &mut self,
+        evaluator: &mut Evaluator,
+        first: Open,
+        total: i64,
+        batch: &mut Vec<Entry>,
+    ) -> Result<Option<End>> {
+        let tuning = self.graph.problem.tuning;
+        let (size, mut next) =
+            (if self.graph.has_walks { tuning.batch_after(self.graph.expansions) } else { 1 }, Some(first));
+        batch.clear();
+        while let Some(open @ Open { cost, parent: state }) = next {
+            if !self.is_stale(open) {
+                // The bound of a goal is 0.
+                if i64::from(cost) == total && self.graph.is_goal(evaluator, self.graph.states.row(state))? {
+                    return Ok(Some(End { state, rows: Vec::new(), cost }));
+                }
+                batch.push((open, self.graph.closed_list(state)));
+            }
+            next = if batch.len() < size { self.open.pop_tie() } else { None };
         }
+        self.graph.expansions += batch.len() as u64;
+        if batch.len() < 2 * tuning.states_per_job || !evaluator.has_idle_helper() {
+            let lists = expand_all(self.graph, &mut self.expander, batch, &mut evaluator.context.meter)?;
+            self.close(batch, &lists);
+            enter(self.graph, &mut self.open, &self.expander.found, total);
+            return Ok(None);
+        }
+        let (graph, spare, jobs) = (&*self.graph, &self.spare, Vec::from_iter(batch.chunks(tuning.states_per_job)));
+        let results = evaluator.on_all_threads(&jobs, &|| (), &|helper, (), entries| {
+            let mut expander = { locked(spare).pop() }.unwrap_or_else(|| Expander::new(graph));
+            expander.drops_known = true;
+            let lists = expand_all(graph, &mut expander, entries, &mut helper.context.meter)?;
+            let found = Successors { each: expander.found.each.clone(), rows: expander.found.rows.clone() };
+            locked(spare).push(expander);
+            Ok((lists, found))
+        })?;
+        for (entries, (lists, found)) in jobs.into_iter().zip(results) {
+            self.close(entries, &lists);
+            enter(self.graph, &mut self.open, &found, total);
+        }
+        Ok(None)
+    }
+
+    fn close(&mut self, entries: &[Entry], lists: &[u16]) {
+        for (index, (_, closed)) in entries.iter().enumerate() {
+            let list = &lists[index * closed.len()..];
+            self.graph.closed[closed.clone()].iter_mut().zip(list).for_each(|(known, new)| *known = (*known).min(*new));
+        }
+    }
+
+    fn look_at_memory(&mut self, meter: &Meter) {
+        let tuning = self.graph.problem.tuning;
+        if self.deepening_ends.is_none() && meter.monitor.is_short_of_memory() {
+            self.deepening_ends =
+                Some((self.graph.expansions + tuning.expansions_per_memory_check) * tuning.deepening_patience);
+        }
+    }
+
+    fn is_deepening(&self) -> bool {
         self.deepening_ends.is_some_and(|end| self.graph.expansions < end)
     }
 
+    fn deepen_from(&mut self, evaluator: &mut Evaluator, open: Open, total: i64) -> Result<Option<End>> {
+        if self.is_stale(open) {
+            return Ok(None);
+        }
+        let mut way = vec![self.graph.states.row(open.parent).to_vec()];
+        self.expander.found.clear();
+        match self.deepen(evaluator, &mut way, open.cost, total)? {
+            Deepened::Goal(cost) => return Ok(Some(End { state: open.parent, rows: way.split_off(1), cost })),
+            Deepened::CutOff(next) => self.open.push_if(next.is_some(), open, next.unwrap_or(total)),
+            Deepened::GivenUp => {
+                self.deepening_ends = Some(0);
+                self.open.push_if(true, open, total);
+            }
+        }
+        Ok(None)
+    }
+
     /// Searches depth first below the last of `way`. Leaves the way to a goal there, if one is within `limit`.
-    fn deepen(&mut self, way: &mut Vec<Vec<u64>>, cost: u32, limit: i64) -> Result<Deepened> {
-        let (row, first) = (way[way.len() - 1].clone(), self.graph.successors.len());
+    fn deepen(
+        &mut self,
+        evaluator: &mut Evaluator,
+        way: &mut Vec<Vec<u64>>,
+        cost: u32,
+        limit: i64,
+    ) -> Result<Deepened> {
+        let (row, first) = (way[way.len() - 1].clone(), self.expander.found.each.len());
         if way.len() > MAX_DEPTH || !self.is_deepening() {
             return Ok(Deepened::GivenUp);
         }
-        if self.graph.find_successors(&row, cost, 0..0)? {
+        if self.graph.is_goal(evaluator, &row)? {
             return Ok(Deepened::Goal(cost));
         }
+        self.graph.expansions += 1;
+        let from = SearchNode { cost, parent: NO_PARENT };
+        self.expander.expand(self.graph, &row, from, &mut [], &mut evaluator.context.meter)?;
         let mut least = None::<i64>;
-        while self.graph.successors.len() > first
-            && let Some(Successor { cost, bound }) = self.graph.successors.pop()
+        while self.expander.found.each.len() > first
+            && let Some(Successor { node: SearchNode { cost, .. }, bound }) = self.expander.found.each.pop()
         {
-            let row = self.graph.successor_rows.split_off(self.graph.successor_rows.len() - row.len());
-            let total = i64::from(cost) + bound;
+            let rows = &mut self.expander.found.rows;
+            let (row, total) = (rows.split_off(rows.len() - row.len()), i64::from(cost) + bound);
             let is_kept =
                 || self.graph.states.find(&row).is_some_and(|state| self.graph.nodes[state as usize].cost <= cost);
             let cut_off = if way.contains(&row) || is_kept() {
@@ -95,7 +212,7 @@ impl AStar<'_, '_> {
                 Some(total)
             } else {
                 way.push(row);
-                let deepened = self.deepen(way, cost, limit)?;
+                let deepened = self.deepen(evaluator, way, cost, limit)?;
                 let Deepened::CutOff(total) = deepened else { return Ok(deepened) };
                 way.pop();
                 total
@@ -113,45 +230,4 @@ enum Deepened {
     /// With the least total bound above the limit, unless everything below is dead or kept.
     CutOff(Option<i64>),
     GivenUp,
-}
-
-impl Space<Open> for AStar<'_, '_> {
-    fn expand(&mut self, (state, cost): Open, total: i64, search: &mut impl Offer<Open>) -> Result<Flow> {
-        if self.graph.nodes[state as usize].cost < cost {
-            return Ok(Flow::GoOn);
-        }
-        if self.graph.expansions > self.patience {
-            return Ok(Flow::Stop);
-        }
-        let row = PackedState::from_slice(self.graph.states.row(state));
-        self.graph.successors.clear();
-        self.graph.successor_rows.clear();
-        if self.is_deepening() {
-            let mut way = vec![row.to_vec()];
-            match self.deepen(&mut way, cost, total)? {
-                Deepened::Goal(cost) => {
-                    self.end = Some(End { state, rows: way.split_off(1), cost });
-                    return Ok(Flow::Stop);
-                }
-                Deepened::CutOff(next) => search.offer((state, cost), next.unwrap_or(total), next.is_some()),
-                Deepened::GivenUp => {
-                    self.deepening_ends = Some(0);
-                    search.offer((state, cost), total, true);
-                }
-            }
-            return Ok(Flow::GoOn);
-        }
-        let closed = self.graph.closed_list(&row);
-        if self.graph.find_successors(&row, cost, closed)? {
-            self.end = Some(End { state, rows: Vec::new(), cost });
-            return Ok(Flow::Stop);
-        }
-        let rows = std::mem::take(&mut self.graph.successor_rows);
-        for (index, row) in rows.chunks(row.len()).enumerate() {
-            let Successor { cost, bound } = self.graph.successors[index];
-            self.keep(row, SearchNode { cost, parent: state }, total.max(i64::from(cost) + bound), search);
-        }
-        self.graph.successor_rows = rows;
-        Ok(Flow::GoOn)
-    }
 }

@@ -2,14 +2,16 @@
 //!
 //! A move is run on a board without pieces, with code that records which places it reads. Each other piece that could
 //! be at one of them gives another run. What could be where is kept for each control, and grows to a fixed point as in a
-//! dataflow analysis, so it covers every reachable state. `until` is taken apart in the same way.
+//! dataflow analysis, so it covers every reachable state. So does the list of the kinds that can share a cell.
+//! Only the reads are looked at, so the rules may have loops and any number of walkers. `goals.rs` grounds `until`.
 
 use std::collections::VecDeque;
 
-use super::task::{Atom, Control, EMPTY, Goal, KindFacts, Operator, PieceKind, Site, Task};
+use super::goals::Goals;
+use super::task::{Atom, Control, EMPTY, KindFacts, Kinds, Operator, PieceKind, Site, Task, has};
 use crate::base::interner::Interner;
 use crate::base::stop::{Result, unless_fatal};
-use crate::compile::program::{StepName, Walkers};
+use crate::compile::program::StepName;
 use crate::data::board::{Bits, Cell};
 use crate::data::value::{PlaceKind, Value};
 use crate::runtime::eval::Evaluator;
@@ -23,53 +25,54 @@ const MAX_PLACES: usize = 1 << 13;
 const MAX_CONTROLS: usize = 1 << 12;
 const MAX_KINDS: usize = 64;
 const MAX_RUNS_PER_MOVE: usize = 1 << 10;
-const MAX_RUNS_PER_GOAL: usize = 1 << 16;
 const MAX_COST: i64 = 1 << 12;
 
 /// What some places have, in the order read. A place is a layer times the frame, plus a cell.
-type Assignment = Vec<(Site, PieceKind)>;
+pub(super) type Assignment = Vec<(Site, PieceKind)>;
 
 /// The places at which each kind of piece could be.
-type Possible = Vec<Bits>;
+pub(super) type Possible = Vec<Bits>;
 
-struct ControlNode {
-    possible: Possible,
+pub(super) struct ControlNode {
+    pub possible: Possible,
     operators: Vec<Operator>,
     /// The places that its moves read, each with the kinds that were possible there then. `None` before the first run.
-    assumed: Option<Vec<(Site, u64)>>,
+    assumed: Option<Vec<(Site, Kinds)>>,
     is_pending: bool,
 }
 
-struct Grounder<'g, 'a> {
-    evaluator: &'g mut Evaluator<'a>,
-    problem: &'g Problem<'g>,
-    code: CompiledRules<'g>,
-    frame: usize,
+pub(super) struct Grounder<'g, 'a> {
+    pub evaluator: &'g mut Evaluator<'a>,
+    pub problem: &'g Problem<'g>,
+    pub code: CompiledRules<'g>,
+    pub frame: usize,
     /// The layer and the value of each kind. The first stands for no piece.
-    kinds: Interner<(usize, Value)>,
-    /// The walker's cell, and the row without pieces.
-    controls: Interner<(Cell, Vec<u64>)>,
-    nodes: Vec<ControlNode>,
+    pub kinds: Interner<(usize, Value)>,
+    /// For each kind: those of other layers that can be on the same cell.
+    companions: [Kinds; MAX_KINDS],
+    /// The cell that is kept beside the row, and the row without pieces.
+    pub controls: Interner<(Cell, Vec<u64>)>,
+    pub nodes: Vec<ControlNode>,
     pending: VecDeque<u32>,
 }
 
 impl Task {
     pub fn ground(evaluator: &mut Evaluator, problem: &Problem) -> Result<Self> {
         let (rules, frame) = (problem.rules, problem.board.frame());
-        require(rules.walkers != Walkers::Each, "it is for one walker or none, and this search has `from each`", None)?;
+        require(problem.opened.is_none(), "the rules act before the first move", rules.opening().map(|it| it.head))?;
         require_fixed_moves(evaluator.program, rules)?;
         let is_on_cells = rules.layers().all(|(slot, _)| rules.slot(slot).ty.place_kind() == Some(PlaceKind::Cell));
         require(is_on_cells, "a changing layer is made of edges", None)?;
         require(frame.saturating_mul(rules.layers().count()) <= MAX_PLACES, "the board is too large", None)?;
         let reads_walkers = problem.search.until.iter().any(|it| evaluator.program.reads(it).step(StepName::Walkers));
         let layout = Layout::new(problem, evaluator.context.grid, rules.walkers, reads_walkers, FieldWidth::Medium);
-        require(layout.walkers_in_row() == 0, "the walker carries a value", None)?;
         let mut grounder = Grounder {
             evaluator,
             problem,
             code: CompiledRules::recording(problem, layout),
             frame,
             kinds: Interner::default(),
+            companions: [0; MAX_KINDS],
             controls: Interner::default(),
             nodes: Vec::new(),
             pending: VecDeque::new(),
@@ -82,13 +85,50 @@ impl Task {
     }
 }
 
-fn kinds_at(possible: &Possible, place: Site) -> u64 {
+pub(super) fn kinds_at(possible: &Possible, place: Site) -> Kinds {
     (0..).zip(possible).map(|(kind, places)| u64::from(places.contains(place.into())) << kind).sum()
 }
 
 impl Grounder<'_, '_> {
     fn split(&self, place: Site) -> (usize, u32) {
         (usize::from(place) / self.frame, (usize::from(place) % self.frame) as u32)
+    }
+
+    /// The places of the other layers on the same cell.
+    fn beside(&self, place: Site) -> impl Iterator<Item = Site> + use<> {
+        let places = self.split(place).1 as usize..self.frame * self.problem.rules.layers().count();
+        places.step_by(self.frame).map(|other| other as Site).filter(move |&other| other != place)
+    }
+
+    /// The kinds that can be at a place, given what some other places have.
+    fn options(&self, possible: &Possible, place: Site, known: impl Fn(Site) -> Option<PieceKind>) -> Kinds {
+        let others = self.beside(place).filter_map(known).filter(|&kind| kind != EMPTY);
+        others
+            .fold(kinds_at(possible, place), |kinds, other| kinds & (self.companions[usize::from(other)] | 1 << EMPTY))
+    }
+
+    /// Notes that a kind can share a cell with some others. If that is new, every move must be run again.
+    fn add_companions(&mut self, kind: PieceKind, others: Kinds) {
+        let new = others & !self.companions[usize::from(kind)] & !(1 << EMPTY);
+        if kind == EMPTY || new == 0 {
+            return;
+        }
+        self.companions[usize::from(kind)] |= new;
+        (0..).zip(&mut self.companions).for_each(|(other, own)| *own |= u64::from(has(new, other)) << kind);
+        for (control, node) in (0..).zip(&mut self.nodes) {
+            node.assumed = None;
+            self.pending.extend((!std::mem::replace(&mut node.is_pending, true)).then_some(control));
+        }
+    }
+
+    fn add_companions_after(&mut self, operator: &Operator, possible: &Possible) {
+        let fact_at = |place: Site| operator.facts.iter().find(|fact| fact.site == place);
+        for fact in operator.facts.iter().filter(|fact| fact.after != fact.before) {
+            for other in self.beside(fact.site) {
+                let unread = || self.options(possible, other, |place| Some(fact_at(place)?.before));
+                self.add_companions(fact.after, fact_at(other).map_or_else(unread, |it| 1 << it.after));
+            }
+        }
     }
 
     fn kind_at(&mut self, row: &[u64], place: Site) -> Result<PieceKind> {
@@ -109,7 +149,7 @@ impl Grounder<'_, '_> {
                 is_pending: false,
             });
         }
-        require(self.nodes.len() <= MAX_CONTROLS, "the walker and the variables take too many values", None)
+        require(self.nodes.len() <= MAX_CONTROLS, "the walkers and the variables take too many values", None)
             .map(|()| control)
     }
 
@@ -126,6 +166,9 @@ impl Grounder<'_, '_> {
             initial = places.map(|place| self.kind_at(&row, place)).collect::<Result<_>>()?;
             let mut possible = vec![Bits::default(); self.kinds.items.len()];
             (0..).zip(&initial).for_each(|(place, &kind)| _ = possible[usize::from(kind)].insert(place));
+            for (place, &kind) in (0..).zip(&initial) {
+                self.beside(place).for_each(|other| self.add_companions(kind, 1 << initial[usize::from(other)]));
+            }
             let control = self.control(cell, &row)?;
             self.widen(control, &possible);
         }
@@ -149,7 +192,8 @@ impl Grounder<'_, '_> {
         for (line, written) in self.problem.rules.lines.iter().enumerate() {
             let targets = self.evaluator.eval(&written.targets, &self.problem.fixed_scope())?;
             for heading in targets.items().filter_map(|target| target.direction()) {
-                moves.push(self.code.one_move(self.evaluator, line, heading, false)?);
+                let code = self.code.one_move(self.evaluator, line, heading, false)?;
+                moves.extend((0..if written.moves_all { 1 } else { self.code.movers() }).map(|mover| (code, mover)));
             }
         }
         let mut after = Possible::new();
@@ -158,7 +202,7 @@ impl Grounder<'_, '_> {
             node.is_pending = false;
             let possible = node.possible.clone();
             let is_current =
-                |it: &Vec<(Site, u64)>| it.iter().all(|&(place, kinds)| kinds_at(&possible, place) == kinds);
+                |it: &Vec<(Site, Kinds)>| it.iter().all(|&(place, kinds)| kinds_at(&possible, place) == kinds);
             if !node.assumed.as_ref().is_some_and(is_current) {
                 self.find_operators(control, &possible, &moves)?;
             }
@@ -173,16 +217,17 @@ impl Grounder<'_, '_> {
                     after[usize::from(fact.after)].insert(fact.site.into());
                 }
                 self.widen(operator.to, &after);
+                self.add_companions_after(operator, &possible);
             }
             self.nodes[control as usize].operators = operators;
         }
         Ok(())
     }
 
-    fn find_operators(&mut self, control: u32, possible: &Possible, moves: &[MoveCode]) -> Result<()> {
+    fn find_operators(&mut self, control: u32, possible: &Possible, moves: &[(MoveCode, usize)]) -> Result<()> {
         let (mut operators, mut read) = (Vec::new(), Bits::default());
-        for &code in moves {
-            let run = |this: &mut Self, cell: Cell| this.code.make_move(this.evaluator, code, cell).map(drop);
+        for &(code, mover) in moves {
+            let run = |this: &mut Self, cell: Cell| this.code.make_move_of(this.evaluator, code, mover, cell);
             self.each_path(control, possible, MAX_RUNS_PER_MOVE, &mut read, run, |this, (), filling, row| {
                 for successor in this.code.successors().to_vec() {
                     let after = this.code.row_of(&successor).unwrap_or(row).to_vec();
@@ -191,7 +236,7 @@ impl Grounder<'_, '_> {
                     };
                     let facts = filling.iter().map(fact).collect::<Result<_>>()?;
                     require(successor.timing.cost <= MAX_COST, "a step costs too much", None)?;
-                    let cell = if this.problem.rules.walkers == Walkers::One { successor.landing } else { Cell(0) };
+                    let cell = if this.code.layout().has_own_cell { successor.landing } else { Cell(0) };
                     operators.push(Operator {
                         to: this.control(cell, &after)?,
                         cost: successor.timing.cost as u32,
@@ -208,7 +253,7 @@ impl Grounder<'_, '_> {
     }
 
     /// Runs some code on each way that the places which it reads can be filled.
-    fn each_path<T>(
+    pub fn each_path<T>(
         &mut self,
         control: u32,
         possible: &Possible,
@@ -244,11 +289,11 @@ impl Grounder<'_, '_> {
                 self.code.take_accesses().map(|(layer, cell)| (layer * frame + cell as usize) as Site).collect();
             for place in accesses.into_iter().filter(|&place| is_filled.insert(place.into())) {
                 read.insert(place.into());
-                let kinds = kinds_at(possible, place);
-                for kind in (1..possible.len() as PieceKind).filter(|kind| kinds >> kind & 1 == 1) {
+                let kinds = self.options(possible, place, |other| Some(filling.iter().find(|it| it.0 == other)?.1));
+                for kind in (1..possible.len() as PieceKind).filter(|&kind| has(kinds, kind)) {
                     untried.push([&filling[..], &[(place, kind)]].concat());
                 }
-                if kinds >> EMPTY & 1 == 0 {
+                if !has(kinds, EMPTY) {
                     continue 'paths;
                 }
                 filling.push((place, EMPTY));
@@ -258,47 +303,11 @@ impl Grounder<'_, '_> {
         Ok(())
     }
 
-    /// The goals of each control, as a range of the second list.
-    fn find_goals(&mut self, kinds: &[KindFacts]) -> Result<(Vec<std::ops::Range<usize>>, Vec<Goal>)> {
-        let (problem, mut goals) = (self.problem, Vec::<Goal>::new());
-        let reads = problem.search.until.as_ref().map(|until| self.evaluator.program.reads(until)).unwrap_or_default();
-        let reads_cell = reads.step(StepName::Here) || reads.step(StepName::Walkers) || reads.step(StepName::Others);
-        // Controls that `until` cannot tell apart share their goals.
-        let mut groups = indexmap::IndexMap::<(Cell, Vec<u64>), Vec<usize>>::new();
-        for (control, (cell, row)) in self.controls.items.iter().enumerate() {
-            if problem.goal.as_ref().is_none_or(|goal| goal.contains(cell.0)) {
-                groups.entry((if reads_cell { *cell } else { Cell(0) }, row.clone())).or_default().push(control);
-            }
-        }
-        let mut ranges = vec![0..0; self.nodes.len()];
-        for controls in groups.into_values() {
-            let (mut possible, first) = (vec![Bits::default(); kinds.len()], goals.len());
-            for &control in &controls {
-                possible.iter_mut().zip(&self.nodes[control].possible).for_each(|(all, own)| all.add_all(own));
-            }
-            let run = |this: &mut Self, cell: Cell| this.code.until_holds(this.evaluator, cell);
-            self.each_path(
-                controls[0] as u32,
-                &possible,
-                MAX_RUNS_PER_GOAL,
-                &mut Bits::default(),
-                run,
-                |_, holds, filling, _| {
-                    if holds && keeps_counts(filling, &possible, kinds) {
-                        goals.push(filling.clone());
-                    }
-                    Ok(())
-                },
-            )?;
-            controls.into_iter().for_each(|control| ranges[control] = first..goals.len());
-        }
-        Ok((ranges, goals))
-    }
-
     fn kind_facts(&self, initial: &[PieceKind]) -> Vec<KindFacts> {
         let facts = |(kind, (_, piece)): (usize, &(usize, Value))| KindFacts {
             value: piece.clone(),
             count: initial.iter().filter(|&&it| usize::from(it) == kind).count(),
+            may_move: false,
             may_appear: false,
             may_vanish: false,
         };
@@ -306,6 +315,7 @@ impl Grounder<'_, '_> {
         for operator in self.nodes.iter().flat_map(|node| &node.operators) {
             let origins = operator.origins();
             for (index, fact) in operator.facts.iter().enumerate() {
+                kinds[usize::from(fact.after)].may_move |= origins[index].is_some_and(|origin| origin != index);
                 kinds[usize::from(fact.after)].may_appear |= fact.after != EMPTY && origins[index].is_none();
                 kinds[usize::from(fact.before)].may_vanish |= fact.before != EMPTY && !origins.contains(&Some(index));
             }
@@ -316,22 +326,20 @@ impl Grounder<'_, '_> {
     /// Numbers the places at which a piece can be, and drops what is said of the others.
     fn finish(mut self, initial: &[PieceKind], starts: usize) -> Result<Task> {
         let kinds = self.kind_facts(initial);
-        let (ranges, mut goals) = self.find_goals(&kinds)?;
+        let Goals { ranges, mut goals, are_exact } = self.find_goals(&kinds)?;
         let mut live = Bits::default();
         self.nodes.iter().flat_map(|node| node.possible.iter().skip(1)).for_each(|places| live.add_all(places));
         let places: Vec<Site> = live.iter().map(|place| place as Site).collect();
         let renumber = |site: &mut Site| places.binary_search(site).map(|number| *site = number as Site).is_ok();
         goals.iter_mut().for_each(|goal| goal.retain_mut(|(site, _)| renumber(site)));
         self.evaluator.context.meter.spend(self.nodes.len() * places.len() * kinds.len() / 8)?;
-        let variables = self.problem.rules.slots.len() - self.problem.rules.layers().count();
         let sites: Vec<(usize, Cell)> =
             places.iter().map(|&place| self.split(place)).map(|(layer, cell)| (layer, Cell(cell))).collect();
         let control = |((node, (cell, row)), goals): ((ControlNode, &(Cell, Vec<u64>)), _)| {
             let ControlNode { possible, mut operators, .. } = node;
             operators.iter_mut().for_each(|operator| operator.facts.retain(|fact| renumber(&mut fact.site)));
             Control {
-                cell: *cell,
-                variables: self.code.layout().unpack(row, *cell).slots[..variables].to_vec(),
+                state: self.code.layout().unpack(row, *cell),
                 operators,
                 possible: places.iter().map(|&place| kinds_at(&possible, place)).collect(),
                 goals,
@@ -345,15 +353,7 @@ impl Grounder<'_, '_> {
             kinds,
             starts,
             goals,
+            are_goals_exact: are_exact,
         })
     }
-}
-
-/// False if a filling needs more pieces of some kind than there can be, or leaves no room for those that there must be.
-fn keeps_counts(filling: &Assignment, possible: &Possible, kinds: &[KindFacts]) -> bool {
-    kinds.iter().zip(possible).enumerate().skip(1).all(|(kind, (facts, places))| {
-        let placed = filling.iter().filter(|(_, found)| usize::from(*found) == kind).count();
-        let open = places.count() - filling.iter().filter(|(place, _)| places.contains((*place).into())).count();
-        (facts.may_appear || placed <= facts.count) && (facts.may_vanish || placed + open >= facts.count)
-    })
 }

@@ -1,5 +1,6 @@
 //! A state of a task: in words, to be stored, and by kind, to be looked up in pattern databases.
 
+use super::counts::Tally;
 use super::task::{EMPTY, PieceKind, Site, Task};
 
 /// A state in words: a field for each site, and then the control.
@@ -22,6 +23,12 @@ impl Packing {
     pub fn flip(&self, row: &mut [u64], site: Site, bits: PieceKind) {
         let at = usize::from(site) << self.log_bits;
         row[at / 64] ^= u64::from(bits) << (at % 64);
+    }
+
+    #[inline(always)]
+    pub fn kind_at(&self, row: &[u64], site: Site) -> PieceKind {
+        let at = usize::from(site) << self.log_bits;
+        (row[at / 64] >> (at % 64) & ((1 << (1 << self.log_bits)) - 1)) as PieceKind
     }
 
     #[inline(always)]
@@ -64,15 +71,19 @@ pub(super) struct Pieces {
     gone: Site,
     /// The sites of each kind that has several pieces, up to the last such kind.
     alike: Vec<Vec<Site>>,
+    /// What a piece of each kind adds to the tally.
+    weights: [Tally; 64],
+    pub tally: Tally,
 }
 
 impl Pieces {
-    pub fn new(task: &Task) -> Self {
+    pub fn new(task: &Task, weights: &[Tally]) -> Self {
         let unique_kinds =
             (0..).zip(&task.kinds).skip(1).map(|(kind, facts)| u64::from(facts.is_unique()) << kind).sum();
         let alike = task.kinds[1..].iter().rposition(|facts| !facts.is_unique()).map_or(0, |last| last + 2);
         let gone = task.sites.len() as Site;
-        Self { unique_kinds, unique: [gone; 64], gone, alike: vec![Vec::new(); alike] }
+        let weights = std::array::from_fn(|kind| weights.get(kind).copied().unwrap_or(0));
+        Self { unique_kinds, unique: [gone; 64], gone, alike: vec![Vec::new(); alike], weights, tally: 0 }
     }
 
     #[inline(always)]
@@ -86,12 +97,14 @@ impl Pieces {
     }
 
     pub fn clear(&mut self) {
+        self.tally = 0;
         self.unique.fill(self.gone);
         self.alike.iter_mut().for_each(Vec::clear);
     }
 
     #[inline(always)]
     pub fn add(&mut self, site: Site, kind: PieceKind) {
+        self.tally = self.tally.wrapping_add(self.weights[usize::from(kind) % 64]);
         if self.unique_kinds >> kind & 1 == 1 {
             self.unique[usize::from(kind) % 64] = site;
         } else if kind != EMPTY {
@@ -102,6 +115,7 @@ impl Pieces {
     /// A unique piece may have been added at its next site already.
     #[inline(always)]
     pub fn remove(&mut self, site: Site, kind: PieceKind) {
+        self.tally = self.tally.wrapping_sub(self.weights[usize::from(kind) % 64]);
         if self.site_of_unique(kind) == site {
             self.unique[usize::from(kind) % 64] = self.gone;
         } else if let Some(sites) = self.alike.get_mut(usize::from(kind))

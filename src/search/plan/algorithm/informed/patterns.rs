@@ -5,8 +5,9 @@
 
 use smallvec::SmallVec;
 
+use super::counts::{Counts, Tally};
 use super::packing::Pieces;
-use super::task::{Atom, EMPTY, Operator, PieceKind, Site, Task};
+use super::task::{Atom, EMPTY, Goal, KindFacts, Kinds, Operator, PieceKind, Site, Task, has};
 use crate::base::meter::Meter;
 use crate::base::stop::Result;
 use crate::search::engine::{BucketQueue, Costs, Flow, Offer, Search, Space};
@@ -28,6 +29,7 @@ pub(super) struct Heuristic {
     singles: Vec<Database>,
     /// For the same kinds: the database of several pieces, which only tells dead states.
     subsets: Vec<Database>,
+    counts: Option<Counts>,
 }
 
 impl Heuristic {
@@ -36,7 +38,7 @@ impl Heuristic {
         let entries =
             |pieces: usize| radix(task).saturating_pow(pieces as u32).saturating_mul(task.controls.len()) as u64;
         let unique = task.kinds[1..].iter().filter(|kind| kind.is_unique()).count();
-        let alike = task.kinds[1..].iter().filter(|kind| !kind.is_unique()).map(|kind| kind.count.min(MAX_ALIKE));
+        let alike = task.kinds[1..].iter().filter(|kind| !kind.is_unique()).map(largest_subset);
         let largest = alike.clone().chain([unique.min(MAX_UNIQUE)]).max()?;
         let of_unique =
             entries(size.min(unique).min(MAX_UNIQUE)).saturating_mul(unique.div_ceil(size.min(MAX_UNIQUE)) as u64);
@@ -47,20 +49,26 @@ impl Heuristic {
     pub fn new(task: &Task, size: usize, meter: &mut Meter) -> Result<Self> {
         let (mut singles, mut subsets) = (Vec::new(), Vec::new());
         for (kind, facts) in (0..).zip(&task.kinds).skip(1).filter(|(_, facts)| !facts.is_unique()) {
-            singles.push(Database::new(task, vec![kind], meter)?);
-            if let count @ 2.. = size.min(facts.count).min(MAX_ALIKE) {
+            let single = Database::new(task, vec![kind], meter)?;
+            singles.extend(single.tells_something(task).then_some(single));
+            if let count @ 2.. = size.min(largest_subset(facts)) {
                 subsets.push(Database::new(task, vec![kind; count], meter)?);
             }
         }
         let groups = groups(task, size.min(MAX_UNIQUE)).into_iter();
         let additive = groups.map(|kinds| Database::new(task, kinds, meter)).collect::<Result<_>>()?;
-        Ok(Self { additive, singles, subsets })
+        Ok(Self { additive, singles, subsets, counts: Counts::new(task, meter)? })
+    }
+
+    /// What a piece of each kind adds to the tally of a state. It is empty if no counts are kept.
+    pub fn weights(&self) -> &[Tally] {
+        self.counts.as_ref().map_or(&[], |counts| &counts.weights)
     }
 
     /// A bound on the cost to a goal, or `None` if the state is dead.
     #[inline]
     pub fn bound(&self, control: u32, pieces: &Pieces) -> Option<i64> {
-        let mut total = 0;
+        let (by_counts, mut total) = (self.counts.as_ref().map_or(Some(0), |it| it.distance(pieces.tally))?, 0);
         for database in &self.additive {
             total += database.distance(control, database.kinds.iter().map(|&kind| pieces.site_of_unique(kind)))?;
         }
@@ -69,7 +77,7 @@ impl Heuristic {
                 total += database.distance(control, [site].into_iter())?;
             }
         }
-        Some(total)
+        Some(total.max(by_counts))
     }
 
     pub fn has_subsets(&self) -> bool {
@@ -90,6 +98,11 @@ impl Heuristic {
     }
 }
 
+/// Only pieces that move can block one another for good, and those that keep appearing seldom do.
+fn largest_subset(kind: &KindFacts) -> usize {
+    if kind.may_move && !kind.may_appear { kind.count.min(MAX_ALIKE) } else { 1 }
+}
+
 /// The places that one piece can have.
 fn radix(task: &Task) -> usize {
     task.sites.len() + usize::from(task.kinds.iter().any(|kind| kind.may_vanish))
@@ -99,7 +112,7 @@ fn radix(task: &Task) -> usize {
 /// other's way most.
 fn groups(task: &Task, size: usize) -> Vec<Vec<PieceKind>> {
     let position = |kind: PieceKind| {
-        let in_goal = task.goals.iter().flatten().find(|(_, found)| *found == kind).map(|(site, _)| usize::from(*site));
+        let in_goal = task.goals.iter().flatten().find(|it| it.1 == 1 << kind).map(|(site, _)| usize::from(*site));
         task.positions[in_goal.or_else(|| task.initial.iter().position(|&found| found == kind)).unwrap_or(0)]
     };
     let unique = (0..).zip(&task.kinds).skip(1).filter(|(_, facts)| facts.is_unique());
@@ -152,6 +165,14 @@ impl Database {
         Ok(database)
     }
 
+    /// For the database of one piece: whether that is ever dead, or at some distance from a goal.
+    fn tells_something(&self, task: &Task) -> bool {
+        (0..).zip(&task.controls).any(|(control, own)| {
+            let mut sites = (0..).zip(&own.possible).filter(|(_, kinds)| has(**kinds, self.kinds[0]));
+            sites.any(|(site, _)| self.distance(control, [site].into_iter()) != Some(0))
+        })
+    }
+
     #[inline(always)]
     fn index(&self, control: u32, sites: impl Iterator<Item = Site>) -> u32 {
         (sites.fold(0, |index, site| index * self.radix + usize::from(site)) * self.controls) as u32 + control
@@ -164,15 +185,14 @@ impl Database {
 }
 
 /// Where a piece of a kind can be in a goal.
-fn sites_in_goal(task: &Task, possible: &[u64], goal: &[(Site, PieceKind)], kind: PieceKind) -> Vec<Site> {
+fn sites_in_goal(task: &Task, possible: &[Kinds], goal: &Goal, kind: PieceKind) -> Vec<Site> {
     let facts = &task.kinds[usize::from(kind)];
-    let placed: Vec<Site> = goal.iter().filter(|(_, found)| *found == kind).map(|(site, _)| *site).collect();
+    let placed: Vec<Site> = goal.iter().filter(|(_, kinds)| *kinds == 1 << kind).map(|(site, _)| *site).collect();
     if !facts.may_appear && placed.len() >= facts.count {
         return placed;
     }
-    let mut is_open: Vec<bool> =
-        possible.iter().map(|kinds| kinds >> kind & 1 == 1).chain([facts.may_vanish]).collect();
-    goal.iter().for_each(|&(site, found)| is_open[usize::from(site)] &= found == kind);
+    let mut is_open: Vec<bool> = possible.iter().map(|&kinds| has(kinds, kind)).chain([facts.may_vanish]).collect();
+    goal.iter().for_each(|&(site, kinds)| is_open[usize::from(site)] &= has(kinds, kind));
     (0..).zip(is_open).filter(|(_, is_open)| *is_open).map(|(site, _)| site).collect()
 }
 

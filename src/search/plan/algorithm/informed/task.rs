@@ -1,19 +1,22 @@
 //! A search problem as a planning task.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
-use crate::compile::program::Walkers;
 use crate::data::board::Cell;
 use crate::data::value::{Layer, PlaceKind, Value};
-use crate::runtime::step::{Problem, State, Walker};
+use crate::runtime::step::{Problem, State};
 
 /// A place of one changing layer at which a piece can be, by its number.
 pub(super) type Site = u16;
 /// A layer and a value, by its number. [`EMPTY`] is no piece.
 pub(super) type PieceKind = u8;
 pub(super) const EMPTY: PieceKind = 0;
+/// A set of kinds, with one bit for each.
+pub(super) type Kinds = u64;
 
-/// A state is a *control*, which is the walker's cell and the variables, and a kind at each site.
+/// A state is a *control*, which is the walkers and the variables, and a kind at each site.
 pub(crate) struct Task {
     /// The layer, counted from 0, and the cell of each site.
     pub(super) sites: Vec<(usize, Cell)>,
@@ -23,7 +26,10 @@ pub(crate) struct Task {
     pub(super) starts: usize,
     /// The kind of piece at each site before the first move.
     pub(super) initial: Vec<PieceKind>,
+    /// Every state that is a goal fits one of these.
     pub(super) goals: Vec<Goal>,
+    /// Whether every state that fits one of them is a goal. If not, `until` has the last word.
+    pub(super) are_goals_exact: bool,
     /// The row and the column of each site, to tell which are near one another.
     pub(super) positions: Vec<[i64; 3]>,
 }
@@ -33,6 +39,7 @@ pub(super) struct KindFacts {
     pub value: Value,
     /// How many there are at the start.
     pub count: usize,
+    pub may_move: bool,
     pub may_appear: bool,
     pub may_vanish: bool,
 }
@@ -45,11 +52,11 @@ impl KindFacts {
 }
 
 pub(super) struct Control {
-    pub cell: Cell,
-    pub variables: Vec<Value>,
+    /// Its changing layers are empty.
+    pub state: State,
     pub operators: Vec<Operator>,
-    /// For each site, one bit for each kind that can be there.
-    pub possible: Vec<u64>,
+    /// What can be at each site.
+    pub possible: Vec<Kinds>,
     /// The numbers of the goals that can hold here.
     pub goals: std::ops::Range<usize>,
 }
@@ -71,8 +78,13 @@ pub(super) struct Atom {
     pub after: PieceKind,
 }
 
-/// One way that `until` can hold: what some sites must have.
-pub(super) type Goal = Vec<(Site, PieceKind)>;
+/// One way that `until` can hold: the kinds that some sites may have.
+pub(super) type Goal = Vec<(Site, Kinds)>;
+
+#[inline(always)]
+pub(super) fn has(kinds: Kinds, kind: PieceKind) -> bool {
+    kinds >> kind & 1 == 1
+}
 
 /// A control, and the kind at each site.
 pub(super) type Unpacked = (u32, Vec<PieceKind>);
@@ -102,7 +114,7 @@ impl Operator {
 
 impl Task {
     pub(super) fn unpacked(&self, problem: &Problem, (control, kinds): &Unpacked) -> State {
-        let Control { cell, variables, .. } = &self.controls[*control as usize];
+        let State { walkers, slots } = &self.controls[*control as usize].state;
         let layer = |(index, (slot, _))| {
             let pieces = self.sites.iter().zip(kinds).filter(|((layer, _), kind)| *layer == index && **kind != EMPTY);
             let pieces = pieces.map(|((_, cell), &kind)| (cell.0, self.kinds[usize::from(kind)].value.clone()));
@@ -111,8 +123,43 @@ impl Task {
                 None => Layer::plain(PlaceKind::Cell, pieces.map(|(cell, _)| cell).collect()),
             })
         };
-        let walker = (problem.rules.walkers == Walkers::One).then_some(Walker { value: Value::None, cell: *cell });
-        State::new(walker, variables.iter().cloned().chain(problem.rules.layers().enumerate().map(layer)))
+        let variables = slots[..slots.len() - problem.rules.layers().count()].iter().cloned();
+        State::new(walkers.iter().cloned(), variables.chain(problem.rules.layers().enumerate().map(layer)))
+    }
+
+    /// Drops the operators that give a site a kind from which it can never change to one that a goal allows there.
+    pub(super) fn drop_dead_ends(&mut self) {
+        let (mut allowed, mut mentions) = (vec![0; self.sites.len()], vec![0; self.sites.len()]);
+        for &(site, kinds) in self.goals.iter().flatten() {
+            allowed[usize::from(site)] |= kinds;
+            mentions[usize::from(site)] += 1;
+        }
+        let of_site = |(kinds, mentions)| if mentions == self.goals.len() { kinds } else { Kinds::MAX };
+        let allowed: Vec<Kinds> = allowed.into_iter().zip(mentions).map(of_site).collect();
+        loop {
+            let changes = self.operators().flat_map(|it| &it.facts).filter(|fact| fact.before != fact.after);
+            let (changes, mut alive) = (changes.copied().collect::<BTreeSet<Atom>>(), allowed.clone());
+            for of_site in Vec::from_iter(changes).chunk_by(|a, b| a.site == b.site) {
+                let kinds = &mut alive[usize::from(of_site[0].site)];
+                while let Some(change) = of_site.iter().find(|it| has(*kinds, it.after) && !has(*kinds, it.before)) {
+                    *kinds |= 1 << change.before;
+                }
+            }
+            if self.initial.iter().zip(&alive).any(|(&kind, &kinds)| !has(kinds, kind)) {
+                return self.starts = 0;
+            }
+            let before = self.operators().count();
+            for control in &mut self.controls {
+                control.operators.retain(|it| it.facts.iter().all(|it| has(alive[usize::from(it.site)], it.after)));
+            }
+            if self.operators().count() == before {
+                return;
+            }
+        }
+    }
+
+    pub(super) fn operators(&self) -> impl Iterator<Item = &Operator> {
+        self.controls.iter().flat_map(|control| &control.operators)
     }
 
     /// The logarithm to base 2 of a bound on the arrangements of a changing layer, if no piece of it appears or vanishes.

@@ -1,5 +1,6 @@
 //! The state space of one search: packed states, and the moves between them, which compiled code finds.
 
+mod ahead;
 mod single;
 
 pub(crate) use single::Terms;
@@ -17,6 +18,7 @@ use crate::runtime::layout::{FieldWidth, Layout, Relabelling, too_narrow};
 use crate::runtime::step::{Problem, State, Timing, first_route};
 use crate::search::engine::Packed;
 use crate::search::model::refusal;
+use ahead::Ahead;
 use single::FixedMove;
 
 /// Is given the target and the timing of each move.
@@ -37,10 +39,13 @@ pub(crate) struct StateSpace<'s, 'a> {
     /// See [`Self::list_fixed_moves`].
     fixed_moves: Vec<FixedMove>,
     goal: Option<Bits>,
+    pub until_reads_cell: bool,
     /// Whether `until` holds in each valuation. It is kept only if `until` does not read the walker's cell.
     until_holds: Option<Vec<Option<bool>>>,
     /// See [`Self::merge`].
     relabelling: Option<Relabelling>,
+    /// See [`Self::look_ahead`].
+    ahead: Option<Ahead>,
 }
 
 impl<'s, 'a> StateSpace<'s, 'a> {
@@ -54,19 +59,21 @@ impl<'s, 'a> StateSpace<'s, 'a> {
         let grid = evaluator.context.grid;
         let until = problem.search.until.as_ref().map(|until| evaluator.program.reads(until)).unwrap_or_default();
         let layout = Layout::new(problem, grid, walkers, until.step(StepName::Walkers), width);
-        let reads_cell = until.step(StepName::Here) || until.step(StepName::Walkers);
+        let until_reads_cell = until.step(StepName::Here) || until.step(StepName::Walkers);
         Self {
             evaluator,
             problem,
             grid,
             rows: RowInterner::of_bits(layout.bits),
-            until_holds: (layout.has_own_cell && !reads_cell).then(Vec::new),
+            until_reads_cell,
+            until_holds: (layout.has_own_cell && !until_reads_cell).then(Vec::new),
             code: CompiledRules::new(problem, layout),
             loaded: None,
             skips_repeated_moves: false,
             fixed_moves: Vec::new(),
             goal: problem.goal.as_ref().map(|goal| goal.bits().into_owned()),
             relabelling: None,
+            ahead: None,
         }
     }
 
@@ -122,12 +129,16 @@ impl<'s, 'a> StateSpace<'s, 'a> {
     }
 
     #[inline(always)]
-    pub fn is_goal(&mut self, state: Packed) -> Result<bool> {
-        let has_arrived = self.goal.as_ref().is_none_or(|goal| match self.layout().has_own_cell {
+    fn has_arrived(&self, state: Packed) -> bool {
+        self.goal.as_ref().is_none_or(|goal| match self.layout().has_own_cell {
             true => goal.contains(state.cell),
             false => self.cells(state).all(|cell| goal.contains(cell.0)),
-        });
-        Ok(has_arrived && (self.problem.search.until.is_none() || self.until_holds(state)?))
+        })
+    }
+
+    #[inline(always)]
+    pub fn is_goal(&mut self, state: Packed) -> Result<bool> {
+        Ok(self.has_arrived(state) && (self.problem.search.until.is_none() || self.until_holds(state)?))
     }
 
     #[inline(always)]
@@ -141,8 +152,13 @@ impl<'s, 'a> StateSpace<'s, 'a> {
     #[inline(never)]
     fn test_until(&mut self, state: Packed) -> Result<bool> {
         let valuation = state.valuation as usize;
-        self.load(state.valuation);
-        let holds = self.code.until_holds(self.evaluator, Cell(state.cell))?;
+        let holds = match self.ahead.as_ref().and_then(|ahead| ahead.until_holds(state)) {
+            Some(holds) => holds,
+            None => {
+                self.load(state.valuation);
+                self.code.until_holds(self.evaluator, Cell(state.cell))?
+            }
+        };
         if let Some(known) = &mut self.until_holds {
             known.resize(known.len().max(self.rows.len()), None);
             known[valuation] = Some(holds);
@@ -216,19 +232,43 @@ impl<'s, 'a> StateSpace<'s, 'a> {
 
     #[inline(always)]
     pub fn moves(&mut self, state: Packed, emit: &mut impl Emit) -> Result<()> {
-        self.load(state.valuation);
-        let has_own_cell = self.layout().has_own_cell;
-        for mover in 0..self.code.movers() {
-            let here = self.cell_of(state, mover);
-            self.code.all_moves(self.evaluator, mover, here)?;
-            if let Some(relabelling) = &self.relabelling {
-                self.code.canonicalise_successors(relabelling);
-            }
-            for successor in self.code.successors() {
-                let valuation = self.code.row_of(successor).map_or(state.valuation, |row| self.rows.id(row));
-                emit(Packed { valuation, cell: if has_own_cell { successor.landing.0 } else { 0 } }, &successor.timing);
-            }
+        if self.ahead.is_some() && self.moves_found_ahead(state, emit) {
+            return Ok(());
         }
-        Ok(())
+        self.load(state.valuation);
+        let (rows, relabelling) = (&mut self.rows, self.relabelling.as_ref());
+        each_successor(
+            self.evaluator,
+            &mut self.code,
+            relabelling,
+            Cell(state.cell),
+            #[inline(always)]
+            |row, cell, timing| {
+                emit(Packed { valuation: row.map_or(state.valuation, |row| rows.id(row)), cell }, timing)
+            },
+        )
     }
+}
+
+/// Makes every move from the row that the code has loaded. `take` is given the row after it unless that is unchanged, the cell
+/// that is kept beside the row, and the timing.
+#[inline(always)]
+fn each_successor(
+    evaluator: &mut Evaluator,
+    code: &mut CompiledRules,
+    relabelling: Option<&Relabelling>,
+    own_cell: Cell,
+    mut take: impl FnMut(Option<&[u64]>, u32, &Timing),
+) -> Result<()> {
+    let has_own_cell = code.layout().has_own_cell;
+    for mover in 0..code.movers() {
+        code.all_moves(evaluator, mover, if has_own_cell { own_cell } else { code.cell_in_row(mover) })?;
+        if let Some(relabelling) = relabelling {
+            code.canonicalise_successors(relabelling);
+        }
+        for successor in code.successors() {
+            take(code.row_of(successor), if has_own_cell { successor.landing.0 } else { 0 }, &successor.timing);
+        }
+    }
+    Ok(())
 }

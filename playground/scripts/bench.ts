@@ -1,4 +1,5 @@
-// `npm run bench [-- RUNS]` prints the playground's figures for `docs/performance.md`, and fails on a wrong answer.
+// `npm run bench [-- RUNS [PART]]` prints the playground's figures for `docs/performance.md`, and fails on a wrong answer.
+// `PART` is `page` for the times of the page alone, which need no native build.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
@@ -8,6 +9,7 @@ import { gzipSync } from "node:zlib";
 
 import type { FromWorker, Subject } from "../src/engine/protocol";
 import { DIST, filesIn, openSite, ROOT } from "./browser";
+import { median, timePanels } from "./panel-times";
 
 const RUNS = Number(process.argv[2] ?? 5);
 const INPUTS = join(ROOT, "target/playground-bench");
@@ -16,10 +18,6 @@ const BINARY = join(ROOT, "target/release/gridwright");
 interface Timed {
   milliseconds: number;
   output: string;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 }
 
 /** The shell times it, since Node takes longer to start a process than a small workload takes. */
@@ -35,14 +33,16 @@ async function solveTwice([engine, script, subject]: readonly [string, string, S
   worker.postMessage({ module: await WebAssembly.compile(await (await fetch(engine)).arrayBuffer()) });
   const results: Timed[] = [];
   for (const request of [
-    { test: { subject: { ...subject, input: "" }, index: 0 } },
-    { solve: subject },
-    { solve: subject },
+    { name: "test", params: { subject: { ...subject, input: "" }, index: 0 } },
+    { name: "solve", params: { subject, countsRuns: false } },
+    { name: "solve", params: { subject, countsRuns: false } },
   ]) {
     const [began, lines] = [performance.now(), [] as string[]];
     await new Promise<void>((resolve) => {
       worker.onmessage = ({ data }: MessageEvent<FromWorker>) =>
-        "reply" in data ? resolve() : "answers" in data.news && lines.push(data.news.answers);
+        "reply" in data
+          ? resolve()
+          : "answers" in data.news && lines.push(data.news.answers.map(([, text]) => text).join(""));
       worker.postMessage({ request });
     });
     results.push({ milliseconds: performance.now() - began, output: lines.join("") });
@@ -51,11 +51,6 @@ async function solveTwice([engine, script, subject]: readonly [string, string, S
   return results.slice(1);
 }
 
-mkdirSync(INPUTS, { recursive: true });
-execFileSync("cargo", ["bench", "--locked", "--bench", "race", "--", "--save", INPUTS], {
-  cwd: ROOT,
-  stdio: "inherit",
-});
 const site = await openSite();
 const files = filesIn(DIST);
 const address = (part: string): string => site.url + relative(DIST, files.find((file) => file.includes(part)) ?? "");
@@ -73,7 +68,17 @@ for (let run = 0; run < RUNS; run++) {
   await page.close();
 }
 console.log(`The first answer and its picture: ${median(firstAnswers).toFixed(0)} ms`);
+await timePanels(site, RUNS);
+if (process.argv[3] === "page") {
+  await site.close();
+  process.exit();
+}
 
+mkdirSync(INPUTS, { recursive: true });
+execFileSync("cargo", ["bench", "--locked", "--bench", "race", "--", "--save", INPUTS], {
+  cwd: ROOT,
+  stdio: "inherit",
+});
 console.log(
   "\n| Workload | Native ms | First run, ms | Ratio | Second run, ms | Ratio |\n| --- |" + " ---: |".repeat(5),
 );

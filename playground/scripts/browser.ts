@@ -1,4 +1,4 @@
-// Serves `dist/` below a path, and starts the system's Chromium: `CHROMIUM` names it, or else it is on the path.
+// Serves `dist/` below a path, and starts the system's Chromium.
 
 import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
@@ -19,18 +19,17 @@ export interface Site {
   close: () => Promise<void>;
 }
 
-function executable(): string {
+/** The program that an environment variable names, or else the first of these on the path. */
+export function executable(variable: string, names: string[]): string {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((it) => join(it, name)),
-  );
-  const found = process.env.CHROMIUM ?? paths.find(existsSync);
-  if (!found) throw new Error("Install Chromium, or set CHROMIUM to its path.");
+  const found = process.env[variable] ?? names.flatMap((name) => folders.map((it) => join(it, name))).find(existsSync);
+  if (!found) throw new Error(`Install ${names[0]}, or set ${variable} to its path.`);
   return found;
 }
 
 export async function openSite(): Promise<Site> {
-  const browser = await chromium.launch({ executablePath: executable() });
+  const executablePath = executable("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+  const browser = await chromium.launch({ executablePath });
   const files = sirv(DIST);
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(PATH)) return void response.writeHead(404).end();

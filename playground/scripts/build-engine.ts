@@ -38,3 +38,9 @@ const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
 cargo("build", ["--release", "--target", TARGET, "--package", "gridwright-engine"], env);
 const module = `target/${TARGET}/release/gridwright_engine.wasm`;
 cargo("run", ["--package", "gridwright-bindgen", "--example", "bindgen", "--", module, "engine/bindings"]);
+
+// The first level of Binaryen's passes gives the smallest download. The higher ones make code that compresses less well.
+const [engine, optimiser] = ["engine/bindings/engine_bg.wasm", "node_modules/binaryen/bin/wasm-opt"];
+const features = ["simd", "bulk-memory", "nontrapping-float-to-int", "sign-ext", "reference-types", "multivalue"];
+const words = [optimiser, "-O1", ...features.map((name) => `--enable-${name}`), engine, "--output", engine];
+execFileSync(process.execPath, words, { cwd, stdio: "inherit" });

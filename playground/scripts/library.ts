@@ -3,8 +3,6 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 
-import type { Plugin } from "vite";
-
 export interface Example {
   name: string;
   group: string;
@@ -12,7 +10,7 @@ export interface Example {
   puzzle: string;
 }
 
-function read(path: string): string {
+export function read(path: string): string {
   return readFileSync(new URL(`../../${path}`, import.meta.url), "utf8").replaceAll("\r\n", "\n");
 }
 
@@ -33,13 +31,4 @@ export function examples(): Example[] {
     }
   }
   return all;
-}
-
-export function library(): Plugin {
-  const id = "virtual:library";
-  return {
-    name: "library",
-    resolveId: (wanted) => (wanted === id ? `\0${id}` : null),
-    load: (wanted) => (wanted === `\0${id}` ? `export default ${JSON.stringify(examples())};` : null),
-  };
 }

@@ -5,59 +5,49 @@ import "./style/layout.css";
 import "./style/editor.css";
 import "./style/panels.css";
 import "./style/play.css";
+import "./style/dialogs.css";
+import "./style/narrow.css";
 
+import { GenerateDialog } from "./dialogs/generate";
 import { showOpenDialog } from "./dialogs/open";
 import { savePuzzle, showShareDialog } from "./dialogs/share";
 import { LanguageServer } from "./editor/server";
 import { Engine } from "./engine/client";
 import { loadEngine } from "./engine/download";
-import type { Test } from "./engine/protocol";
+import type { Manual, Topic } from "./manual/manual";
 import { Opening } from "./opening";
 import { Results } from "./results";
 import { chooseFile } from "./storage/files";
-import { byId, el, fill } from "./ui/dom";
+import { loadPlayer } from "./storage/page";
+import { byId } from "./ui/dom";
+import { notify } from "./ui/notice";
+import { offerSplitter } from "./ui/splitters";
 import { offerThemes } from "./ui/theme";
-import { offerViews, showView } from "./ui/views";
+import { offerViews } from "./ui/views";
 import { Workspace } from "./workspace";
 
-const languageEngine = new Engine(loadEngine);
-const workspace = new Workspace(new LanguageServer(languageEngine), () => results.changed());
-const results: Results = new Results(workspace, offerTests);
-const opening = new Opening(workspace, results, languageEngine);
+const workspace = new Workspace(
+  new LanguageServer(new Engine(loadEngine)),
+  (word) => void showManual({ word }),
+  () => results.changed(),
+);
+const results: Results = new Results(workspace, (code) => void showManual({ code }));
+const opening = new Opening(workspace, results);
+const generator = new GenerateDialog(workspace, results);
+let manual: Manual | undefined;
 
-function offerTests(all: Test[]): void {
-  const [menu, tests] = [byId<HTMLSelectElement>("from-test"), all.filter(({ input }) => input !== null)];
-  const names = ["Examples", ...tests.map(({ name }) => name)];
-  const picked = menu.selectedIndex;
-  fill(menu, ...names.map((name) => el("option", {}, name))).hidden = tests.length === 0;
-  // The arrow keys must go on from the test that they have reached.
-  menu.selectedIndex = tests[picked - 1]?.input === workspace.work.input ? picked : 0;
-  menu.onchange = () => {
-    const test = tests[menu.selectedIndex - 1];
-    if (test) workspace.useTest(test);
-  };
-}
-
-function generate(event: Event): void {
-  event.preventDefault();
-  const [seed, size] = [byId<HTMLInputElement>("seed"), byId<HTMLInputElement>("size")];
-  const max = byId<HTMLInputElement>("largest").checked;
-  byId<HTMLDialogElement>("generate-dialog").close();
-  showView("results");
-  void results.runAlone("Generating", async (job, subject) => {
-    const params = {
-      subject: { ...subject, input: "" },
-      seed: seed.valueAsNumber,
-      size: size.valueAsNumber || null,
-      max,
-    };
-    workspace.input.replace(await job.ask("generate", params));
-    seed.stepUp();
-  });
+/** The manual is downloaded when it is first wanted. */
+async function showManual(topic?: Topic): Promise<void> {
+  try {
+    const { Manual } = await import("./manual/manual");
+    (manual ??= new Manual(opening)).show(topic);
+  } catch {
+    notify("The manual could not be downloaded. Reload the page when there is a network.");
+  }
 }
 
 function onShortcut(event: KeyboardEvent): void {
-  const act = { Enter: () => results.refresh(), s: () => savePuzzle(workspace.work) }[event.key];
+  const act = { Enter: () => results.runAgain(), s: () => savePuzzle(workspace.work) }[event.key];
   if (!act || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
   act();
@@ -79,11 +69,12 @@ function onDrop(event: DragEvent): void {
 
 offerThemes(byId("theme"));
 offerViews();
+for (const bar of document.querySelectorAll<HTMLElement>(".splitter")) offerSplitter(bar, byId("panes"));
+byId("show-manual").onclick = () => showManual();
 byId("open").onclick = () => showOpenDialog(opening);
-byId("share").onclick = () => showShareDialog(workspace.work, results.cases.number);
+byId("share").onclick = () => showShareDialog(workspace.work, results.cases.number, results.inputReports);
 byId("help").onclick = () => byId<HTMLDialogElement>("help-dialog").showModal();
-byId("generate").onclick = () => byId<HTMLDialogElement>("generate-dialog").showModal();
-byId("generate-form").onsubmit = generate;
+byId("generate").onclick = () => generator.show();
 byId("open-input").onclick = () => chooseFile((file) => void opening.openFile(file, "input"));
 byId("open-puzzle").onclick = () => {
   byId<HTMLDialogElement>("open-dialog").close();
@@ -97,3 +88,7 @@ addEventListener("dragover", (event) => event.dataTransfer?.types.includes("File
 addEventListener("drop", onDrop, { capture: true });
 addEventListener("popstate", () => void opening.openAddress());
 void opening.openAddress();
+// If either fails, it is tried again when it is needed.
+loadEngine()
+  .then(loadPlayer)
+  .catch(() => undefined);

@@ -2,12 +2,13 @@
 
 import examples from "virtual:library";
 
-import type { Engine } from "./engine/client";
 import type { Results } from "./results";
-import { currentEntry, recordEntry } from "./storage/history";
-import { type Draft, DraftKeeper, listDrafts } from "./storage/drafts";
+import { type Draft, DraftKeeper, listDrafts, renameDraft } from "./storage/drafts";
 import { readText } from "./storage/files";
-import { decodeLink } from "./storage/link";
+import { currentEntry, recordEntry } from "./storage/history";
+import { decodeLink, type Link } from "./storage/link";
+import { firstToWin } from "./storage/progress";
+import { tolerantly } from "./storage/records";
 import { notify } from "./ui/notice";
 import { messageOf } from "./ui/reports";
 import { showView } from "./ui/views";
@@ -18,26 +19,23 @@ const FIRST_EXAMPLE = "keys";
 const EXAMPLE = "#example=";
 
 export class Opening {
-  /** Counts the works that have been opened, so that what arrives late for an earlier one is dropped. */
-  private serial = 0;
+  private hasOpened = false;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly results: Results,
-    private readonly engine: Engine,
   ) {}
 
   /** What the address or the history names, or else the newest draft, or else the first example. */
   async openAddress(): Promise<void> {
     const fragment = location.hash;
     try {
-      if (fragment.startsWith(EXAMPLE)) return await this.showExample(fragment.slice(EXAMPLE.length));
+      if (fragment.startsWith(EXAMPLE)) return this.showExample(fragment.slice(EXAMPLE.length));
       if (!fragment) return await this.openEntry();
       const link = await decodeLink(fragment);
-      if (fragment === location.hash && this.open(link.work))
-        this.results.start(link.plays ? "Play" : "Solve", link.case);
+      if (fragment === location.hash) this.showLink(link);
     } catch (error) {
-      if (this.serial === 0) await this.openEntry();
+      if (!this.hasOpened) await this.openEntry();
       notify(messageOf(error));
     }
   }
@@ -54,18 +52,30 @@ export class Opening {
     void this.openAddress();
   }
 
+  /** A puzzle file becomes a new draft, with the input of its first test. */
+  openText(name: string, puzzle: string): void {
+    if (!this.open({ name, puzzle, input: "", settings: "" })) return;
+    recordEntry("push", {});
+    this.workspace.change({});
+    this.startWithFirstTest();
+  }
+
+  rename(draft: Draft, name: string): void {
+    if (draft.id === this.workspace.draft) this.workspace.rename(name);
+    else tolerantly(() => renameDraft(draft, name));
+  }
+
   deleted({ id }: Draft): void {
     this.workspace.forgetDraft(id);
   }
 
-  /** A puzzle file becomes a new draft, and an input replaces the input. */
   async openFile(file: File, kind: "puzzle" | "input"): Promise<void> {
     try {
       const text = await readText(file);
-      if (kind === "input") this.workspace.input.replace(text);
-      else await this.showFile(file.name.replace(/(\.puzzle)?(\.txt)?$/i, ""), text);
+      if (this.workspace.isKept) notify();
+      if (kind === "input") this.workspace.replaceInput({ input: text }, "opening a file");
+      else this.openText(file.name.replace(/(\.puzzle)?(\.txt)?$/i, ""), text);
       if (text.includes("\uFFFD")) notify(`${file.name} is not UTF-8 text, so some of its characters are replaced.`);
-      else if (this.workspace.isKept) notify();
     } catch (error) {
       notify(messageOf(error));
     }
@@ -73,41 +83,45 @@ export class Opening {
 
   private async openEntry(): Promise<void> {
     const [entry, drafts] = [currentEntry(), listDrafts()];
-    const draft = entry.isFirstExample ? undefined : (drafts.find(({ id }) => id === entry.draft) ?? drafts[0]);
+    const named = drafts.find(({ id }) => id === entry.draft);
+    const draft = entry.isFirstExample ? undefined : (named ?? drafts[0]);
     const resumed = draft && (await DraftKeeper.resume(draft).catch(() => undefined));
-    recordEntry("replace", resumed ? { draft: draft.id } : { isFirstExample: true });
-    if (!resumed) await this.showExample(FIRST_EXAMPLE);
-    else if (this.open(resumed[1], resumed[0])) this.results.start("Solve", 1);
+    const kept = named || entry.isFirstExample ? entry : {};
+    recordEntry("replace", { ...kept, draft: resumed && draft.id, isFirstExample: !resumed });
+    if (!resumed) this.showExample(FIRST_EXAMPLE);
+    else if (this.open(resumed[1], resumed[0])) this.start("Solve", 1);
     if (draft && !resumed) notify("The browser's storage cannot be read just now, so your draft is not open.");
+    else if (entry.draft && !named)
+      notify(
+        `The draft that was open here has been deleted, so this is ${draft ? "your newest one" : "the first example"}.`,
+      );
   }
 
-  private async showExample(name: string): Promise<void> {
+  private showLink({ work, case: number, plays }: Link): void {
+    if (!this.open(work)) return;
+    this.start(plays ? "Play" : "Solve", plays ? firstToWin(subjectOf(work, number, DEFAULT_MEMORY)) : number);
+  }
+
+  private showExample(name: string): void {
     const example = examples.find((it) => it.name === name);
     if (!example) throw new Error("The library has no puzzle of the name that this link gives.");
-    if (this.open({ name, puzzle: example.puzzle, input: "", settings: "" })) await this.takeFirstTest();
+    if (this.open({ name, puzzle: example.puzzle, input: "", settings: "" })) this.startWithFirstTest();
   }
 
-  private async showFile(name: string, puzzle: string): Promise<void> {
-    if (!this.open({ name, puzzle, input: "", settings: "" })) return;
-    recordEntry("push", {});
-    this.workspace.change({});
-    await this.takeFirstTest();
+  private startWithFirstTest(): void {
+    this.workspace.awaitsFirstTest = true;
+    this.start("Solve", 1);
   }
 
-  /** The text is on the screen already, and may be changed while the engine is still on its way. */
-  private async takeFirstTest(): Promise<void> {
-    const [serial, subject] = [this.serial, subjectOf(this.workspace.work, 1, DEFAULT_MEMORY)];
-    const asked = this.engine.ask("tests", subject).catch(() => []);
-    void this.results.runAlone("Loading", async () => void (await asked));
-    const test = (await asked).find(({ input }) => input !== null);
-    if (serial !== this.serial) return;
-    if (test) this.workspace.completeWith(test);
-    this.results.start("Solve", 1);
+  /** After a reload or Back, the panel and the case are those that were on the screen. */
+  private start(panel: string, number: number): void {
+    const entry = currentEntry();
+    this.results.start(entry.panel ?? panel, entry.case ?? number);
   }
 
   private open(work: Work, keeper?: DraftKeeper): boolean {
     if (!this.workspace.mayLeave()) return false;
-    this.serial++;
+    this.hasOpened = true;
     this.workspace.open(work, keeper);
     notify();
     showView("results");

@@ -15,6 +15,11 @@ after(() => site.close());
 
 export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
 
+export const LANDSCAPE = { viewport: { width: 844, height: 390 }, hasTouch: true, isMobile: true };
+export const LAPTOP = { viewport: { width: 1366, height: 650 } };
+
+export const SOKOBAN = read("puzzles/sliding-and-pushing/sokoban.puzzle");
+export const PACK = "; One\n#####\n#@$.#\n#####\n\n; Two\n#####\n#.$@#\n#####\n\n; Three\n######\n#@ $.#\n######\n";
 export const MAZE = read("docs/examples/maze.puzzle");
 /** Quick for a small number, and endless for a large one. */
 export const SLOW = "input { cases { n: int } }\nquery count(i for i in 1..n if i % 7 == i % 5)";
@@ -92,4 +97,53 @@ export function holds(page: Page, name: "Puzzle file" | "Input", expected: strin
 export async function choose(page: Page, control: Locator, name: string, buffer: Buffer) {
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), control.click()]);
   await chooser.setFiles({ name, mimeType: "text/plain", buffer });
+}
+
+/** The whole input of the newest draft, which an editor may not have drawn. */
+export function kept(page: Page, expected: string | RegExp) {
+  const newest = () => {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith("gridwright:draft:"));
+    const drafts = keys.map(
+      (key) => JSON.parse(localStorage.getItem(key) ?? "") as { changed: number; work: { input: string } },
+    );
+    return drafts.sort((a, b) => b.changed - a.changed)[0]?.work.input ?? "";
+  };
+  return eventually(() => page.evaluate(newest), expected);
+}
+
+/** Notes the name of each request that the page makes of an engine. */
+export async function watchRequests(page: Page) {
+  await page.addInitScript(`{
+    const post = Worker.prototype.postMessage;
+    window.asked = [];
+    Worker.prototype.postMessage = function (message) {
+      if (message.request) asked.push(message.request.name);
+      post.call(this, message);
+    };
+  }`);
+  return async (name: string) => (await page.evaluate<string[]>("asked")).filter((it) => it === name).length;
+}
+
+export async function isInView(page: Page, selector: string) {
+  const [box, panel] = [
+    await page.locator(selector).first().boundingBox(),
+    await page.locator("#result").boundingBox(),
+  ];
+  const isInside = box && panel && box.y >= panel.y && box.y + box.height <= panel.y + panel.height + 1;
+  assert.ok(
+    isInside && box.x >= panel.x && box.x + box.width <= panel.x + panel.width + 1,
+    `${selector}: ${JSON.stringify([box, panel])}`,
+  );
+}
+
+export async function touch(page: Page, ...steps: { x: number; y: number }[][]) {
+  const session = await page.context().newCDPSession(page);
+  for (const [index, points] of steps.entries()) {
+    const type = points.length > (steps[index - 1]?.length ?? 0) ? "touchStart" : "touchMove";
+    await session.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: points.map((point, id) => ({ ...point, id })),
+    });
+  }
+  await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 }

@@ -84,7 +84,8 @@ pageTest("a seed generates the same input as on the command line", async (page) 
   await holds(page, "Input", expected?.trim() ?? "the example in the docs");
 });
 
-test("the whole site is under 2.5 MB when gzipped", () => {
-  const bytes = filesIn(DIST).reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
+test("a first visit downloads less than 2.5 MB, gzipped", () => {
+  const atOnce = filesIn(DIST).filter((file) => !/(manual|offline)-[^/]*$/.test(file));
+  const bytes = atOnce.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
   assert.ok(bytes < 2.5e6, `${bytes} bytes`);
 });

@@ -6,10 +6,10 @@ import { join } from "node:path";
 import axe from "axe-core";
 import type { Page } from "playwright-core";
 
-import { answers, button, link, MAZE, pageTest, PHONE, shows, site, tab } from "./harness";
+import { answers, button, LANDSCAPE, LAPTOP, link, MAZE, pageTest, PHONE, shows, site, tab } from "./harness";
 
 async function isSound(page: Page, name: string) {
-  await page.locator(".runner[data-state=done]").waitFor({ state: "attached" });
+  await page.locator("#results-pane .runner[data-state=done]").waitFor({ state: "attached" });
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
   const violations = await page.evaluate(
     async () => (await (window as unknown as { axe: typeof axe }).axe.run()).violations,
@@ -27,7 +27,8 @@ async function isSound(page: Page, name: string) {
 }
 
 for (const [screen, colorScheme, device] of [
-  ["wide", "light", {}],
+  ["laptop", "light", LAPTOP],
+  ["landscape", "light", LANDSCAPE],
   ["wide", "dark", {}],
   ["phone", "light", PHONE],
 ] as const) {
@@ -40,11 +41,11 @@ for (const [screen, colorScheme, device] of [
       await tab(page, name);
       await check(name);
     }
-    for (const name of screen === "phone" ? ["Rules", "Input"] : []) {
+    for (const name of "isMobile" in device ? ["Rules", "Input"] : []) {
       await button(page, name).click();
       await check(name);
     }
-    for (const name of ["Generate", "Share", "Help", "Open"]) {
+    for (const name of ["Generate", "Share", "Help", "Open", "Manual"]) {
       await button(page, name).click();
       await page.getByRole("dialog").waitFor();
       await check(name);
@@ -95,5 +96,4 @@ pageTest("the keyboard alone gets through both editors, to an answer and a game"
   await page.keyboard.press("Enter");
   await page.keyboard.press("ArrowRight");
   await shows(page.locator(".outcome"), /✓ The goal is reached/);
-  await tabTo("memory");
 });

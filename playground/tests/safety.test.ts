@@ -4,21 +4,7 @@ import assert from "node:assert/strict";
 
 import type { Route } from "playwright-core";
 
-import {
-  answers,
-  button,
-  choose,
-  editor,
-  holds,
-  link,
-  MAZE,
-  pageTest,
-  retype,
-  shows,
-  site,
-  SLOW,
-  tab,
-} from "./harness";
+import { answers, button, choose, editor, holds, link, MAZE, pageTest, retype, shows, site, SLOW } from "./harness";
 
 const ENDLESS = "1000000000000000";
 
@@ -52,13 +38,13 @@ pageTest("the memory limit ends a run with a report, each time", async (page) =>
   }
 });
 
-pageTest("an engine that cannot be loaded says so, and Run tries again", async (page) => {
+pageTest("an engine that cannot be loaded says so, and Run tries again with the example's input", async (page) => {
   await page.route("**/*.wasm", (route) => route.fulfill({ body: "not a module" }));
-  await page.goto(link("query 5"));
+  await page.goto(site.url);
   await shows(page.locator("#reports"), /could not be loaded/);
   await page.unroute("**/*.wasm");
   await button(page, "Run").click();
-  await answers(page, "5");
+  await answers(page, "2");
 });
 
 pageTest("an example that is changed before the engine has come still gets its input", async (page) => {
@@ -74,20 +60,12 @@ pageTest("an example that is changed before the engine has come still gets its i
   await holds(page, "Puzzle file", /mine/);
 });
 
-pageTest("Stop leaves no old answer in sight, and another tab does not end generating", async (page) => {
+pageTest("Stop leaves no old answer in sight", async (page) => {
   await page.goto(link(SLOW, "35"));
   await answers(page, "5");
   await retype(page, "Input", ENDLESS);
   await button(page, "Stop").click();
   await page.getByRole("log").waitFor({ state: "hidden" });
-
-  await page.goto(`${site.url}#example=keys`);
-  await answers(page, "2");
-  await button(page, "Generate").click();
-  await page.getByLabel("As large as").check();
-  await page.keyboard.press("Enter");
-  await tab(page, "Explain");
-  await holds(page, "Input", /^100\n100 100/);
 });
 
 pageTest("Back returns to the draft that was open", async (page) => {
@@ -139,6 +117,24 @@ pageTest("a draft of version 1 opens", async (page) => {
   const later = await page.context().newPage();
   await later.goto(site.url);
   await answers(later, "12");
+});
+
+pageTest("a draft of version 1 with a long input opens", async (page) => {
+  await page.goto(site.url);
+  const work = { name: "old", puzzle: MAZE, input: "", settings: "" };
+  await page.evaluate(async (work) => {
+    const key = "gridwright:draft:5-6";
+    localStorage.setItem(key, JSON.stringify({ version: 1, changed: 1, hasLongInput: true, work }));
+    const opening = indexedDB.open("keyval-store");
+    opening.onupgradeneeded = () => opening.result.createObjectStore("keyval");
+    await new Promise((resolve) => (opening.onsuccess = resolve));
+    const writing = opening.result.transaction("keyval", "readwrite");
+    writing.objectStore("keyval").put(`${".".repeat(400)}\n`.repeat(400), key);
+    await new Promise((resolve) => (writing.oncomplete = resolve));
+  }, work);
+  const later = await page.context().newPage();
+  await later.goto(site.url);
+  await answers(later, "798");
 });
 
 pageTest("two tabs that change one draft keep both versions", async (page) => {

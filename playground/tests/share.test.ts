@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 
 import type { Page } from "playwright-core";
 
-import { answers, button, holds, link, MAZE, pageTest, retype, shows, site, tab } from "./harness";
+import { answers, button, holds, link, MAZE, PACK, pageTest, retype, shows, site, SOKOBAN, tab } from "./harness";
 
 /** A link of version 1, as it was written. It must open in every later release. */
 const VERSION_1 =
@@ -117,4 +117,35 @@ test "${markup}" { input "<"; output "${markup}" }`;
     await shows(offline.locator(".message"), /<b id=injected>/);
     await isClean(offline);
   });
+});
+
+pageTest("a pack's link and its saved page start on the first level, and keep the player's progress", async (page) => {
+  await page.goto(link(SOKOBAN, PACK, "edit", { case: 3 }));
+  await shows(page.locator(".cases span"), "of 3 (Three)");
+  await button(page, "Share").click();
+  const other = await site.browser.newPage();
+  await other.goto(await page.getByRole("textbox", { name: "Link to play" }).inputValue());
+  await shows(other.locator(".cases span"), "of 3 (One)");
+  await other.close();
+  await page.keyboard.press("Escape");
+  // The page can be saved without a network.
+  await page.context().setOffline(true);
+  await playsOffline(page, async (offline) => {
+    await shows(offline.locator(".cases span"), "of 3 (One)");
+    await offline.mouse.click(2, 300);
+    await offline.keyboard.type("d ");
+    await shows(offline.locator(".cases span"), "of 3 (Two)");
+    await offline.reload();
+    await shows(offline.locator(".cases span"), "of 3 (Two)");
+    await offline.keyboard.press("p");
+    await shows(offline.locator(".cases span"), "of 3 (One) ✓ won");
+  });
+});
+
+pageTest("a link of version 1 to play keeps its settings and its case", async (page) => {
+  const puzzle = `let price = 1\ninput { cases { grid } }\n${MAZE.replace("wall -> block", "step -> cost = price")}`;
+  await page.goto(link(puzzle, "..\n\n....", "play", { settings: "price = 7", case: 2 }));
+  await shows(page.locator(".score"), "0 movescost 0");
+  await page.keyboard.type("dd");
+  await shows(page.locator(".score"), "2 movescost 14");
 });

@@ -5,6 +5,7 @@ import {
   button,
   choose,
   editor,
+  eventually,
   holds,
   link,
   MAZE,
@@ -13,7 +14,9 @@ import {
   retype,
   shows,
   site,
+  SLOW,
   tab,
+  watchRequests,
 } from "./harness";
 
 pageTest("a route steps by button and by key, and explain names the plan", async (page) => {
@@ -111,4 +114,80 @@ pageTest("a slow run lists the lines that took the time, and counts their runs o
   await button(page, "Count how often each runs").click();
   await shows(page.locator(".slow-lines"), /9,000,000/);
   await answers(page, "true");
+});
+
+pageTest("cases are solved once and drawn once, and the chosen answer is numbered and marked", async (page) => {
+  const count = await watchRequests(page);
+  await page.goto(link(`input { cases { grid } }\n${MAZE}`, "..\n\n....\n\n.....\n"));
+  await shows(page.locator(".picture h2"), "steps = 1");
+  await page.locator('.answers [data-case="3"]').click();
+  await shows(page.locator(".picture h2"), "steps = 4");
+  await shows(page.locator(".answers [aria-current]"), "4");
+  await tab(page, "Tests");
+  await tab(page, "Solve");
+  await page.locator('.answers [data-case="1"]').click();
+  await shows(page.locator(".picture h2"), "steps = 1");
+  assert.deepEqual([await count("solve"), await count("show"), await count("pack")], [1, 2, 1]);
+});
+
+pageTest("the first input is in view whole, and the panes are resized for good", async (page) => {
+  await page.goto(site.url);
+  await answers(page, "2");
+  const box = async (selector: string) =>
+    (await page.locator(selector).boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
+  assert.ok(await page.locator("#input .cm-scroller").evaluate((it) => it.scrollHeight <= it.clientHeight));
+  await page.getByText("Settings", { exact: true }).click();
+  assert.ok((await box("#input")).height > 150);
+  await page.getByRole("separator", { name: "Height of the rules" }).hover();
+  await page.mouse.down();
+  await page.mouse.move(200, 200);
+  await page.mouse.up();
+  await page.getByRole("separator", { name: "Width of the editors" }).press("ArrowLeft");
+  await page.reload();
+  assert.ok((await box("#input")).height > 450 && (await box("#input")).width < 580);
+});
+
+pageTest("a click on the picture brings the keys to it", async (page) => {
+  await page.goto(link(MAZE, "..#\n#.."));
+  await page.getByRole("img", { name: "The board" }).click();
+  await page.keyboard.press("End");
+  await shows(page.locator('[data-shows="cost"]'), "3");
+});
+
+pageTest("a simulation hides its route until the end, and a large one can be paused", async (page) => {
+  await page.goto(`${site.url}#example=falling-sand`);
+  await button(page, "First move").first().click();
+  assert.ok(await page.locator(".simulation .walk").first().isHidden());
+  await page.goto("about:blank");
+  let seed = 1;
+  const row = () => Array.from({ length: 100 }, () => ((seed = (seed * 48271) % 2147483647) % 3 ? "." : "#")).join("");
+  await page.goto(
+    link(read("puzzles/simulations/animated-lights.puzzle"), Array.from({ length: 100 }, row).join("\n")),
+  );
+  await answers(page, /^\d+\n\d+$/);
+  await button(page, /^(Draw it|Pause)$/)
+    .first()
+    .click();
+  await shows(page.locator(".picture .note").last(), /^The last picture is/);
+  await button(page, "Pause").first().click();
+  await button(page, "Play").first().waitFor();
+});
+
+pageTest("a double click on Stop stops, and all the work ends", async (page) => {
+  await page.goto(
+    link("input { n: int; grid count(i for i in 1..n if i % 7 == i % 5) by 1 blank }\nquery n", "1000000000000000"),
+  );
+  await button(page, "Stop").dblclick();
+  await page.waitForTimeout(500);
+  await shows(page.locator(".progress"), "Stopped");
+  // Only the language server is left. The browser takes some seconds to end a worker that is busy.
+  await eventually(() => Promise.resolve(String(page.workers().length)), "1");
+});
+
+pageTest("the offer to save all answers ends with its run", async (page) => {
+  await page.goto(link(SLOW, "1 ".repeat(3000)));
+  await button(page, "Save them all").waitFor();
+  await retype(page, "Input", "1000000000000000");
+  await button(page, "Stop").waitFor();
+  assert.equal(await button(page, "Save them all").count(), 0);
 });

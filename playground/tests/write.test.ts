@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { answers, button, editor, holds, link, MAZE, pageTest, retype, shows, site, tab } from "./harness";
+import { answers, button, editor, holds, link, MAZE, pageTest, read, retype, shows, site, tab } from "./harness";
 
 pageTest("the first screen has Keys highlighted, solved and drawn", async (page) => {
   await page.goto(site.url);
@@ -78,4 +78,99 @@ pageTest("a failing test says what it expected", async (page) => {
   await page.goto(link(MAZE.replace('output "3"', 'output "4"')));
   await tab(page, "Tests");
   await shows(page.locator(".tests"), /^0 passed, 1 failed✕ failedone bend.*expected 4, found 3/);
+});
+
+for (const delay of [0, 120]) {
+  pageTest(`Enter after a whole word makes a new line, at ${delay} ms a key`, async (page) => {
+    const head = "legend { '.' = floor; 'x' = exit }\nrules {\n  move orthogonal\n  ";
+    await page.goto(link(head));
+    await page.locator("#reports .report").first().waitFor();
+    await editor(page, "Puzzle file").press("Control+End");
+    await page.keyboard.type("floor -> block\nexit -> cost = 2", { delay });
+    await holds(page, "Puzzle file", `${head}floor -> block\n  exit -> cost = 2`);
+  });
+}
+
+pageTest("Tab and Enter complete a part of a word, and Escape closes a hover", async (page) => {
+  await page.goto(link("let width = 3\nquery "));
+  await editor(page, "Puzzle file").press("Control+End");
+  for (const key of ["Tab", "Enter"]) {
+    await page.keyboard.type(key === "Tab" ? "wid" : " + wid");
+    await shows(page.locator(".cm-completionLabel").first(), "width");
+    await page.keyboard.press(key);
+  }
+  await answers(page, "6");
+  for (const key of ["ArrowLeft", "Control+i"]) await page.keyboard.press(key);
+  await shows(page.locator(".cm-tooltip-hover"), /width: int/);
+  await page.keyboard.press("Escape");
+  await shows(page.locator(".cm-tooltip-hover"), "");
+});
+
+pageTest("a fix is made once, at the cursor, and is offered on the report", async (page) => {
+  await page.goto(link("let hero = 1\nlet width = 2\nquery (heero, widht)"));
+  await shows(page.locator("#puzzle .cm-lintRange-error"), "heero\nwidht");
+  await editor(page, "Puzzle file").press("Control+End");
+  await page.keyboard.press("Control+.");
+  await holds(page, "Puzzle file", /\(heero, width\)$/);
+  await shows(page.locator("#reports .report p:first-child"), /^[^\n]*heero[^\n]*$/);
+  await button(page, "Apply the fix").click();
+  await answers(page, "1 2");
+  await retype(page, "Puzzle file", "let hero = 1\nquery (heero , 2)");
+  for (let press = 0; press < 2; press++) await page.keyboard.press("Control+.");
+  await answers(page, "1 2");
+  await holds(page, "Puzzle file", /\(hero , 2\)$/);
+});
+
+pageTest("small words and signs say what they mean", async (page) => {
+  const text = `input { h: int; grid h by h }
+legend { '.' = floor }
+rules { move orthogonal -> require next in floor and true }
+query shortest from top_left to bottom_right
+test "t" { input "1 ."; output "0" }`;
+  await page.goto(link(text, "1 ."));
+  await answers(page, "0");
+  const meanings = {
+    int: /name: int/,
+    by: /grid h by w/,
+    "->": /trigger/,
+    in: /member/,
+    and: /both/,
+    from: /start/,
+    to: /end/,
+    output: /print/,
+  };
+  for (const [word, meaning] of Object.entries(meanings)) {
+    await page.mouse.move(0, 0);
+    // The arrow has no colour, and so no element, of its own. It stands just before `require`.
+    const next = page.locator("#puzzle").getByText(word === "->" ? "require" : word, { exact: true });
+    const { x, y } = (await next.boundingBox()) ?? { x: 0, y: 0 };
+    await page.mouse.move(word === "->" ? x - 15 : x + 4, y + 6);
+    await shows(page.locator(".cm-tooltip-hover"), meaning);
+  }
+});
+
+pageTest("a move among actions is pointed to jump, and a test's input to its place in the file", async (page) => {
+  await page.goto(link("legend { 'T' = teleport }\nrules { move orthogonal; teleport -> move to teleport }\nquery 1"));
+  await shows(page.locator("#reports"), /jump to/);
+  await page.goto(link(`${read("docs/examples/maze.puzzle")}\ntest "bad" {\n  input """\n    ..\n    .x\n    """\n}`));
+  await tab(page, "Tests");
+  await page
+    .locator(".report", { hasText: "unknown-symbol" })
+    .getByRole("button", { name: /^mine.puzzle/ })
+    .first()
+    .click();
+  assert.equal(await page.evaluate(() => getSelection()?.toString()), "x");
+});
+
+pageTest("messages do not outlast their cause", async (page) => {
+  await page.goto(link("query ("));
+  await button(page, "Format").click();
+  await shows(page.locator("#notice p"), /cannot be formatted/);
+  await retype(page, "Puzzle file", "query 1");
+  await shows(page.locator("#notice"), "");
+  await page.goto(`${site.url}#example=starter`);
+  await answers(page, /\d/);
+  await retype(page, "Input", " ");
+  await tab(page, "Explain");
+  await shows(page.locator(".explanation"), /plan:/);
 });

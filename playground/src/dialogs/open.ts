@@ -3,17 +3,25 @@
 import examples from "virtual:library";
 
 import { deleteDraft, type Draft, listDrafts } from "../storage/drafts";
-import { button, byId, el, fill } from "../ui/dom";
+import { button, byId, el, fill, plural } from "../ui/dom";
 
 export interface Opener {
   openExample: (name: string) => unknown;
   openDraft: (draft: Draft) => unknown;
+  rename: (draft: Draft, name: string) => unknown;
   deleted: (draft: Draft) => unknown;
 }
 
 /** Each library puzzle opens with a line that says what it is. */
 function summary(puzzle: string): string {
   return /^\/\/ *(.*)/.exec(puzzle)?.[1] ?? "";
+}
+
+/** What tells two drafts of one puzzle apart. */
+function contents({ work: { puzzle, input }, hasLongInput }: Draft): string {
+  const lines = (text: string): string => plural(text.trimEnd().split("\n").length, "line");
+  const start = input.trim().slice(0, 80).replaceAll("\n", " ⏎ ");
+  return `${lines(puzzle)} of rules; ${hasLongInput ? "a long input" : start ? `${lines(input)} of input: ${start}` : "no input"}`;
 }
 
 export function showOpenDialog(opener: Opener): void {
@@ -27,8 +35,8 @@ export function showOpenDialog(opener: Opener): void {
     return el("li", {}, button(label, pick, { class: "entry" }));
   };
   const draftEntry = (draft: Draft): HTMLElement => {
-    const { name, puzzle } = draft.work;
-    const item = entry(name, new Date(draft.changed).toLocaleString(), summary(puzzle), () => opener.openDraft(draft));
+    const { name } = draft.work;
+    const item = entry(name, new Date(draft.changed).toLocaleString(), contents(draft), () => opener.openDraft(draft));
     const remove = (): void => {
       if (!confirm(`Delete the draft "${name}" for good?`)) return;
       void deleteDraft(draft);
@@ -36,7 +44,16 @@ export function showOpenDialog(opener: Opener): void {
       list();
       search.focus();
     };
-    item.append(button("Delete", remove, { "aria-label": `Delete the draft ${name}` }));
+    const rename = (): void => {
+      const wanted = prompt("The name of this draft:", name)?.trim().slice(0, 100);
+      if (wanted) opener.rename(draft, wanted);
+      list();
+      search.focus();
+    };
+    item.append(
+      button("Rename", rename, { "aria-label": `Rename the draft ${name}` }),
+      button("Delete", remove, { "aria-label": `Delete the draft ${name}` }),
+    );
     return item;
   };
   function list(): void {

@@ -1,9 +1,11 @@
 // Links, the page that plays offline, and the puzzle file.
 
+import type { Report } from "../engine/protocol";
 import { save } from "../storage/files";
 import { encodeLink } from "../storage/link";
 import { offlinePage } from "../storage/page";
 import { button, byId, el, fill, plural } from "../ui/dom";
+import { reportCards } from "../ui/reports";
 import { fileName, type Work } from "../work";
 
 /** Chat and mail may cut a longer link, and browsers refuse one past the second length. */
@@ -19,12 +21,12 @@ export function savePuzzle(work: Work): void {
   save(fileName(work), work.puzzle, "application/octet-stream");
 }
 
-async function savePage(work: Work, number: number): Promise<void> {
+async function savePage(work: Work): Promise<void> {
   try {
-    save(fileName(work).replace(/puzzle$/, "html"), await offlinePage(work, number), "text/html");
+    save(fileName(work).replace(/puzzle$/, "html"), await offlinePage(work), "text/html");
     say("The page is saved. It plays without a network.");
-  } catch (error) {
-    say(`The page could not be made: ${String(error)}`);
+  } catch {
+    say("The page could not be made, since a part of it has not been downloaded yet. Try again with a network.");
   }
 }
 
@@ -48,18 +50,21 @@ function linkRow(label: string, address: string): HTMLElement {
   );
 }
 
-export async function showShareDialog(work: Work, number: number): Promise<void> {
+/** A player starts with the first level, and the editor opens on this case. `reports` are about the input. */
+export async function showShareDialog(work: Work, number: number, reports: Report[]): Promise<void> {
   const address = async (plays: boolean): Promise<string> =>
-    new URL(await encodeLink({ work, case: number, plays }), location.href).href;
+    new URL(await encodeLink({ work, case: plays ? 1 : number, plays }), location.href).href;
   const [edit, play] = [await address(false), await address(true)];
   const links = edit.length > MAX_LINK ? [] : [linkRow("Link to the editor", edit), linkRow("Link to play", play)];
-  fill(byId("links"), ...links);
+  const warning =
+    reports.some(({ isError }) => isError) && "A player will not get past this mistake, nor see the levels after it.";
+  fill(byId("links"), ...reportCards(reports), warning && el("p", {}, warning), ...links);
   if (edit.length > MAX_LINK) say("This is too large for a link. Save a page instead.");
   else
     say(
       edit.length > LONG_LINK ? `The link has ${plural(edit.length, "character")}, and some programs may cut it.` : "",
     );
-  byId("save-page").onclick = () => savePage(work, number);
+  byId("save-page").onclick = () => savePage(work);
   byId("save-puzzle").onclick = () => savePuzzle(work);
   byId("save-input").onclick = () => save(fileName(work).replace(/puzzle$/, "txt"), work.input, "text/plain");
   byId<HTMLDialogElement>("share-dialog").showModal();

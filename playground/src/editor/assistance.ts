@@ -1,19 +1,37 @@
 // Reports, fixes, hover, completion, definitions and formatting, all from the language server.
 
-import { autocompletion, type Completion, type CompletionSource } from "@codemirror/autocomplete";
-import { type Action, type Diagnostic, forEachDiagnostic, linter, lintGutter, lintKeymap } from "@codemirror/lint";
-import type { Extension, Text } from "@codemirror/state";
-import { activateHover, type Command, type EditorView, hoverTooltip, keymap } from "@codemirror/view";
+import {
+  acceptCompletion,
+  autocompletion,
+  closeCompletion,
+  type Completion,
+  completionKeymap,
+  type CompletionSource,
+  currentCompletions,
+  selectedCompletionIndex,
+} from "@codemirror/autocomplete";
+import { type Action, type Diagnostic, linter, lintGutter, lintKeymap } from "@codemirror/lint";
+import { type Extension, Prec, type Text } from "@codemirror/state";
+import {
+  activateHover,
+  closeHoverTooltips,
+  type Command,
+  type EditorView,
+  hasHoverTooltips,
+  hoverTooltip,
+  keymap,
+} from "@codemirror/view";
 import type * as lsp from "vscode-languageserver-types";
 
-import { el, prose } from "../ui/dom";
+import { button, el, prose } from "../ui/dom";
 import { type LanguageServer, offsets, position, URI } from "./server";
 
 /** By the protocol's `CompletionItemKind`. */
 const KINDS: Record<number, string> = { 3: "function", 5: "property", 6: "variable", 14: "keyword", 21: "constant" };
 const WORD = /[\p{L}\p{N}_]*$/u;
 
-export function assistance(server: LanguageServer): Extension {
+/** `lookUp` opens the manual at a keyword or a built-in. */
+export function assistance(server: LanguageServer, lookUp: (word: string) => void): Extension {
   const later = (act: (server: LanguageServer, view: EditorView) => Promise<unknown>): Command => {
     return (view) => Boolean(act(server, view));
   };
@@ -24,16 +42,42 @@ export function assistance(server: LanguageServer): Extension {
   return [
     linter((view) => diagnostics(server, view.state.doc), { delay: 250 }),
     lintGutter(),
-    hover(server),
-    autocompletion({ override: [completions(server)] }),
+    hover(server, lookUp),
+    autocompletion({ override: [completions(server)], defaultKeymap: false, interactionDelay: 0 }),
+    Prec.highest(
+      keymap.of([
+        ...completionKeymap.filter(({ key }) => key !== "Enter"),
+        { key: "Enter", run: acceptUnlessWhole },
+        { key: "Tab", run: acceptCompletion },
+        { key: "Escape", run: closeHover },
+      ]),
+    ),
     keymap.of([
-      { key: "Mod-.", run: fixAtCursor },
+      { key: "Mod-.", run: later(fixAtCursor) },
       { key: "Mod-i", run: explain },
       { key: "F12", run: later(goToDefinition) },
       { key: "Shift-Alt-f", run: later(format) },
       ...lintKeymap,
     ]),
   ];
+}
+
+/** After a word that is whole already, Enter starts a new line, unless another word has been picked from the list. */
+function acceptUnlessWhole(view: EditorView): boolean {
+  const { state } = view;
+  const line = state.doc.lineAt(state.selection.main.head);
+  const word = WORD.exec(line.text.slice(0, state.selection.main.head - line.from))?.[0];
+  const labels = currentCompletions(state).map(({ label }) => label);
+  const picked = selectedCompletionIndex(state) ?? 0;
+  if (!word || !(picked === 0 ? labels.includes(word) : labels[picked] === word)) return acceptCompletion(view);
+  closeCompletion(view);
+  return false;
+}
+
+function closeHover(view: EditorView): boolean {
+  const isOpen = hasHoverTooltips(view.state);
+  if (isOpen) view.dispatch({ effects: closeHoverTooltips });
+  return isOpen;
 }
 
 /** Returns false if the text has a syntax error. */
@@ -60,7 +104,9 @@ async function diagnostics(server: LanguageServer, doc: Text): Promise<Diagnosti
     const action = ({ title, edit }: lsp.CodeAction): Action => ({
       name: title.replaceAll("`", ""),
       // The report may have moved since it was made, and its fix with it.
-      apply: (view, movedTo) => {
+      apply: (view, movedTo, movedEnd) => {
+        // If its text has changed, the fix may have been made already.
+        if (view.state.sliceDoc(movedTo, movedEnd) !== doc.sliceString(place.from, place.to)) return;
         const changes = edit?.changes?.[URI]?.map(({ range, newText }) => {
           const { from, to } = offsets(doc, range);
           const moved = (offset: number): number => Math.min(offset + movedTo - place.from, view.state.doc.length);
@@ -76,14 +122,14 @@ async function diagnostics(server: LanguageServer, doc: Text): Promise<Diagnosti
   });
 }
 
-function fixAtCursor(view: EditorView): boolean {
-  const line = view.state.doc.lineAt(view.state.selection.main.head);
-  const fixes: (() => void)[] = [];
-  forEachDiagnostic(view.state, ({ actions }, from, to) => {
-    if (actions?.[0] && from <= line.to && line.from <= to) fixes.push(() => actions[0]?.apply(view, from, to));
-  });
-  fixes[0]?.();
-  return true;
+/** The reports in the editor may be older than the text, so the server is asked. */
+async function fixAtCursor(server: LanguageServer, view: EditorView): Promise<void> {
+  const { doc, selection } = view.state;
+  const [cursor, line] = [selection.main.head, doc.lineAt(selection.main.head)];
+  const distance = ({ from, to }: Diagnostic): number => Math.max(0, from - cursor, cursor - to);
+  const onLine = ({ actions, from, to }: Diagnostic): unknown => actions?.length && from <= line.to && line.from <= to;
+  const [nearest] = (await diagnostics(server, doc)).filter(onLine).sort((a, b) => distance(a) - distance(b));
+  if (doc === view.state.doc) nearest?.actions?.[0]?.apply(view, nearest.from, nearest.to);
 }
 
 /** The server's Markdown is a fenced line of code, if any, and then plain paragraphs. */
@@ -93,17 +139,20 @@ function documentation(markdown: string): HTMLElement {
   return el("div", { class: "documentation" }, code && el("pre", {}, code), ...paragraphs);
 }
 
-function hover(server: LanguageServer): Extension {
+function hover(server: LanguageServer, lookUp: (word: string) => void): Extension {
   return hoverTooltip(
     async ({ state: { doc } }, offset) => {
-      const found = await server.ask<lsp.Hover>(doc, "hover", { position: position(doc, offset) });
+      const params = { position: position(doc, offset) };
+      const found = await server.ask<lsp.Hover>(doc, "hover", params);
       if (!found?.range) return null;
-      const { from, to } = offsets(doc, found.range);
-      return {
-        pos: from,
-        end: to,
-        create: () => ({ dom: documentation((found.contents as lsp.MarkupContent).value) }),
-      };
+      const [{ from, to }, dom] = [
+        offsets(doc, found.range),
+        documentation((found.contents as lsp.MarkupContent).value),
+      ];
+      const isOwnName = await server.ask<lsp.Location>(doc, "definition", params);
+      if (!isOwnName)
+        dom.append(button("More in the manual", () => lookUp(doc.sliceString(from, to)), { class: "link" }));
+      return { pos: from, end: to, create: () => ({ dom }) };
     },
     { hideOnChange: true },
   );

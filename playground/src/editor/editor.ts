@@ -1,4 +1,4 @@
-// An editor for the puzzle file or for the input. Tab moves on to the next control, so the keyboard is never trapped.
+// An editor for the puzzle file or for the input. Tab moves on to the next control unless it completes a word, so the keyboard is never trapped.
 
 import { defaultKeymap, history, historyKeymap, isolateHistory, undo } from "@codemirror/commands";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
@@ -13,9 +13,10 @@ import {
   highlightSpecialChars,
   keymap,
   lineNumbers,
+  type ViewUpdate,
 } from "@codemirror/view";
 
-import type { Place, Report } from "../engine/protocol";
+import type { Label, Place, Report } from "../engine/protocol";
 
 const setMark = StateEffect.define<DecorationSet>();
 
@@ -37,7 +38,7 @@ export class Editor {
   readonly view: EditorView;
   private readonly extensions: Extension;
 
-  constructor(parent: HTMLElement, label: string, own: Extension, onChange: (text: string) => void) {
+  constructor(parent: HTMLElement, label: string, own: Extension, onUpdate: (update: ViewUpdate) => void) {
     this.extensions = [
       own,
       lineNumbers(),
@@ -46,21 +47,25 @@ export class Editor {
       mark,
       keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap, ...searchKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-      EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange(state.doc.toString())),
+      EditorView.updateListener.of(onUpdate),
     ];
     this.view = new EditorView({ parent, extensions: this.extensions });
   }
 
   /** Starts on another text, with nothing to undo. It is no change. */
-  load(doc: string): void {
-    this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
+  load(doc: string, initially: Extension = []): void {
+    this.view.setState(EditorState.create({ doc, extensions: [initially, this.extensions] }));
   }
 
-  /** A change that can be undone. */
-  replace(insert: string): void {
+  /** A change that can be undone by itself. */
+  replace(insert: string, effects: StateEffect<unknown>[] = []): void {
     const { doc } = this.view.state;
-    if (doc.toString() === insert) return;
-    this.view.dispatch({ changes: { from: 0, to: doc.length, insert }, annotations: isolateHistory.of("full") });
+    const changes = doc.toString() === insert ? [] : { from: 0, to: doc.length, insert };
+    this.view.dispatch({ changes, effects, annotations: isolateHistory.of("full") });
+  }
+
+  applyFix({ place, text }: Label): void {
+    this.view.dispatch({ changes: { ...this.offsets(place), insert: text }, scrollIntoView: true });
   }
 
   undo(): void {

@@ -2,9 +2,10 @@
 
 import { HighlightStyle, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
-import { tags } from "@lezer/highlight";
+import { highlightCode, tags } from "@lezer/highlight";
 
 import grammar from "../../../editors/vscode/puzzle.tmLanguage.json";
+import { type Child, el } from "../ui/dom";
 
 /** By the start of a TextMate scope. */
 const TOKENS: Record<string, string> = {
@@ -69,3 +70,12 @@ const style = HighlightStyle.define([
 ]);
 
 export const highlighting: Extension = [language, syntaxHighlighting(style)];
+
+/** A puzzle file as coloured text, for outside an editor. */
+export function highlighted(code: string): Child[] {
+  const parts: Child[] = [];
+  const put = (text: string, classes: string): unknown =>
+    parts.push(classes ? el("span", { class: classes }, text) : text);
+  highlightCode(code, language.parser.parse(code), style, put, () => parts.push("\n"));
+  return parts;
+}

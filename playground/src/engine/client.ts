@@ -1,11 +1,11 @@
 // One engine in a worker of its own. A static host cannot give the page shared memory, so stopping ends the worker.
 
-import type { FromWorker, News, Report, Requests, ToWorker } from "./protocol";
+import type { FromWorker, News, Params, Report, Request, Requests, ToWorker, Value } from "./protocol";
 
 /** WebAssembly's memory never shrinks, so a worker that holds more than this is replaced after its reply. */
 const MAX_IDLE_BYTES = 96 << 20;
-/** These leave a document or a game in the worker, which the next request needs. */
-const KEEP_STATE: (keyof Requests)[] = ["language", "play", "press", "lookAhead"];
+/** These leave a document or a game in the worker, which the next request would have to make again. */
+const KEEP_STATE: (keyof Requests)[] = ["language", "play", "locate"];
 
 /** The compiled engine, and the worker's script as a blob, which needs no network when a worker is replaced. */
 export interface Code {
@@ -28,14 +28,14 @@ export class Failure extends Error {
 export class Stopped extends Error {}
 
 interface Pending {
-  request: object;
+  request: Request;
   resolve: (value: unknown) => void;
   reject: (error: Error) => void;
   onNews?: (news: News) => void;
 }
 
 export class Engine {
-  /** Counts the workers that have been ended, each with the game and the document that it held. */
+  /** Counts the workers that have been ended, each with the document that it held. */
   generation = 0;
   private worker?: Worker;
   /** The first is being answered. */
@@ -43,13 +43,9 @@ export class Engine {
 
   constructor(private readonly code: () => Promise<Code>) {}
 
-  ask<K extends keyof Requests>(
-    kind: K,
-    params: Requests[K][0],
-    onNews?: (news: News) => void,
-  ): Promise<Requests[K][1]> {
+  ask<K extends keyof Requests>(name: K, params: Params<K>, onNews?: (news: News) => void): Promise<Value<K>> {
     return new Promise((resolve, reject) => {
-      this.pending.push({ request: { [kind]: params }, resolve: resolve as Pending["resolve"], reject, onNews });
+      this.pending.push({ request: { name, params }, resolve: resolve as Pending["resolve"], reject, onNews });
       if (this.pending.length === 1) void this.sendFirst();
     });
   }
@@ -93,7 +89,7 @@ export class Engine {
   private receive(message: FromWorker): void {
     if ("news" in message) return this.pending[0]?.onNews?.(message.news);
     const [{ reply }, asked] = [message, this.pending.shift()];
-    const keepsState = KEEP_STATE.some((kind) => asked && kind in asked.request);
+    const keepsState = asked && KEEP_STATE.includes(asked.request.name);
     if ("crash" in reply || (reply.memory > MAX_IDLE_BYTES && !keepsState)) this.endWorker();
     if ("value" in reply) asked?.resolve(reply.value);
     else asked?.reject(new Failure("crash" in reply ? [reply.crash] : reply.reports));

@@ -1,11 +1,11 @@
 // What the engine calls while it works, inside the worker.
 
-import type { FromWorker } from "./protocol";
+import type { Answer, FromWorker } from "./protocol";
 
 /** A message for each of a million answers would bury the page. */
 const BATCH_MILLISECONDS = 50;
 
-let answers = "";
+let answers: Answer[] = [];
 let lastBatch = -Infinity;
 export let panic: string | undefined;
 
@@ -14,13 +14,13 @@ export function send(message: FromWorker): void {
 }
 
 export function flush(): void {
-  if (answers) send({ news: { answers } });
-  answers = "";
+  if (answers.length > 0) send({ news: { answers } });
+  answers = [];
   lastBatch = performance.now();
 }
 
-export function answered(text: string): void {
-  answers += text;
+export function answered(number: number, text: string): void {
+  answers.push([number, text]);
   if (performance.now() - lastBatch > BATCH_MILLISECONDS) flush();
 }
 

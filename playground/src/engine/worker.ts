@@ -2,13 +2,13 @@
 
 import init, { Engine } from "../../engine/bindings/engine";
 import { flush, panic, send } from "./events";
-import type { Reply, Report, ToWorker } from "./protocol";
+import type { Outcome, Reply, Report, Request, ToWorker } from "./protocol";
 
 let started: Promise<{ engine: Engine; memory: WebAssembly.Memory }>;
 
 /** Rust traps without a panic when it gets no more memory. */
 function crashReport(error: unknown): Report {
-  const report = { isError: true, labels: [], hint: "the `gridwright` command has more room" };
+  const report = { isError: true, labels: [], fix: null, hint: "the `gridwright` command has more room" };
   if (/call stack|recursion/i.test(String(error))) {
     return { ...report, code: "too-deep", message: "this is nested too deeply for the browser's stack" };
   }
@@ -19,17 +19,20 @@ function crashReport(error: unknown): Report {
   return { ...report, code: "internal", message: panic ?? String(error), hint };
 }
 
-async function answer(request: object): Promise<Reply> {
+async function answer({ name, params }: Request): Promise<Reply> {
   try {
     const { engine, memory } = await started;
     let input = "";
-    const json = JSON.stringify(request, (key, value: unknown) => {
-      if (key === "input") return void (input = value as string);
+    const json = JSON.stringify(params, (key, value: unknown) => {
+      if (key === "input") {
+        input = value as string;
+        return "";
+      }
       // Half of a surrogate pair is no text to Rust.
       return typeof value === "string" ? value.toWellFormed() : value;
     });
     const encoder = new TextEncoder();
-    const reply = JSON.parse(engine.answer(encoder.encode(json), encoder.encode(input))) as { value: unknown };
+    const reply = JSON.parse(engine.answer(name, encoder.encode(json), encoder.encode(input))) as Outcome<unknown>;
     return { ...reply, memory: memory.buffer.byteLength };
   } catch (error) {
     return { crash: crashReport(error) };

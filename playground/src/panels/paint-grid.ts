@@ -20,47 +20,86 @@ export class PaintGrid {
     "aria-label": "The board. Arrow keys move, and Space paints.",
   });
   private cells: HTMLElement[][] = [];
+  /** What each cell shows. */
+  private readonly looks = new WeakMap<HTMLElement, string>();
   private cursor: Cell = [0, 0];
   /** The cells that the pointer has been on since it went down. */
   private stroke?: Cell[];
+  /** Where each finger or pointer that is down was last. */
+  private readonly pointers = new Map<number, [x: number, y: number]>();
+  private canvas?: Canvas;
 
   constructor(
     private readonly brush: () => Swatch | undefined,
     private readonly onStroke: (cells: Cell[]) => void,
   ) {
     this.element.addEventListener("keydown", (event) => this.onKey(event));
-    this.element.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      this.element.setPointerCapture(event.pointerId);
-      this.stroke = [];
-      this.extend(event);
-    });
-    this.element.addEventListener("pointermove", (event) => this.extend(event));
-    this.element.addEventListener("lostpointercapture", () => {
+    this.element.addEventListener("pointerdown", (event) => this.onDown(event));
+    this.element.addEventListener("pointermove", (event) => this.onMove(event));
+    this.element.addEventListener("lostpointercapture", ({ pointerId, target }) => {
+      // A touch starts out captured by its cell, which then loses it to the grid.
+      if (target !== this.element) return;
       const cells = this.stroke ?? [];
+      this.pointers.delete(pointerId);
       this.stroke = undefined;
       if (cells.length > 0) onStroke(cells);
     });
+    // Otherwise a stroke counts as a fling, and the next tap only stops that.
+    this.element.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   }
 
-  draw({ rows, rowsPerLevel, isHex }: Canvas): void {
-    const cell = (swatch: Swatch, row: number, column: number): HTMLElement => {
-      const label = `${swatch.symbol} ${swatch.meaning}`;
-      return paintSwatch(
-        el("div", { role: "gridcell", id: `cell-${row}-${column}`, title: label, "aria-label": label }),
-        swatch,
+  /** Only the cells that differ from the last canvas are touched, since a large board has thousands. */
+  draw(canvas: Canvas): void {
+    const { rows, rowsPerLevel, isHex } = (this.canvas = canvas);
+    const shape = JSON.stringify([rows.length, rows[0]?.length, rowsPerLevel, isHex]);
+    if (shape !== this.element.dataset.shape) {
+      this.element.dataset.shape = shape;
+      this.cells = rows.map((swatches, row) =>
+        swatches.map((_, column) => el("div", { role: "gridcell", id: `cell-${row}-${column}` })),
       );
-    };
-    this.cells = rows.map((swatches, row) => swatches.map((swatch, column) => cell(swatch, row, column)));
-    const lines = this.cells.map((cells, row) => {
-      const line = el("div", { role: "row", class: row > 0 && row % rowsPerLevel === 0 ? "level" : "" }, ...cells);
-      line.style.setProperty("--indent", String(isHex ? row / 2 : 0));
-      return line;
-    });
-    this.element.style.setProperty("--columns", String((rows[0]?.length ?? 1) + (isHex ? rows.length / 2 : 0)));
-    fill(this.element, ...lines);
+      const lines = this.cells.map((cells, row) => {
+        const line = el("div", { role: "row", class: row > 0 && row % rowsPerLevel === 0 ? "level" : "" }, ...cells);
+        line.style.setProperty("--indent", String(isHex ? row / 2 : 0));
+        return line;
+      });
+      this.element.style.setProperty("--columns", String((rows[0]?.length ?? 1) + (isHex ? rows.length / 2 : 0)));
+      fill(this.element, ...lines);
+    }
+    rows.forEach((swatches, row) => swatches.forEach((swatch, column) => this.show([row, column], swatch)));
     this.moveTo(this.cursor);
     this.stroke?.forEach((it) => this.preview(it));
+  }
+
+  private show([row, column]: Cell, swatch: Swatch): void {
+    const [cell, label] = [this.cells[row]?.[column], `${swatch.symbol} ${swatch.meaning}`];
+    const look = `${label} ${swatch.colours.join()} ${swatch.sides.join()}`;
+    if (!cell || this.looks.get(cell) === look) return;
+    this.looks.set(cell, look);
+    [cell.title, cell.ariaLabel] = [label, label];
+    paintSwatch(cell, swatch);
+  }
+
+  private onDown(event: PointerEvent): void {
+    if (event.button !== 0) return;
+    this.element.setPointerCapture(event.pointerId);
+    this.pointers.set(event.pointerId, [event.clientX, event.clientY]);
+    this.stroke = this.pointers.size === 1 ? [] : undefined;
+    // A second finger means scrolling, so what the first has begun is taken back.
+    if (this.stroke) this.extend(event);
+    else if (this.canvas) this.draw(this.canvas);
+  }
+
+  private onMove(event: PointerEvent): void {
+    const before = this.pointers.get(event.pointerId);
+    if (!before) return;
+    this.pointers.set(event.pointerId, [event.clientX, event.clientY]);
+    if (this.stroke) return this.extend(event);
+    const [left, top] = [
+      (before[0] - event.clientX) / this.pointers.size,
+      (before[1] - event.clientY) / this.pointers.size,
+    ];
+    this.element.parentElement?.scrollBy({ left });
+    this.element.closest("[role=tabpanel]")?.scrollBy({ top });
   }
 
   private onKey(event: KeyboardEvent): void {
@@ -87,9 +126,9 @@ export class PaintGrid {
     this.moveTo(to);
   }
 
-  private preview([row, column]: Cell): void {
-    const [cell, brush] = [this.cells[row]?.[column], this.brush()];
-    if (cell && brush?.symbol) paintSwatch(cell, brush);
+  private preview(cell: Cell): void {
+    const brush = this.brush();
+    if (brush?.symbol) this.show(cell, brush);
   }
 
   private moveTo([wantedRow, wantedColumn]: Cell): HTMLElement | undefined {

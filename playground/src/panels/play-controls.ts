@@ -1,11 +1,16 @@
-// From keys, swipes and buttons to the names of a game's keys.
+// From keys, swipes and buttons to a game's keys.
 
+import type { Key } from "../engine/protocol";
 import { button, el } from "../ui/dom";
+import { pointOnBoard } from "../ui/picture";
 
 /** Less is a tap, in pixels. */
 const MIN_SWIPE = 24;
 
-const KEYS: Record<string, string> = {
+/** A key of the game, a turn to another level, or a point of the board's picture. */
+export type Command = Key | "next level" | "previous level" | DOMPoint;
+
+const KEYS: Record<string, Command> = {
   arrowup: "up",
   arrowdown: "down",
   arrowleft: "left",
@@ -28,14 +33,22 @@ const KEYS: Record<string, string> = {
   p: "previous level",
 };
 
-export type Press = (key: string) => void;
+export type Press = (command: Command) => void;
 
-export function listenForKeys(area: HTMLElement, press: Press): void {
-  area.addEventListener("keydown", (event) => {
-    const key = /^[1-9]$/.test(event.key) ? event.key : KEYS[event.key.toLowerCase()];
+/** Whether a key that is pressed on this element is meant for it, and not for the game. */
+function takesKey(target: EventTarget | null, key: string): boolean {
+  if (!(target instanceof Element)) return false;
+  const isInField = target.closest("input, textarea, select, [contenteditable], dialog, [role=separator]");
+  const pressesIt = key === " " && target.closest("button, summary");
+  return Boolean(isInField ?? (pressesIt || (key.startsWith("Arrow") && target.closest("[role=tablist]"))));
+}
+
+/** The keys work wherever the focus is, for as long as the game is on the screen. */
+export function listenForKeys(game: HTMLElement, press: Press): void {
+  addEventListener("keydown", (event) => {
+    const key = /^[1-9]$/.test(event.key) ? { number: Number(event.key) } : KEYS[event.key.toLowerCase()];
     if (!key || event.altKey || ((event.ctrlKey || event.metaKey) && event.key !== "z")) return;
-    // Space presses the button that has the focus.
-    if (event.key === " " && event.target instanceof HTMLButtonElement) return;
+    if (!game.offsetParent || takesKey(event.target, event.key)) return;
     event.preventDefault();
     press(key);
   });
@@ -55,7 +68,10 @@ export function listenForSwipes(board: HTMLElement, press: Press): void {
     if (start?.pointerId !== pointerId) return;
     const [right, down] = [clientX - start.clientX, clientY - start.clientY];
     start = undefined;
-    if (Math.hypot(right, down) < MIN_SWIPE) return;
+    if (Math.hypot(right, down) < MIN_SWIPE) {
+      const point = pointOnBoard(board.firstElementChild, clientX, clientY);
+      return point && press(point);
+    }
     if (Math.abs(right) > Math.abs(down)) press(right > 0 ? "right" : "left");
     else press(down > 0 ? "down" : "up");
   });
@@ -67,7 +83,12 @@ export function keyButton(label: string, shortcut: string, press: () => void): H
 }
 
 export function arrowPad(press: Press): HTMLElement {
-  const arrows = Object.entries({ up: "↑", left: "←", down: "↓", right: "→" });
+  const arrows = [
+    ["up", "↑"],
+    ["left", "←"],
+    ["down", "↓"],
+    ["right", "→"],
+  ] as const;
   const buttons = arrows.map(([key, sign]) =>
     button(sign, () => press(key), { class: key, "aria-label": `Move ${key}` }),
   );

@@ -1,86 +1,112 @@
-// The answers as they come, and then the picture of one case.
+// The answers as they come, and then the picture of one case. Each is worked out once for a puzzle and an input.
 
 import { Failure } from "../engine/client";
-import type { Subject } from "../engine/protocol";
+import type { Report, Subject } from "../engine/protocol";
 import { save } from "../storage/files";
 import { button, el, fill } from "../ui/dom";
 import { picture } from "../ui/picture";
 import { reportCards } from "../ui/reports";
 import type { Job } from "../ui/runner";
 import { slowLinesTable } from "../ui/slow-lines";
+import { isSameRun } from "../work";
+import { Answers } from "./answers";
 import type { Frame, Panel } from "./panel";
 
-/** Laying out more than this would hold up the page. */
-const MAX_ANSWER_CHARACTERS = 50_000;
+/** A larger picture is drawn only on request, and is not kept once another is shown. */
 const MAX_PICTURE_CHARACTERS = 1_000_000;
+const MAX_PICTURES_KEPT = 20;
+
+/** A run that has come to its end. */
+interface Solved {
+  subject: Subject;
+  reports: Report[];
+  /** By case. */
+  pictures: Map<number, string>;
+}
 
 export class SolvePanel implements Panel {
   readonly verb = "Solving";
-  private readonly answers = el("pre", { class: "answers", tabindex: "0", role: "log", "aria-label": "Answers" });
-  private readonly rest = el("p");
+  readonly scope = "Case";
+  private readonly answers = new Answers((number) => this.frame.cases.pick(number));
   private readonly drawing = el("div");
   private readonly slowLines = el("div", { class: "slow-lines" });
   readonly element = el(
     "div",
     { class: "solve" },
     el("h2", {}, "Answers"),
-    this.answers,
-    this.rest,
+    ...this.answers.elements,
     this.slowLines,
     this.drawing,
   );
+  private solved?: Solved;
+  /** The job that is finding the answers. */
+  private solving?: Job;
   /** Whether the next run is to count how often each line runs. */
   private isCountDue = false;
 
   constructor(private readonly frame: Frame) {}
 
   async run(job: Job, subject: Subject): Promise<void> {
-    const request = this.isCountDue ? "solveCounting" : "solve";
-    this.isCountDue = false;
-    let output = "";
+    this.drawing.classList.add("stale");
+    this.answers.mark(subject.case);
+    const solved =
+      this.solved && isSameRun(subject, this.solved.subject) ? this.solved : await this.solve(job, subject);
+    this.frame.report(solved.reports);
+    const hasFailed = solved.reports.some((report) => report.isError);
+    if (hasFailed && this.answers.isEmpty) fill(this.drawing);
+    else await this.draw(job, solved, hasFailed);
+  }
+
+  takesCase(): boolean {
+    this.answers.mark(this.frame.cases.number);
+    return this.solving !== undefined;
+  }
+
+  forget(): void {
+    this.solved = undefined;
+  }
+
+  private async solve(job: Job, subject: Subject): Promise<Solved> {
+    const countsRuns = this.isCountDue;
+    [this.isCountDue, this.solved, this.solving] = [false, undefined, job];
+    this.answers.clear();
     fill(this.slowLines);
-    for (const part of [this.answers, this.drawing]) part.classList.add("stale");
     try {
-      const { reports, slowLines } = await job.ask(request, subject, (lines) => this.showAnswers((output += lines)));
-      this.frame.report(reports);
-      this.showAnswers(output);
-      const counter = request === "solve" && button("Count how often each runs", () => this.countRuns());
+      const { reports, slowLines } = await job.ask("solve", { subject, countsRuns }, (more) => this.answers.add(more));
+      this.answers.add([]);
+      const counter = !countsRuns && button("Count how often each runs", () => this.countRuns());
       fill(this.slowLines, ...slowLinesTable(slowLines, counter));
-      const hasFailed = reports.some((report) => report.isError);
-      if (hasFailed && !output) fill(this.drawing);
-      else await this.draw(job, subject, hasFailed);
+      return (this.solved = { subject, reports, pictures: new Map() });
     } catch (error) {
       if (error instanceof Failure) {
         fill(this.drawing);
-        this.showAnswers(output);
+        this.answers.add([]);
       }
       throw error;
+    } finally {
+      if (this.solving === job) this.solving = undefined;
     }
   }
 
   private countRuns(): void {
-    this.isCountDue = true;
+    [this.isCountDue, this.solved] = [true, undefined];
     this.frame.refresh();
   }
 
   /** A picture that cannot be drawn is only a warning, and not even that where solving has reported the cause. */
-  private async draw(job: Job, subject: Subject, hasFailed: boolean): Promise<void> {
+  private async draw(job: Job, { subject, pictures }: Solved, hasFailed: boolean): Promise<void> {
+    const { number } = this.frame.cases;
     try {
-      this.showPicture(await job.ask("show", subject));
+      const params = { subject: { ...subject, case: number }, answers: this.answers.of(number) };
+      const page = pictures.get(number) ?? (await job.ask("show", params));
+      if (page.length <= MAX_PICTURE_CHARACTERS && pictures.size < MAX_PICTURES_KEPT) pictures.set(number, page);
+      this.showPicture(page);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       const reports = error.reports.map((report) => ({ ...report, isError: false }));
-      fill(this.drawing, ...reportCards(hasFailed ? [] : reports, this.frame.reveal));
+      fill(this.drawing, ...reportCards(hasFailed ? [] : reports, this.frame.links));
     }
     this.drawing.classList.remove("stale");
-  }
-
-  private showAnswers(output: string): void {
-    this.answers.classList.remove("stale");
-    const shown = output.slice(0, MAX_ANSWER_CHARACTERS);
-    if (shown !== this.answers.textContent) this.answers.textContent = shown;
-    const saveAll = button("Save them all", () => save("answers.txt", output, "text/plain"));
-    fill(this.rest, ...(shown.length < output.length ? ["These are only the first answers. ", saveAll] : []));
   }
 
   private showPicture(page: string): void {

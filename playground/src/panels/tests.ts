@@ -11,6 +11,7 @@ const NO_TESTS = 'The file has no tests. Add one, as in test "small" { input "�
 
 export class TestsPanel implements Panel {
   readonly verb = "Testing";
+  readonly scope = "File";
   readonly element = el("div", { class: "tests" });
 
   constructor(private readonly frame: Frame) {}
@@ -28,7 +29,7 @@ export class TestsPanel implements Panel {
       const reports = await job.ask("test", { subject, index }).catch(crashReports);
       const [kind, verdict] = reports.length > 0 ? ["error", "✕ failed"] : ["good", "✓ passed"];
       item.firstChild?.replaceWith(el("strong", { class: `verdict ${kind}` }, verdict));
-      item.append(...reportCards(reports, this.frame.reveal));
+      item.append(...reportCards(reports, this.frame.links));
       failed += Number(reports.length > 0);
     }
     if (tests.length > 0) summary.textContent = `${tests.length - failed} passed, ${failed} failed`;

@@ -1,46 +1,41 @@
-// Drafts in the browser's storage, each under a key of its own. Every later release must read version 1.
-//
-// `localStorage` is written at once, so a reload loses nothing. It is small, so a long input goes to IndexedDB.
+// Drafts, each with the inputs that it has had before.
 
-import { del, get, set } from "idb-keyval";
+import type { Work } from "../work";
+import {
+  deleteRecord,
+  listRecords,
+  longInputOf,
+  readRecord,
+  type Stored,
+  wholeWork,
+  writeLongInput,
+  writeRecord,
+} from "./records";
 
-import { type Work, workFrom } from "../work";
+const DRAFT = "gridwright:draft:";
+const EARLIER = "gridwright:earlier:";
+const MAX_EARLIER_INPUTS = 50;
 
-const PREFIX = "gridwright:draft:";
-const MAX_INLINE_CHARACTERS = 100_000;
-
-export interface Draft {
+export interface Draft extends Stored {
   id: string;
-  /** When it was last changed, in milliseconds since 1970. */
-  changed: number;
-  work: Work;
-  /** Whether the input is in IndexedDB, and not in `work`. */
-  hasLongInput: boolean;
 }
 
-function read(id: string): Draft | undefined {
-  try {
-    const stored = JSON.parse(localStorage.getItem(PREFIX + id) ?? "") as Draft & { version: number };
-    const work = stored.version === 1 ? workFrom(stored.work) : undefined;
-    return work && { id, changed: stored.changed, work, hasLongInput: stored.hasLongInput };
-  } catch {
-    return undefined;
-  }
-}
-
-/** The newest first. There are none where storage is forbidden. */
+/** The newest first. */
 export function listDrafts(): Draft[] {
-  try {
-    const ids = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-    return ids.flatMap((key) => read(key.slice(PREFIX.length)) ?? []).sort((a, b) => b.changed - a.changed);
-  } catch {
-    return [];
-  }
+  return listRecords(DRAFT).map((stored) => ({ ...stored, id: stored.key.slice(DRAFT.length) }));
 }
 
-export async function deleteDraft({ id }: Draft): Promise<void> {
-  localStorage.removeItem(PREFIX + id);
-  await del(PREFIX + id);
+/** The newest first. The name of each one's work says what replaced it. */
+function earlierInputs(id: string): Stored[] {
+  return listRecords(`${EARLIER}${id}:`);
+}
+
+export async function deleteDraft(draft: Draft): Promise<void> {
+  await Promise.all([draft, ...earlierInputs(draft.id)].map(deleteRecord));
+}
+
+export function renameDraft(draft: Draft, name: string): void {
+  writeRecord({ ...draft, work: { ...draft.work, name } });
 }
 
 /** Keeps one work as it changes. It becomes a draft of its own with the first change. */
@@ -51,36 +46,52 @@ export class DraftKeeper {
   constructor(private draft?: Pick<Draft, "id" | "changed">) {}
 
   static async resume(draft: Draft): Promise<[DraftKeeper, Work]> {
-    const keeper = new DraftKeeper(draft);
-    if (draft.hasLongInput) keeper.longInput = await get<string>(PREFIX + draft.id);
-    return [keeper, { ...draft.work, input: keeper.longInput ?? draft.work.input }];
+    const [keeper, work] = [new DraftKeeper(draft), await wholeWork(draft)];
+    keeper.longInput = longInputOf(work);
+    return [keeper, work];
   }
 
   get id(): string | undefined {
     return this.draft?.id;
   }
 
+  get earlierInputs(): Stored[] {
+    return this.draft ? earlierInputs(this.draft.id) : [];
+  }
+
   /** Fails if storage is full or forbidden. */
   async keep(work: Work): Promise<void> {
     // If another tab has changed the draft meanwhile, both versions are kept.
-    const own = this.draft && read(this.draft.id)?.changed === this.draft.changed ? this.draft : undefined;
+    const own =
+      this.draft && readRecord(DRAFT + this.draft.id)?.changed === this.draft.changed ? this.draft : undefined;
     const id = own?.id ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
-    const [changed, hasLongInput] = [
-      Math.max(Date.now(), (own?.changed ?? 0) + 1),
-      work.input.length > MAX_INLINE_CHARACTERS,
-    ];
-    const stored = { version: 1, changed, hasLongInput, work: hasLongInput ? { ...work, input: "" } : work };
-    localStorage.setItem(PREFIX + id, JSON.stringify(stored));
+    const [changed, longInput] = [Math.max(Date.now(), (own?.changed ?? 0) + 1), longInputOf(work)];
+    writeRecord({ key: DRAFT + id, changed, work, hasLongInput: longInput !== undefined });
+    // Otherwise a browser may clear the storage of a site that has not been visited for a while.
+    if (!own) void (navigator.storage as StorageManager | undefined)?.persist();
     this.draft = { id, changed };
 
-    const [before, longInput] = [own && this.longInput, hasLongInput ? work.input : undefined];
+    const before = own && this.longInput;
     this.longInput = longInput;
     if (longInput === before) return;
     try {
-      await (longInput === undefined ? del(PREFIX + id) : set(PREFIX + id, longInput));
+      await writeLongInput(DRAFT + id, longInput);
     } catch (error) {
       this.longInput = undefined;
       throw error;
     }
+  }
+
+  /** Keeps the input of a work that is about to lose it, and fails if it cannot. The work must have been kept. */
+  async keepEarlier(before: Work, cause: string): Promise<void> {
+    const [work, longInput] = [{ ...before, name: cause, puzzle: "" }, longInputOf(before)];
+    const isSame = (other: Stored): boolean => other.work.input === work.input && other.work.settings === work.settings;
+    const others = this.earlierInputs;
+    const changed = Math.max(Date.now(), (others[0]?.changed ?? 0) + 1);
+    const key = `${EARLIER}${this.id}:${changed}`;
+    writeRecord({ key, changed, work, hasLongInput: longInput !== undefined });
+    const writing = longInput === undefined ? undefined : writeLongInput(key, longInput);
+    const dropped = others.filter((other, index) => isSame(other) || index + 1 >= MAX_EARLIER_INPUTS);
+    await Promise.all([writing, ...dropped.map(deleteRecord)]);
   }
 }

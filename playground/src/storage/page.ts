@@ -13,16 +13,25 @@ const POLICY =
 /** The engine is gzipped, and both it and the worker are in base64. */
 export interface Contents {
   work: Work;
-  case: number;
   engine: string;
   worker: string;
 }
 
-export async function offlinePage(work: Work, number: number): Promise<string> {
-  const [{ engine, worker }, player] = await Promise.all([loadEngine(), download(playerUrl)]);
+let player: Promise<ArrayBuffer> | undefined;
+
+/** The page asks for this early, so that it can still be saved once the network is gone. */
+export function loadPlayer(): Promise<ArrayBuffer> {
+  player ??= download(playerUrl).catch((error: unknown) => {
+    player = undefined;
+    throw error;
+  });
+  return player;
+}
+
+export async function offlinePage(work: Work): Promise<string> {
+  const [{ engine, worker }, player] = await Promise.all([loadEngine(), loadPlayer()]);
   const contents: Contents = {
     work,
-    case: number,
     engine: await toBase64(await gzip(new Blob([engine]))),
     worker: await toBase64(new Blob([worker])),
   };

@@ -1,8 +1,8 @@
 // Runs one job at a time on an engine, and shows its progress beside a button that stops it.
 
 import { type Engine, Stopped } from "../engine/client";
-import type { Requests } from "../engine/protocol";
-import { button, el } from "./dom";
+import type { Answer, Params, Requests, Value } from "../engine/protocol";
+import { el } from "./dom";
 
 /** A shorter job would only make the line flicker. */
 const TICK_MILLISECONDS = 200;
@@ -10,12 +10,10 @@ const TICK_MILLISECONDS = 200;
 export interface Job {
   /** Throws `Stopped` once the job is over. */
   ask: <K extends keyof Requests>(
-    kind: K,
-    params: Requests[K][0],
-    onAnswers?: (lines: string) => void,
-  ) => Promise<Requests[K][1]>;
-  /** Changes when the engine loses its state. */
-  generation: () => number;
+    name: K,
+    params: Params<K>,
+    onAnswers?: (answers: Answer[]) => void,
+  ) => Promise<Value<K>>;
 }
 
 export class Runner {
@@ -24,12 +22,20 @@ export class Runner {
   private readonly action: HTMLButtonElement;
   private current?: object;
 
-  /** `again` starts the job that has been stopped. */
+  /** `again` starts the job that has been stopped, and `onStop` ends whatever else works for it. */
   constructor(
     private readonly engine: Engine,
     again: () => void,
+    onStop?: () => void,
   ) {
-    this.action = button("Run", () => (this.element.dataset.state === "working" ? this.stop() : again()));
+    this.action = el("button", { type: "button" }, "Run");
+    this.action.addEventListener("click", ({ detail }) => {
+      // The second half of a double click would undo the first.
+      if (detail > 1) return;
+      if (this.element.dataset.state !== "working") return again();
+      this.stop();
+      onStop?.();
+    });
     this.element = el("div", { class: "runner" }, this.line, this.action);
   }
 
@@ -41,16 +47,16 @@ export class Runner {
     const timer = setInterval(() => {
       if (this.current === token) this.show("working", `${verb}… ${duration(performance.now() - began)}${memory}`);
     }, TICK_MILLISECONDS);
-    const ask: Job["ask"] = async (kind, params, onAnswers) => {
+    const ask: Job["ask"] = async (name, params, onAnswers) => {
       if (this.current !== token) throw new Stopped();
-      return this.engine.ask(kind, params, (news) => {
+      return this.engine.ask(name, params, (news) => {
         if ("answers" in news) onAnswers?.(news.answers);
         else memory = `, ${Math.round(news.memory / 2 ** 20)} MiB`;
       });
     };
     this.element.dataset.state = "starting";
     try {
-      await work({ ask, generation: () => this.engine.generation });
+      await work({ ask });
     } catch (error) {
       if (this.current === token) throw error;
     } finally {

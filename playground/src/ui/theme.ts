@@ -1,5 +1,7 @@
 // Light or dark: the system's choice, until the user makes one.
 
+import { tolerantly } from "../storage/records";
+
 const KEY = "gridwright:theme";
 
 export function offerThemes(toggle: HTMLElement): void {
@@ -9,15 +11,7 @@ export function offerThemes(toggle: HTMLElement): void {
       ? root.dataset.theme === "dark"
       : matchMedia("(prefers-color-scheme: dark)").matches;
     root.dataset.theme = isDark ? "light" : "dark";
-    tolerate(() => localStorage.setItem(KEY, isDark ? "light" : "dark"));
+    tolerantly(() => localStorage.setItem(KEY, isDark ? "light" : "dark"));
   });
-  tolerate(() => (root.dataset.theme = localStorage.getItem(KEY) ?? ""));
-}
-
-function tolerate(useStorage: () => unknown): void {
-  try {
-    useStorage();
-  } catch {
-    // Where storage is forbidden, the choice lasts until the page is closed.
-  }
+  tolerantly(() => (root.dataset.theme = localStorage.getItem(KEY) ?? ""));
 }

@@ -132,7 +132,13 @@ fn memory_in_use() -> u64 {
     std::arch::wasm32::memory_size::<0>() as u64 * PAGE_BYTES
 }
 
-#[cfg(not(target_family = "wasm"))]
+#[cfg(target_os = "linux")]
+fn memory_in_use() -> u64 {
+    use procfs::FromRead;
+    procfs::process::StatM::from_file("/proc/self/statm").map_or(0, |pages| pages.resident * procfs::page_size())
+}
+
+#[cfg(not(any(target_family = "wasm", target_os = "linux")))]
 fn memory_in_use() -> u64 {
     memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem as u64)
 }

@@ -8,7 +8,7 @@ use super::puzzle_file::Settings;
 use super::watch::{Limits, Watch};
 use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, plural};
 use crate::solve::puzzle::{Amendments, Puzzle};
-use crate::tools::generate::{self, Aim, Cases, FULL_EFFORT, Generator, Size};
+use crate::tools::generate::{self, Aim, Cases, FULL_EFFORT, Generated, Generator, Size};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -85,9 +85,32 @@ pub(super) fn run(Arguments { recipe, count, from, maximize, tidy, limits }: &Ar
                 .hint("a pack needs `cases { … }` in the `input` block, with limits that allow so many")
                 .into());
         }
+        if let Some(warning) = shortfall(&made, generator).filter(|_| recipe.size() == Size::Max && parent.is_none()) {
+            console.show(&Report::new(warning, Default::default()));
+        }
         if *tidy { generator.tidied(&made.text) } else { Ok(made.text) }
     });
     input
         .and_then(|input| console.print(&input))
         .map_err(|error| console.fail_with(&[Report::new(error, puzzle.sources(parent.as_ref()))]))
+}
+
+/// Says how an input that was to be at the limits is not.
+fn shortfall(made: &Generated, generator: &Generator) -> Option<Diagnostic> {
+    let (message, hint) = match made.full_cases {
+        _ if made.is_short => (
+            "the input is smaller than the limits allow".into(),
+            "no larger one was found that keeps the promises; try another seed",
+        ),
+        Some(full) => (
+            format!("only {full} of the {} cases are as large as the limits allow", made.signatures.len()),
+            "the rest are small, so that the whole input is not too large; `--count` asks for fewer",
+        ),
+        None if generator.has_open_size() => (
+            "the file states no limit for some size, so it is 100 at most".into(),
+            "state the limit in the `input` block or in an `expect`",
+        ),
+        None => return None,
+    };
+    Some(Diagnostic::new(Code::NotFullSize, message).hint(hint))
 }

@@ -95,7 +95,7 @@ enum Command {
     Generate(generate::Arguments),
     /// Find a small input on which your own program is wrong
     #[command(
-        after_help = "Examples:\n  gridwright stress keys.puzzle -- ./a.out\n  gridwright stress jailbreak.puzzle -- python3 mine.py > bad.in"
+        after_help = "Examples:\n  gridwright stress keys.puzzle -- solution.cpp\n  gridwright stress jailbreak.puzzle -- python3 mine.py > bad.in"
     )]
     Stress(stress::Arguments),
     /// Check that an input keeps the limits and promises, in exactly the layout of the file's tests
@@ -105,7 +105,7 @@ enum Command {
     Validate(validate::Arguments),
     /// Build a contest problem in the Kattis format, with tests, answers and validators
     #[command(
-        after_help = "Examples:\n  gridwright package keys.puzzle --output keys\n  gridwright package keys.puzzle --output keys --solutions mine --group \"rich:5:20:stolen >= 9\""
+        after_help = "Examples:\n  gridwright package keys.puzzle --output keys --solutions mine --zip\n  gridwright package keys.puzzle --output keys --format 2025-09 --group small:10:8 --score small=30"
     )]
     Package(package::Arguments),
     /// Write a starter puzzle file, or a copy of one from the library

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::console::Console;
+use super::contestant::{Allowance, Runnable, Tolerance};
 use super::generate::Recipe;
 use super::puzzle_file::Jobs;
 use super::supervisor::Supervisor;
-use super::watch::{Limits, MemoryLimit, Watch, parse_seconds};
+use super::watch::{Limits, MemoryLimit, Watch};
 use super::{Status, contestant};
 use crate::Puzzle;
-use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Source, brief, grouped, listed, plural};
+use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, Source, brief, byte_size, grouped, listed, plural};
 use crate::base::meter::Monitor;
 use crate::base::stop::Result;
 use crate::solve::Subject;
@@ -40,14 +41,15 @@ pub(super) struct Arguments {
     /// How many inputs to try [default: as many as take 25 seconds]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     runs: Option<u64>,
-    /// How much CPU time one run of the command may take
-    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = parse_seconds)]
-    time_limit: Duration,
+    #[command(flatten)]
+    allowance: Allowance,
+    #[command(flatten)]
+    tolerance: Tolerance,
     #[command(flatten)]
     memory: MemoryLimit,
     #[command(flatten)]
     jobs: Jobs,
-    /// Your program and its arguments. It reads standard input, and is run without a shell
+    /// Your solution: a source file or a folder, which is built as a judge builds it, or a command, which is run without a shell
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
@@ -61,10 +63,17 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
         size: recipe.size(),
         threads: jobs.threads(),
         counts: |_| true,
+        tolerance: arguments.tolerance.of(&puzzle.program),
         shrinks_time_outs: true,
         ends_on_repeats: runs.is_none(),
     };
-    let runner = Runner { arguments, console, supervisor, started: Instant::now(), passed: AtomicU64::new(0) };
+    console.progress("building the solution");
+    let solution = Runnable::of_command(&arguments.command, arguments.allowance, supervisor).map_err(|error| {
+        supervisor.signals.obey();
+        console.fail(error)
+    })?;
+    let runner =
+        Runner { arguments, solution, console, supervisor, started: Instant::now(), passed: AtomicU64::new(0) };
     let status = match stress(&puzzle, schedule, supervisor, &runner) {
         Ok((tally, Some(found))) => runner.tell_failure(&puzzle, &tally, &found),
         _ if supervisor.signals.has_one() => {
@@ -77,12 +86,15 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
     };
     console.clear_progress();
     let _ = console.flush();
+    // A signal would end the process before the compiled solution is removed.
+    drop(runner);
     supervisor.signals.obey();
     status
 }
 
 struct Runner<'r> {
     arguments: &'r Arguments,
+    solution: Runnable,
     console: &'r Console,
     supervisor: &'r Supervisor<'r>,
     started: Instant,
@@ -91,7 +103,7 @@ struct Runner<'r> {
 
 impl Contestant for Runner<'_> {
     fn run(&self, input: &str, most_output: usize, monitor: &dyn Monitor) -> Result<Option<Run>> {
-        contestant::run(&self.arguments.command, input, (self.arguments.time_limit, most_output), monitor)
+        contestant::run(&self.solution.command, input, self.arguments.allowance, most_output, monitor)
     }
 
     fn progress(&self, progress: Progress) {
@@ -204,7 +216,7 @@ impl Runner<'_> {
             (false, _) => String::new(),
         };
         let hint = format!("found in {origin} with `--seed {}`{shrinking}", arguments.recipe.seed);
-        console.fail(Diagnostic::new(Code::Counterexample, verdict(found, arguments.time_limit)).hint(hint));
+        console.fail(Diagnostic::new(Code::Counterexample, verdict(found, arguments.allowance)).hint(hint));
         console.note(&excerpt("expected", &expected.cases.concat(), false));
         console.note(&excerpt("found", &run.output, false));
         if !run.errors.trim().is_empty() {
@@ -232,7 +244,7 @@ impl Runner<'_> {
     }
 }
 
-fn verdict(found: &Counterexample, time_limit: Duration) -> String {
+fn verdict(found: &Counterexample, Allowance { time_limit, solution_memory }: Allowance) -> String {
     let (kind, place) = if found.is_too_slow { ("too slow", " on a large input") } else { ("time-out", "") };
     match &found.run.ending {
         Ending::Finished => found.fault.describe(found.expected.cases.len()),
@@ -244,22 +256,23 @@ fn verdict(found: &Counterexample, time_limit: Duration) -> String {
             let seconds = contestant::wall_limit(time_limit).as_secs_f64();
             format!("{kind}: the command had not ended after {seconds:.1} s on the clock; it may sleep or be blocked")
         }
+        Ending::OutOfMemory => format!("out of memory: the command took more than {}", byte_size(solution_memory)),
         Ending::EndlessOutput => "endless output: the command was ended after printing far more than the answer".into(),
     }
 }
 
-/// The first lines of a text under a heading, or its last.
-fn excerpt(heading: &str, text: &str, from_end: bool) -> String {
+/// The first lines of a text under a heading. A trace gets its last lines too: Java names the error first, and Python last.
+fn excerpt(heading: &str, text: &str, is_trace: bool) -> String {
     let lines: Vec<&str> = text.trim_end().lines().collect();
-    let left_out = lines.len().saturating_sub(MAX_LINES);
+    if lines.is_empty() {
+        return format!("{heading}: nothing\n");
+    }
     let shortened = |line: &&str| {
         line.char_indices().nth(MAX_COLUMNS).map_or(format!("  {line}\n"), |(end, _)| format!("  {}…\n", &line[..end]))
     };
-    let shown: String = lines.iter().skip(if from_end { left_out } else { 0 }).take(MAX_LINES).map(shortened).collect();
-    let rest = if left_out > 0 { format!("  ({} left out)\n", plural(left_out, "line")) } else { String::new() };
-    match (lines.is_empty(), from_end) {
-        (true, _) => format!("{heading}: nothing\n"),
-        (_, true) => format!("{heading}:\n{rest}{shown}"),
-        (_, false) => format!("{heading}:\n{shown}{rest}"),
-    }
+    let left_out = lines.len().saturating_sub(MAX_LINES);
+    let (start, rest) = lines.split_at(lines.len().min(if is_trace { MAX_LINES / 2 } else { MAX_LINES }));
+    let [start, end] = [start, &rest[left_out..]].map(|lines| String::from_iter(lines.iter().map(shortened)));
+    let gap = if left_out > 0 { format!("  ({} left out)\n", plural(left_out, "line")) } else { String::new() };
+    format!("{heading}:\n{start}{gap}{end}")
 }

@@ -94,7 +94,7 @@ impl Tester<'_> {
         let (input, expected) = (limits.read_input(input)?, limits.read_input(answer)?);
         let (solution, name) =
             (puzzle.collect(&puzzle.program, &input, self.arguments.run.options(), &self.watch()), &input.name);
-        let failure = match (&solution.error, first_mismatch(&expected.text, &solution.output)) {
+        let failure = match (&solution.error, first_mismatch(&expected.text, &solution.output, 0.0)) {
             (Some(_), _) => Some(Diagnostic::new(Code::TestFailed, format!("`{name}` ends in the error below"))),
             (None, Some(_)) if !puzzle.program.accepts.is_empty() => {
                 why_rejected(&puzzle.program, &input, &expected, &self.watch())

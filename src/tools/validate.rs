@@ -24,13 +24,17 @@ impl Listener for Unheard {
 /// `input` has been decoded from `bytes`.
 pub(crate) fn validate(puzzle: &Puzzle, bytes: &[u8], input: &Source, monitor: &dyn Monitor) -> Result<()> {
     check_bytes(bytes, &input.text)?;
-    let without_queries = Program { queries: Vec::new(), ..puzzle.program.clone() };
-    let options = Options { is_strict: true, ..Options::default() };
-    solve(&without_queries, input, options, monitor, &mut Unheard)?;
+    check_values(&puzzle.program, input, monitor)?;
     match Generator::with(puzzle, monitor, |generator| generator.laid_out(&input.text))? {
         Some(exact) => compare(&puzzle.program, &input.text, &exact),
         None => compare(&puzzle.program, &input.text, &(input.text.trim().to_owned() + "\n")),
     }
+}
+
+/// Checks the format, the limits and the promises, without answering the queries.
+pub(crate) fn check_values(program: &Program, input: &Source, monitor: &dyn Monitor) -> Result<()> {
+    let without_queries = Program { queries: Vec::new(), ..program.clone() };
+    solve(&without_queries, input, Options { is_strict: true, ..Options::default() }, monitor, &mut Unheard)
 }
 
 /// Finds the first thing that decoding has tidied away.

@@ -256,3 +256,34 @@ fn tidying_takes_away_only_the_inner_walls_that_change_no_answer() {
     let tidy = crate::run(VAULT, own, &["generate", "p.puzzle", "--from", "case.in", "--tidy"]);
     tidy.prints("#######\n#@.#.$#\n#.....#\n#.....#\n#######\n");
 }
+
+#[test]
+fn the_largest_input_keeps_promises_about_areas_order_distinct_fields_and_regions() {
+    let largest = |puzzle: &str| {
+        let output = run(puzzle, "", &["generate", "p.puzzle", "--size", "max"]);
+        assert!(output.status == 0 && !output.err.contains("not-full-size"), "{puzzle}: {}", output.err);
+        solve(puzzle, &output.out, &["--strict"]).reports(0, &[]).out.trim().to_owned()
+    };
+    let board = "legend { '.' = sea; '#' = ice }; rules { move orthogonal }";
+    let area = format!("input {{ h, w: int in 1..9000; grid h by w }}; {board}; expect h * w <= 10000; query h * w");
+    assert_eq!(largest(&area), "10000");
+    let ascending = "input { n: int in 1..100; xs: list n { int in 1..10000 } }; query n
+        expect all(xs[i] < xs[i + 1] for i in 0..n - 2)";
+    assert_eq!(largest(ascending), "100");
+    let distinct =
+        "input { grid 20 by 20 blank; m: int in 0..400; rs: list m { a, b: cell; size: int in 1..400 } }; query m
+        expect count({r.a for r in rs}) == m and count({r.size for r in rs}) == m and all(r.a != r.b for r in rs)";
+    assert_eq!(largest(distinct), "400");
+    let joined = format!(
+        "input {{ h, w: int in 3..90; grid h by w }}; {board}; query (h, w, count(ice) > 100)
+         expect border <= sea and count(regions of ice) == 1"
+    );
+    assert_eq!(largest(&joined), "90 90 true");
+}
+
+#[test]
+fn an_input_that_falls_short_of_the_limits_says_so() {
+    let puzzle =
+        "input { n: int in 1..1000; xs: list n { int in 1..300 } }; expect count({x for x in xs}) == n; query n";
+    run(puzzle, "", &["generate", "p.puzzle", "--size", "max"]).reports(0, &["smaller than the limits allow"]);
+}

@@ -264,7 +264,7 @@ fn completion_offers_only_what_fits() {
         ),
         ("rules { wall -> {\n  if n in {1, 2} { jump ^", "to"),
         ("rules { wall -> put ^ }", "n wall"),
-        ("query shortest from wall ^", "and following in of or otherwise to until using with"),
+        ("query shortest from wall ^", "and following in not of or otherwise to until using with"),
         ("query if n > 1\n  ^", "otherwise then with"),
     ] {
         assert_eq!(offered(text), expected, "{text}");
@@ -367,4 +367,20 @@ fn the_textmate_grammar_has_every_keyword() {
     for keyword in keywords.filter_map(|line| line.rsplit('"').next()) {
         assert!(words.contains(&keyword), "{keyword}");
     }
+}
+
+#[test]
+fn an_editor_that_shows_only_plain_text_gets_no_markdown() {
+    let mut server = gridwright::LanguageServer::default();
+    let mut ask = |id: Option<u32>, method: &str, params: serde_json::Value| {
+        let mut message = json!({ "jsonrpc": "2.0", "method": method, "params": params });
+        id.into_iter().for_each(|id| message["id"] = id.into());
+        server.handle(&message.to_string()).unwrap()
+    };
+    let abilities = json!({ "capabilities": { "textDocument": { "hover": { "contentFormat": ["plaintext"] } } } });
+    ask(Some(1), "initialize", abilities);
+    ask(None, "textDocument/didOpen", json!({ "textDocument": { "uri": "p", "text": "query abs(1)" } }));
+    let at = json!({ "textDocument": { "uri": "p" }, "position": { "line": 0, "character": 7 } });
+    let hover = ask(Some(2), "textDocument/hover", at);
+    assert!(hover.contains(r#""kind":"plaintext","value":"abs("#) && !hover.contains("```"), "{hover}");
 }

@@ -32,6 +32,7 @@ mod replacing;
 mod reports;
 mod short_forms;
 mod show;
+mod solutions;
 mod stress;
 #[cfg(unix)]
 mod terminal;

@@ -11,7 +11,7 @@ use crate::{command_after, finish, folder_with, run_in};
 const NOBODY: u32 = 65534;
 
 fn is_root() -> bool {
-    rustix::process::geteuid().is_root()
+    nix::unistd::geteuid().is_root()
 }
 
 /// Permissions do not bind root, so it runs the command as another user.

@@ -14,8 +14,12 @@ const ROUTE: &str = "query shortest from top_left to bottom_right";
 
 const WALK: &str = "input { grid 1 by 3 blank }\nrules {\n  var fuel: 0..2 = 2\n  move orthogonal -> fuel -= 1\n}\nquery shortest from top_left to bottom_right";
 
+pub const COMPILE_ERROR: &str = "error[compile-error]\n\n  × `mine.py` does not compile";
+
 enum Item {
     Heading(&'static str),
+    /// The start of a report whose rest is another program's.
+    Quoted(&'static str),
     /// The code, the puzzle file, the input and the command.
     Example(&'static str, Vec<u8>, Vec<u8>, &'static str),
 }
@@ -113,7 +117,13 @@ fn items() -> Vec<Item> {
         Item::Heading("Usage (status 2)"),
         with_command("usage", "query total = 1", "solve p.puzzle --query totl"),
         with_command("file", "query 1", "solve p.puzle"),
-        Item::Heading("A warning from `stress` (status 0)"),
+        Item::Quoted(COMPILE_ERROR),
+        Item::Heading("Warnings from `stress` and `generate` (status 0)"),
+        with_command(
+            "not-full-size",
+            "input { n: int; xs: list n { \"x\"; int in 0..0 } }\nquery n",
+            "generate p.puzzle --size max",
+        ),
         with_command("same-answers", "input { n: int }\nquery n - n", "stress p.puzzle --runs 9 -- echo 0"),
     ]
 }
@@ -122,6 +132,7 @@ fn items() -> Vec<Item> {
 fn the_page_of_reports_is_true() {
     let section = |item: Item| match item {
         Item::Heading(heading) => format!("\n## {heading}\n"),
+        Item::Quoted(start) => format!("\n```text\n{start}\n```\n"),
         Item::Example(code, puzzle, input, command) => {
             let report = run(puzzle, input, &command.split(' ').collect::<Vec<_>>()).err;
             assert!(

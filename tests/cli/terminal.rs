@@ -7,8 +7,10 @@ use std::process::{Child, ExitStatus};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-use rustix::termios::{LocalModes, Winsize, tcgetattr, tcsetwinsize};
+use nix::pty::{Winsize, openpty};
+use nix::sys::signal::{Signal, kill};
+use nix::sys::termios::{LocalFlags, tcgetattr};
+use nix::unistd::Pid;
 
 use crate::{JAILBREAK, SOKOBAN, ZELDA, command, folder_with};
 
@@ -31,12 +33,9 @@ struct Terminal {
 
 /// The user's end and the command's.
 fn pseudo_terminal() -> (File, File) {
-    let keyboard = File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
-    rustix::io::fcntl_setfd(&keyboard, rustix::io::FdFlags::CLOEXEC).unwrap();
-    grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
-    let flags = rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY | rustix::fs::OFlags::CLOEXEC;
-    let device = rustix::fs::open(ptsname(&keyboard, []).unwrap(), flags, rustix::fs::Mode::empty()).unwrap();
-    (keyboard, device.into())
+    let ends = openpty(&Winsize { ws_row: 30, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 }, None).unwrap();
+    // The copies are closed in a child, and the originals would not be.
+    (ends.master.try_clone().unwrap().into(), ends.slave.try_clone().unwrap().into())
 }
 
 impl Terminal {
@@ -46,7 +45,6 @@ impl Terminal {
 
     fn run_with((variable, value): (&str, &str), puzzle: &str, input: &str, arguments: &[&str]) -> Self {
         let (keyboard, device) = pseudo_terminal();
-        tcsetwinsize(&device, Winsize { ws_row: 30, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
         let folder = folder_with(&[("p.puzzle", puzzle.as_bytes()), ("case.in", input.as_bytes())]);
         let [stdin, stdout, stderr] = [(); 3].map(|()| device.try_clone().unwrap());
         let mut command = command(folder.path(), arguments);
@@ -104,7 +102,7 @@ impl Terminal {
     /// Also asserts that the terminal is as it was.
     fn end(&mut self) -> ExitStatus {
         let status = self.child.wait().unwrap();
-        assert!(tcgetattr(&self.device).unwrap().local_modes.contains(LocalModes::ECHO | LocalModes::ICANON));
+        assert!(tcgetattr(&self.device).unwrap().local_flags.contains(LocalFlags::ECHO | LocalFlags::ICANON));
         status
     }
 }
@@ -206,8 +204,7 @@ fn tab_picks_a_walker_and_numbers_pick_other_moves() {
 #[test]
 fn the_terminal_is_restored_after_a_signal_or_a_fault() {
     let mut game = Terminal::play(ZELDA, "@.>");
-    rustix::process::kill_process(rustix::process::Pid::from_child(&game.child), rustix::process::Signal::TERM)
-        .unwrap();
+    kill(Pid::from_raw(game.child.id() as i32), Signal::SIGTERM).unwrap();
     assert_eq!(game.press("", LEAVES_SCREEN).end().signal(), Some(15));
 
     let faulty =
@@ -231,8 +228,8 @@ fn a_search_for_a_hint_gives_way_to_quitting() {
         assert!(game.end().success());
     }
     let mut game = Terminal::play(ENDLESS_GAME, "");
-    let process = rustix::process::Pid::from_child(&game.press("h", "thinking").child);
-    rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
+    let process = Pid::from_raw(game.press("h", "thinking").child.id() as i32);
+    kill(process, Signal::SIGTERM).unwrap();
     assert!(!game.read_until(LEAVES_SCREEN).contains("no hint"));
     assert_eq!(game.end().signal(), Some(15));
 }

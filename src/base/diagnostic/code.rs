@@ -46,10 +46,12 @@ codes! {
     }
     Usage warning {
         SameAnswers = "same-answers",
+        NotFullSize = "not-full-size",
     }
     Usage error {
         Usage = "usage",
         File = "file",
+        CompileError = "compile-error",
     }
     Puzzle error {
         PuzzleEncoding = "puzzle-encoding",

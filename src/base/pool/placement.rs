@@ -14,7 +14,8 @@ pub(super) fn build(builder: ThreadPoolBuilder) -> Option<ThreadPool> {
     use std::sync::Arc;
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+    use nix::sched::{sched_getaffinity, sched_getcpu, sched_setaffinity};
+    use nix::unistd::Pid;
 
     const MAX_YIELDS: usize = 200;
     let (callers_core, started) = (sched_getcpu(), Arc::new(AtomicUsize::new(0)));
@@ -22,10 +23,11 @@ pub(super) fn build(builder: ThreadPoolBuilder) -> Option<ThreadPool> {
     let move_away = move |_| {
         counter.fetch_add(1, SeqCst);
         // The helper is free to run anywhere again afterwards. If this fails, it only starts later.
-        if let (Ok(cores), ..CpuSet::MAX_CPU) = (sched_getaffinity(None), callers_core) {
+        let this_thread = Pid::from_raw(0);
+        if let (Ok(cores), Ok(callers_core)) = (sched_getaffinity(this_thread), callers_core) {
             let mut others = cores;
-            others.unset(callers_core);
-            let _ = sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &cores));
+            let moved = others.unset(callers_core).and_then(|()| sched_setaffinity(this_thread, &others));
+            let _ = moved.and_then(|()| sched_setaffinity(this_thread, &cores));
         }
     };
     let pool = builder.start_handler(move_away).build().ok()?;

@@ -1,6 +1,8 @@
 //! Runs a contestant's program once, as a judge does, and leaves nothing of it behind.
 
-mod cpu_time;
+mod build;
+mod language;
+mod usage;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -13,13 +15,18 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use super::memory::parse_size;
+use super::watch::parse_seconds;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::meter::Monitor;
 use crate::base::pool::locked;
 use crate::base::stop::Result;
-use crate::tools::stress::{Ending, Run};
+use crate::compile::program::Program;
+use crate::tools::stress::{Ending, Run, usual_tolerance};
+pub(super) use build::Runnable;
+pub(super) use language::Sources;
 
-/// What is kept of standard error, from its end: that is where a crash is told.
+/// What is kept of standard error: half from its start and half from its end, since languages name a crash at either.
 const MAX_ERROR_BYTES: usize = 1 << 16;
 const CHECK_INTERVAL: Duration = Duration::from_millis(2);
 /// Adding up the CPU time takes a pass over all processes.
@@ -31,6 +38,34 @@ const GRACE: Duration = Duration::from_millis(500);
 
 type Collected = Arc<Mutex<Vec<u8>>>;
 
+/// What a solution may use in one run.
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Allowance {
+    /// How much CPU time a solution may take on one input
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = parse_seconds)]
+    pub time_limit: Duration,
+    /// How much memory a solution may take, such as 256M
+    #[arg(long = "solution-memory", value_name = "SIZE", default_value = "2G", value_parser = parse_size)]
+    pub solution_memory: u64,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Tolerance {
+    /// The absolute or relative error that a number may have [default: 1e-6 if the answers are reals, or else 0]
+    #[arg(long, value_name = "ERROR", value_parser = parse_tolerance)]
+    tolerance: Option<f64>,
+}
+
+impl Tolerance {
+    pub fn of(self, program: &Program) -> f64 {
+        self.tolerance.unwrap_or_else(|| usual_tolerance(program))
+    }
+}
+
+fn parse_tolerance(text: &str) -> std::result::Result<f64, String> {
+    text.parse().ok().filter(|it| (0.0..1.0).contains(it)).ok_or_else(|| "expected a small number, such as 1e-6".into())
+}
+
 /// The wall-clock time after which a program is ended, however little CPU time it has used.
 pub(super) fn wall_limit(cpu_limit: Duration) -> Duration {
     cpu_limit.saturating_mul(5).saturating_add(Duration::from_secs(3))
@@ -40,7 +75,8 @@ pub(super) fn wall_limit(cpu_limit: Duration) -> Duration {
 pub(super) fn run(
     command: &[OsString],
     input: &str,
-    (cpu_limit, most_output): (Duration, usize),
+    Allowance { time_limit: cpu_limit, solution_memory }: Allowance,
+    most_output: usize,
     monitor: &dyn Monitor,
 ) -> Result<Option<Run>> {
     if monitor.poll().is_err() {
@@ -60,19 +96,22 @@ pub(super) fn run(
             std::thread::sleep(LAST_CHECK_INTERVAL);
         }
         let elapsed = started.elapsed();
-        match cpu_time::adding_reaped(&mut cpu_time, || child.try_wait()) {
+        match usage::adding_reaped(&mut cpu_time, || child.try_wait()) {
             Ok(Some(status)) if status.success() => break Some(Ending::Finished),
             Ok(Some(status)) => break Some(Ending::Crashed(described(status))),
             _ if monitor.poll().is_err() => break None,
             _ if is_endless() => break Some(Ending::EndlessOutput),
             _ if elapsed > wall_limit(cpu_limit) => break Some(Ending::Stalled),
             _ if elapsed < next_cpu_check => {}
-            _ if cpu_time::of_running_group(child.id()) > cpu_limit => break Some(Ending::TimedOut),
-            _ => next_cpu_check = elapsed + CPU_CHECK_INTERVAL,
+            _ => match usage::of_running_group(child.id()) {
+                (_, resident) if resident > solution_memory => break Some(Ending::OutOfMemory),
+                (time, _) if time > cpu_limit => break Some(Ending::TimedOut),
+                _ => next_cpu_check = elapsed + CPU_CHECK_INTERVAL,
+            },
         }
     };
     // This fails only if the program and its children have all ended.
-    let _ = cpu_time::adding_reaped(&mut cpu_time, || child.kill());
+    let _ = usage::adding_reaped(&mut cpu_time, || child.kill());
     let _ = pipes_closed.recv_timeout(GRACE);
     let ending = ending.map(|ending| match ending {
         _ if is_endless() => Ending::EndlessOutput,
@@ -117,14 +156,13 @@ fn start(command: &[OsString], input: File) -> Result<Box<dyn ChildWrapper>> {
             _ if name.to_string().contains(' ') && !path.exists() => {
                 "no shell is used: write the command and its arguments without quotes around them".into()
             }
-            Some("py") => format!("name the interpreter too: `-- python3 {name}`"),
-            Some("c" | "cc" | "cpp" | "rs" | "java" | "go" | "kt") => {
-                "compile it first, and name the program that comes out".into()
+            Some("go" | "cs" | "hs" | "js" | "rb" | "pas" | "swift" | "scala") => {
+                "for this language, name the compiled program or the interpreter, as in `-- node mine.js`".into()
             }
             _ if path.exists() && path.components().count() == 1 => {
                 format!("for a program in this folder, write `./{name}`")
             }
-            _ => "what follows `--` is run directly, as in `-- ./a.out` or `-- python3 mine.py`".to_owned(),
+            _ => "what follows `--` is a source file or a command, as in `-- mine.cpp` or `-- ./a.out`".to_owned(),
         };
         let reason = if error.kind() == std::io::ErrorKind::NotFound {
             "there is no such program".into()
@@ -136,7 +174,7 @@ fn start(command: &[OsString], input: File) -> Result<Box<dyn ChildWrapper>> {
 }
 
 /// Reads a pipe on a thread of its own, which holds `is_open` until it is done. Past `most` bytes it either drops the
-/// oldest, or stops.
+/// middle, or stops.
 fn collect(
     pipe: Option<impl Read + Send + 'static>,
     most: usize,
@@ -152,7 +190,7 @@ fn collect(
             bytes.extend(&buffer[..length]);
             match bytes.len().saturating_sub(most) {
                 0 => {}
-                surplus if keeps_reading => drop(bytes.drain(..surplus)),
+                surplus if keeps_reading => drop(bytes.drain(most / 2..most / 2 + surplus)),
                 _ => return,
             }
         }

@@ -1,4 +1,4 @@
-//! The CPU time of a program and its children. Where the system does not tell, it is zero.
+//! The CPU time and the memory of a program and its children. Where the system does not tell, they are zero.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -29,16 +29,20 @@ fn of_ended_children() -> Duration {
     Duration::ZERO
 }
 
-/// Of the processes in a group, with the children that they have waited for.
+/// The CPU time of the processes in a group, with the children that they have waited for, and their resident bytes.
 #[cfg(target_os = "linux")]
-pub(super) fn of_running_group(leader: u32) -> Duration {
+pub(super) fn of_running_group(leader: u32) -> (Duration, u64) {
     let processes = procfs::process::all_processes().into_iter().flatten().flatten();
     let members = processes.filter_map(|it| it.stat().ok()).filter(|stat| u32::try_from(stat.pgrp) == Ok(leader));
-    let ticks: u64 = members.map(|stat| stat.utime + stat.stime + (stat.cutime + stat.cstime).unsigned_abs()).sum();
-    Duration::from_millis(ticks * 1000 / procfs::ticks_per_second())
+    let (mut ticks, mut pages) = (0, 0);
+    for stat in members {
+        ticks += stat.utime + stat.stime + (stat.cutime + stat.cstime).unsigned_abs();
+        pages += stat.rss;
+    }
+    (Duration::from_millis(ticks * 1000 / procfs::ticks_per_second()), pages * procfs::page_size())
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn of_running_group(_: u32) -> Duration {
-    Duration::ZERO
+pub(super) fn of_running_group(_: u32) -> (Duration, u64) {
+    (Duration::ZERO, 0)
 }

@@ -12,16 +12,17 @@ pub(super) fn memory_limit(process: &Process) -> Option<u64> {
 }
 
 fn limit_in(mount: &MountInfo, group: &ProcessCGroup) -> Option<u64> {
-    let file = match mount.fs_type.as_str() {
-        "cgroup2" if group.hierarchy == 0 => "memory.max",
-        "cgroup" if group.controllers.iter().any(|name| name == "memory") => "memory.limit_in_bytes",
+    let files: &[&str] = match mount.fs_type.as_str() {
+        // Above `memory.high` a process is not ended, but is slowed until it seems to hang.
+        "cgroup2" if group.hierarchy == 0 => &["memory.max", "memory.high"],
+        "cgroup" if group.controllers.iter().any(|name| name == "memory") => &["memory.limit_in_bytes"],
         _ => return None,
     };
     // A container mounts only its own part of the hierarchy.
     let below_mount = Path::new(&group.pathname).strip_prefix(&mount.root).ok()?;
-    let limit =
-        |folder: &Path| std::fs::read_to_string(mount.mount_point.join(folder).join(file)).ok()?.trim().parse().ok();
-    below_mount.ancestors().filter_map(limit).min()
+    let paths =
+        below_mount.ancestors().flat_map(|it| files.iter().map(move |file| mount.mount_point.join(it).join(file)));
+    paths.filter_map(|path| std::fs::read_to_string(path).ok()?.trim().parse().ok()).min()
 }
 
 #[cfg(test)]
@@ -46,6 +47,7 @@ mod tests {
         assert_eq!(limit("0::/a/b/c\n", ("/", "cgroup2"), &files), Some(300));
         assert_eq!(limit("0::/other\n", ("/", "cgroup2"), &files), None);
         assert_eq!(limit("0::/\n", ("/", "cgroup2"), &[("memory.max", "700\n")]), Some(700));
+        assert_eq!(limit("0::/\n", ("/", "cgroup2"), &[("memory.max", "700\n"), ("memory.high", "600\n")]), Some(600));
     }
 
     #[test]

@@ -1,11 +1,11 @@
-//! Memory on Linux, where `ulimit -v`, `ulimit -d` and a cgroup each limit it by another measure.
+//! Memory on Linux, where `ulimit -v`, `ulimit -d`, a cgroup and the machine itself each limit it by their own measure.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
-use procfs::FromRead;
 use procfs::process::{Process, StatM};
+use procfs::{Current, FromRead, Meminfo};
 
 use super::cgroup;
 use super::gauge::Gauge;
@@ -21,6 +21,11 @@ type Limit = LazyLock<Option<Mutex<Gauge>>>;
 static ADDRESS_SPACE: Limit = LazyLock::new(|| rlimit(Resource::RLIMIT_AS).map(gauge));
 static DATA: Limit = LazyLock::new(|| rlimit(Resource::RLIMIT_DATA).map(gauge));
 static CGROUP: Limit = LazyLock::new(|| cgroup::memory_limit(&Process::myself().ok()?).map(gauge));
+/// Other programs can make way for this one only as far as there is swap space.
+static MACHINE: Limit = LazyLock::new(|| {
+    let memory = Meminfo::current().ok()?;
+    Some(gauge(memory.mem_total.min(memory.mem_available? + memory.swap_free + peak())))
+});
 
 fn gauge(limit: u64) -> Mutex<Gauge> {
     Mutex::new(Gauge::new(limit))
@@ -35,9 +40,13 @@ pub fn measure() -> Usage {
     let Ok(pages) = StatM::from_file("/proc/self/statm") else { return Usage::default() };
     let [mapped, data, resident] = [pages.size, pages.data, pages.resident].map(|count| count * procfs::page_size());
     let mut usage = Usage { resident, ..Usage::default() };
-    let cgroup = (resident > MAX_BYTES_WITHOUT_CGROUP).then_some((&CGROUP, resident, "the cgroup"));
-    let limits = [(&ADDRESS_SPACE, mapped, "`ulimit -v`"), (&DATA, data, "`ulimit -d`")].into_iter().chain(cgroup);
-    for (limit, used, setter) in limits {
+    let limits = [
+        (&ADDRESS_SPACE, mapped, "`ulimit -v`"),
+        (&DATA, data, "`ulimit -d`"),
+        (&MACHINE, resident, "the machine's free memory"),
+        (&CGROUP, resident, "the cgroup"),
+    ];
+    for &(limit, used, setter) in &limits[..if resident > MAX_BYTES_WITHOUT_CGROUP { 4 } else { 2 }] {
         let Some(mut gauge) = limit.as_ref().map(locked) else { continue };
         let needed = gauge.needed(used);
         usage.is_short |= needed > gauge.limit / 2;

@@ -1,47 +1,64 @@
 //! `gridwright package`.
 
+mod archive;
+mod existing;
 mod folder;
+mod groups;
+mod own_tests;
 mod solutions;
+mod update;
 mod verdicts;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::Status;
 use super::console::Console;
-use super::generate::parse_size;
+use super::contestant::{Allowance, Tolerance};
 use super::puzzle_file::{Jobs, Settings};
 use super::supervisor::Supervisor;
-use super::watch::{MemoryLimit, parse_seconds};
+use super::watch::MemoryLimit;
 use crate::Puzzle;
 use crate::base::diagnostic::{Code, Diagnostic, Failure, Report, plural};
-use crate::base::stop::Stop;
-use crate::tools::generate::Size;
-use crate::tools::package::{Maker, Package, TestSet};
-use solutions::Expectation;
-use verdicts::Jury;
-
-const MAX_TESTS_IN_A_GROUP: usize = 1000;
+use crate::base::stop::{Result, Stop};
+use crate::tools::package::{Content, Maker, Package, Statement, TestSet, Version};
+use existing::Existing;
+use groups::Groups;
+use own_tests::OwnTests;
+use update::Update;
+use verdicts::{Jury, Outcome};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// The puzzle file
     file: PathBuf,
-    /// The folder to make. Its name is the problem's short name, of small letters and digits
+    /// The folder to make or to update. Its name is the problem's short name, of small letters and digits
     #[arg(long, short, value_name = "DIR")]
     output: PathBuf,
+    /// The version of the problem package format [default: that of the package, or else legacy]
+    #[arg(long, value_name = "VERSION")]
+    format: Option<Version>,
     /// A folder with programs in `accepted`, `wrong_answer`, `time_limit_exceeded` and `run_time_error`
     #[arg(long, value_name = "DIR")]
     solutions: Option<PathBuf>,
-    /// Add a group of secret tests, as in --group small:5:8 or --group "hard:3:max:steps >= 100"
-    #[arg(long = "group", value_name = "NAME:COUNT:SIZE[:CONDITION]", value_parser = parse_group)]
-    groups: Vec<Group>,
+    /// A folder with secret tests of your own, as NAME.in or GROUP/NAME.in
+    #[arg(long, value_name = "DIR")]
+    tests: Option<PathBuf>,
+    /// How many of the file's tests are public. The others are secret [default: all]
+    #[arg(long, value_name = "N")]
+    samples: Option<usize>,
+    #[command(flatten)]
+    groups: Groups,
+    /// Also write DIR.zip, to upload to a judge
+    #[arg(long)]
+    zip: bool,
     /// The same seed gives the same package
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How much CPU time a solution may take on one test
-    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = parse_seconds)]
-    time_limit: Duration,
+    #[command(flatten)]
+    allowance: Allowance,
+    #[command(flatten)]
+    tolerance: Tolerance,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -50,33 +67,12 @@ pub(super) struct Arguments {
     jobs: Jobs,
 }
 
-#[derive(Clone)]
-struct Group {
-    name: String,
-    count: usize,
-    size: Size,
-    condition: Option<String>,
-}
-
-fn parse_group(text: &str) -> Result<Group, String> {
-    let [name, count, size, ref condition @ ..] = text.splitn(4, ':').collect::<Vec<_>>()[..] else {
-        return Err("expected a name, a count and a size, such as `small:5:8`".into());
-    };
-    if !name.starts_with(|c: char| c.is_ascii_lowercase())
-        || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-    {
-        return Err("a group's name starts with a small letter, and has letters, digits, `-` and `_`".into());
-    }
-    let count = count.parse().ok().filter(|count| (1..=MAX_TESTS_IN_A_GROUP).contains(count));
-    let count = count.ok_or(format!("a group has 1 to {MAX_TESTS_IN_A_GROUP} tests"))?;
-    Ok(Group { name: name.into(), count, size: parse_size(size)?, condition: condition.first().map(|&it| it.into()) })
-}
-
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
-    let puzzle = arguments.settings.load(&arguments.file, &[], console)?;
-    arguments.check(&puzzle).map_err(|error| console.fail(error))?;
-    let supervisor = Supervisor::new(console, arguments.memory)?;
-    let status = arguments.build(&puzzle, &supervisor, console);
+    let puzzle = &arguments.settings.load(&arguments.file, &[], console)?;
+    let (existing, version) = arguments.check(puzzle).map_err(|error| console.fail(error))?;
+    let supervisor = &Supervisor::new(console, arguments.memory)?;
+    let maker = Maker { seed: arguments.seed, threads: arguments.jobs.threads(), monitor: supervisor };
+    let status = Job { arguments, puzzle, version, maker, supervisor, console }.run(&existing);
     console.clear_progress();
     let _ = console.flush();
     supervisor.signals.obey();
@@ -85,61 +81,128 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Status {
 
 impl Arguments {
     /// Finds what can be told before the work.
-    fn check(&self, puzzle: &Puzzle) -> Result<(), Stop> {
-        let mut names: Vec<String> = self.groups.iter().map(|group| group.name.to_lowercase()).collect();
-        names.sort();
-        if let Some([name, _]) = names.array_windows().find(|[a, b]| a == b) {
-            return Err(Diagnostic::new(Code::Usage, format!("two groups have the name `{name}`")).into());
-        }
+    fn check(&self, puzzle: &Puzzle) -> Result<(Existing, Version)> {
         if !puzzle.program.format.needs_text() {
             return Err(Diagnostic::new(Code::Usage, "this puzzle reads no input, so it can have no tests").into());
         }
-        folder::require_free(&self.output)
-    }
-
-    fn build(&self, puzzle: &Puzzle, supervisor: &Supervisor, console: &Console) -> Status {
-        let fail = |puzzle: &Puzzle, error: Stop| match supervisor.signals.has_one() {
-            true => console.fail(Diagnostic::new(Code::File, "interrupted, so no package is written")),
-            false => console.fail_with(&[Report::new(error, puzzle.sources(None))]),
-        };
-        let with_condition = |group: &Group| {
-            self.settings.compile(&self.file, group.condition.as_slice()).map_err(|errors| console.fail_with(&errors))
-        };
-        let of_groups = self.groups.iter().map(with_condition).collect::<Result<Vec<_>, Failure>>()?;
-        let solutions = solutions::compiled(self.solutions.as_deref(), console).map_err(|error| fail(puzzle, error))?;
-
-        let maker = Maker { seed: self.seed, threads: self.jobs.threads(), monitor: supervisor };
-        console.progress("choosing the tests");
-        let mut tests = TestSet::new(puzzle, maker).map_err(|error| fail(puzzle, error))?;
-        for (Group { name, count, size, .. }, puzzle) in self.groups.iter().zip(&of_groups) {
-            console.progress(&format!("choosing the tests of `{name}`"));
-            tests.add_group(puzzle, name, *count, *size, maker).map_err(|error| fail(puzzle, error))?;
+        folder::require_writable(&self.output)?;
+        let existing = Existing::read(&self.output)?;
+        let version = existing.version.or(self.format).unwrap_or(Version::Legacy);
+        if self.format.is_some_and(|asked| asked != version) {
+            let message = format!("`{}` is a package in the {} format", self.output.display(), version.name());
+            return Err(Diagnostic::new(Code::Usage, message).hint("name a new folder for another format").into());
         }
-        let jury = Jury { puzzle, maker, time_limit: self.time_limit, console };
-        let verdicts = jury.verdicts(&solutions, &mut tests).map_err(|error| fail(puzzle, error))?;
+        self.groups.check(version)?;
+        Ok((existing, version))
+    }
+}
 
-        let package = Package {
-            puzzle,
-            settings: &self.settings.settings,
-            tests: &tests,
-            stem: &self.file.file_stem().unwrap_or_default().to_string_lossy(),
-            time_limit_seconds: self.time_limit.as_secs_f64(),
-            needs_solution: !solutions.iter().any(|solution| solution.expectation == Expectation::Accepted),
-        };
-        folder::write(&self.output, package.files(), &solutions, supervisor).map_err(|error| fail(puzzle, error))?;
-        self.tell(&tests, console);
-        verdicts::tell(&verdicts, console)
+/// One run of the command.
+#[derive(Clone, Copy)]
+struct Job<'j> {
+    arguments: &'j Arguments,
+    puzzle: &'j Puzzle,
+    version: Version,
+    maker: Maker<'j>,
+    supervisor: &'j Supervisor<'j>,
+    console: &'j Console,
+}
+
+impl Job<'_> {
+    fn run(self, existing: &Existing) -> Status {
+        let Self { arguments, puzzle, maker, console, .. } = self;
+        let groups = self.planned_groups()?;
+        let own = OwnTests::gather(self, existing, &groups)?;
+        let solutions = solutions::gather(self, existing).map_err(|error| self.fail(error))?;
+
+        let tests = TestSet::new(puzzle, own.tests.clone(), arguments.samples.unwrap_or(usize::MAX), maker);
+        let mut tests = tests.map_err(|error| self.fail(error))?;
+        self.add_groups(&groups, &mut tests)?;
+        own.check_limits(self, &tests)?;
+        console.progress("choosing the tests");
+        tests.add_usual(puzzle, maker).map_err(|error| self.fail(error))?;
+        let outcomes = Jury { job: self }.judge(&solutions, &mut tests).map_err(|error| self.fail(error))?;
+
+        let conflicts = self.write(&tests, &own, &outcomes).map_err(|error| self.fail(error))?;
+        let status = verdicts::tell(&outcomes, &tests, self.version, console);
+        conflicts.into_iter().fold(status, |_, conflict| Err(console.fail(conflict)))
     }
 
-    fn tell(&self, tests: &TestSet, console: &Console) {
-        let (samples, name) = (tests.samples.len(), self.output.file_name().unwrap_or_default().to_string_lossy());
-        let secret = plural(tests.all().len() - samples, "secret test");
-        console.note(&format!("wrote `{}`, with {} and {secret}", self.output.display(), plural(samples, "sample")));
-        tests.notes.iter().for_each(|note| console.note(note));
+    fn tolerance(self) -> f64 {
+        self.arguments.tolerance.of(&self.puzzle.program)
+    }
+
+    fn fail(self, error: impl Into<Stop>) -> Failure {
+        self.fail_on(self.puzzle, error)
+    }
+
+    /// For an error that may point into a group's promises.
+    fn fail_on(self, puzzle: &Puzzle, error: impl Into<Stop>) -> Failure {
+        match self.supervisor.signals.has_one() {
+            true => self.console.fail(Diagnostic::new(Code::File, "interrupted, so no package is written")),
+            false => self.console.fail_with(&[Report::new(error.into(), puzzle.sources(None))]),
+        }
+    }
+
+    /// Gives a report for each file that both the setter and this run have changed.
+    fn write(self, tests: &TestSet, own: &OwnTests, outcomes: &[Outcome]) -> Result<Vec<Diagnostic>> {
+        let Self { arguments, puzzle, version, supervisor, console, .. } = self;
+        // The setter may have gone on writing while the tests were made.
+        let existing = &Existing::read(&arguments.output)?;
+        let package = Package {
+            version,
+            puzzle,
+            settings: &arguments.settings.settings,
+            tests,
+            stem: &arguments.file.file_stem().unwrap_or_default().to_string_lossy(),
+            uuid: existing.uuid.as_deref(),
+            time_limit_seconds: arguments.allowance.time_limit.as_secs_f64(),
+            memory_bytes: arguments.allowance.solution_memory,
+            tolerance: self.tolerance(),
+        };
+        let mut files: BTreeMap<String, Content> = package.files();
+        files.retain(|path, _| !own.in_place.contains(path));
+        files.extend(existing.with_statement(version, |written| Statement::new(&package, written, supervisor)).files);
+        let has_page = files.contains_key(Statement::PAGE);
+        files.extend(outcomes.iter().flat_map(|outcome| outcome.solution.copies(outcome.folder(version))));
+        let is_kept = |path: &str| {
+            own.in_place.contains(path) || arguments.solutions.is_none() && path.starts_with("submissions/")
+        };
+        let update = Update::plan(existing, files, &is_kept)?;
+        folder::apply(&arguments.output, &update.changes, supervisor)?;
+
+        let samples = tests.all().iter().filter(|(path, _)| path.starts_with("sample/")).count();
+        let (verb, secret) =
+            (if existing.version.is_some() { "updated" } else { "wrote" }, tests.all().len() - samples);
+        let counts = format!("{} and {}", plural(samples, "sample"), plural(secret, "secret test"));
+        console.note(&format!("{verb} `{}`, with {counts}", arguments.output.display()));
+        if arguments.zip {
+            console.note(&format!("wrote `{}`", archive::write(&arguments.output, version)?.display()));
+        }
+        tests.notes.iter().chain(&update.notes).for_each(|note| console.note(note));
+        if !has_page && !["problem.pdf", "problem.html", "problem.txt"].iter().any(|name| existing.is_setters(name)) {
+            console.note("DOMjudge will show no statement until there is a `problem.pdf`, such as `problem2pdf` makes");
+        }
+        if version == Version::Current && tests.full_score().is_some() {
+            console.note("BAPCtools reads no package with scores; for that, leave out `--score`");
+        }
+        let folder = arguments.output.canonicalize().unwrap_or_default();
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
         if !name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit()) {
             console.note(&format!(
                 "rename `{name}` before you hand it in: the format allows only small letters and digits"
             ));
         }
+        Ok(update.conflicts)
     }
+}
+
+/// Whether both versions of the format allow this name for a file or a folder.
+fn is_allowed_name(name: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric();
+    let is_python_module = ["__init__.py", "__main__.py"].contains(&name);
+    is_python_module
+        || name.starts_with(is_plain)
+            && name.ends_with(is_plain)
+            && name.chars().all(|c| is_plain(c) || "-_.".contains(c))
 }

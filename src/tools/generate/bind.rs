@@ -1,20 +1,17 @@
 //! Goes through a draft as the reader would go through its text, and makes it fit the `input` block on the way: what is
 //! open is drawn, ints are kept to their limits, and grids and lists are cut to their sizes.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::Generator;
-use super::distinct::{Axis, Urn};
 use super::draft::{Draft, Item, Part};
 use super::extents::{Extent, Quantity};
 use super::facts::Facts;
-use super::mend::distinction;
 use super::sampler::Sampler;
 use super::sketch::Sketch;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::stop::Result;
 use crate::base::stop::Stop;
-use crate::base::width::clamped;
 use crate::compile::program::{Expr, Field, FieldKind, Reading, Store};
 use crate::data::board::{Board, Shape};
 use crate::data::value::Value;
@@ -23,8 +20,7 @@ use crate::data::value::Value;
 const MAX_CELLS: u64 = 1 << 25;
 /// How far the cells of an input lie from the origin of an endless board without a grid.
 const REACH_WITHOUT_GRID: i64 = 16;
-const MAX_REDRAWS: usize = 50;
-const MAX_RECORDS: i64 = 1 << 22;
+pub(super) const MAX_RECORDS: i64 = 1 << 22;
 /// Where a grid or a list that is too large loses its surplus.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cut {
@@ -38,18 +34,7 @@ impl Generator<'_> {
         count.map(|count| self.size(facts, count)).transpose()
     }
 
-    /// The sets that are promised to have a member for each record of a list, which is to say that the records differ.
-    fn distinctions(&self, list: Store, count: Option<&Expr>) -> Vec<&Expr> {
-        let is_the_list = |expr: &Expr| expr.named_global().map(Store::Global) == Some(list);
-        let is_its_count =
-            |expr: &Expr| count.and_then(Expr::named_global).is_some_and(|it| expr.named_global() == Some(it));
-        let of_this_list = |(set, all, source): (_, &Expr, &Expr)| {
-            (is_the_list(source) && (is_the_list(all) || is_its_count(all))).then_some(set)
-        };
-        self.promises.iter().filter_map(|it| distinction(self.program, it)).filter_map(of_this_list).collect()
-    }
-
-    fn size(&self, facts: &Facts, size: &Expr) -> Result<i64> {
+    pub(super) fn size(&self, facts: &Facts, size: &Expr) -> Result<i64> {
         let int = self.value(facts, size)?.int().filter(|int| (0..=MAX_RECORDS).contains(int));
         int.ok_or_else(|| misfit("a size is negative, or too large", size.span))
     }
@@ -104,29 +89,29 @@ impl Generator<'_> {
     }
 }
 
-fn misfit(message: &str, at: Span) -> Stop {
+pub(super) fn misfit(message: &str, at: Span) -> Stop {
     Diagnostic::new(Code::BadSize, message).at(at).into()
 }
 
-struct Binder<'b, 'g> {
-    generator: &'b Generator<'g>,
+pub(super) struct Binder<'b, 'g> {
+    pub generator: &'b Generator<'g>,
     sampler: Option<&'b mut Sampler>,
-    cut: Cut,
-    facts: Facts,
-    board: Board,
+    pub cut: Cut,
+    pub facts: Facts,
+    pub board: Board,
     has_early_cell: bool,
     /// Whether ints are drawn evenly from all of their limits, as they are in records that must differ.
-    spreads: bool,
+    pub spreads: bool,
     /// Those that are the same on every input, and need not be worked out for each record.
     fixed_limits: HashMap<*const Expr, i64>,
 }
 
 impl Binder<'_, '_> {
-    fn sampler(&mut self, at: Span) -> Result<&mut Sampler> {
+    pub(super) fn sampler(&mut self, at: Span) -> Result<&mut Sampler> {
         self.sampler.as_deref_mut().ok_or_else(|| misfit("this would have to grow", at))
     }
 
-    fn part(&mut self, readings: &[Reading], part: &mut Part) -> Result<()> {
+    pub(super) fn part(&mut self, readings: &[Reading], part: &mut Part) -> Result<()> {
         part.0.resize(readings.len(), Item::Open);
         for (reading, item) in readings.iter().zip(&mut part.0) {
             match reading {
@@ -186,7 +171,7 @@ impl Binder<'_, '_> {
         Ok(item.value(&self.generator.program.legend, &field.kind, &self.board))
     }
 
-    fn limit(&mut self, limit: &Expr) -> Result<i64> {
+    pub(super) fn limit(&mut self, limit: &Expr) -> Result<i64> {
         if let Some(&int) = self.fixed_limits.get(&std::ptr::from_ref(limit)) {
             return Ok(int);
         }
@@ -232,110 +217,7 @@ impl Binder<'_, '_> {
                 .all(|(_, size)| generator.value(&facts, size).ok().and_then(|it| it.int()).is_none_or(|it| it <= cap))
         };
         let least = if least == i64::MIN { 1.min(most) } else { least };
-        Ok(sampler.extent(*extent, (least, most), |cap| largest(cap, |int| is_within(int, cap))))
-    }
-
-    fn list(&mut self, field: &Field, count: Option<&Expr>, record: &[Reading], item: &mut Item) -> Result<Value> {
-        let distinctions = self.generator.distinctions(field.store, count);
-        let count = match (count, &*item) {
-            (Some(count), _) => clamped(self.generator.size(&self.facts, count)?),
-            (None, Item::List(records)) => records.len(),
-            (None, _) => {
-                let limits = self.generator.extents.limited(Quantity::Length(field.store), (1, i64::MAX));
-                self.sampler(field.span)?.length(limits).min(MAX_RECORDS) as usize
-            }
-        };
-        let mut records = if let Item::List(records) = item { std::mem::take(records) } else { Vec::new() };
-        let first = self.cut.records.min(count).min(records.len());
-        records.drain(first..first + records.len().saturating_sub(count));
-        records.resize(count, Part::default());
-        self.generator.spend((count as u64).saturating_mul(20))?;
-        let (mut values, outer) = (Vec::new(), self.facts.values.len());
-        let generator = self.generator;
-        let promises = generator.promises_about_each(field.store);
-        let (mut seen, spread_before) = (HashSet::new(), self.spreads);
-        self.spreads |= !distinctions.is_empty();
-        let has_new = records.iter().any(|part| part.0.is_empty());
-        let mut unused = if has_new && !distinctions.is_empty() {
-            self.all_records(field, record, &distinctions, count)?
-        } else {
-            None
-        };
-        if unused.as_ref().is_some_and(|unused| unused.len() < count as u64) {
-            return Err(misfit("there are too few different records for this list", field.span));
-        }
-        for part in &mut records {
-            // A new record is drawn again until it keeps the promises that are about each record by itself, and
-            // differs from those before it where it must.
-            let mut redraws = 0..if part.0.is_empty() { MAX_REDRAWS } else { 0 };
-            values.push(loop {
-                if let Some(unused) = unused.as_mut().filter(|_| part.0.is_empty()) {
-                    *part = unused.draw(&mut self.sampler(field.span)?.rng).unwrap_or_default();
-                }
-                self.part(record, part)?;
-                let mut fields = self.facts.values.drain(outer..).map(|(_, value)| value);
-                let value = if Reading::is_bare(record) {
-                    fields.next().into()
-                } else {
-                    Value::tuple(fields.by_ref().collect())
-                };
-                drop(fields);
-                let alone = || self.facts.clone().with(field.store, Value::list(vec![value.clone()]));
-                let is_broken =
-                    |promise: &&Expr| self.generator.value(&alone(), promise).is_ok_and(|it| it == Value::Bool(false));
-                let member = |(nth, set): (usize, &&Expr)| Some((nth, generator.value(&alone(), set).ok()?));
-                let members: Vec<_> = distinctions.iter().enumerate().filter(|_| has_new).filter_map(member).collect();
-                if redraws.next().is_none()
-                    || !members.iter().any(|it| it.1.len() == 0 || seen.contains(it)) && !promises.iter().any(is_broken)
-                {
-                    seen.extend(members);
-                    break value;
-                }
-                part.0.clear();
-            });
-        }
-        (*item, self.spreads) = (Item::List(records), spread_before);
-        Ok(Value::list(values))
-    }
-
-    /// The records that a list of ints and cells can have. An int stops short of where a record would add nothing to one
-    /// of `sets`, as a cell off the board does not.
-    fn all_records(&mut self, list: &Field, record: &[Reading], sets: &[&Expr], count: usize) -> Result<Option<Urn>> {
-        let (generator, [_, rows, cols], mut axes) = (self.generator, self.board.sides.map(i64::from), Vec::new());
-        for reading in record {
-            axes.push(match reading {
-                Reading::Text(..) => Axis::Text,
-                Reading::Field(Field { kind: FieldKind::Cell { .. }, .. }) if rows * cols > 0 => Axis::Cell(rows, cols),
-                Reading::Field(Field { kind: FieldKind::Int(Some(limits)), .. })
-                    if limits.iter().all(|limit| generator.program.reads(limit).is_closed()) =>
-                {
-                    Axis::Int(self.limit(&limits[0])?, self.limit(&limits[1])?)
-                }
-                _ => return Ok(None),
-            });
-        }
-        for nth in 0..axes.len() {
-            let Axis::Int(least, most) = axes[nth] else { continue };
-            let adds = |by: i64| {
-                let fields = axes.iter().enumerate().filter_map(|(index, axis)| match *axis {
-                    Axis::Text => None,
-                    Axis::Int(least, _) => Some(Value::Int(least + if index == nth { by } else { 0 })),
-                    Axis::Cell(..) => Some(self.board.cell([0; 3]).into()),
-                });
-                let value = if Reading::is_bare(record) {
-                    fields.clone().next().into()
-                } else {
-                    Value::tuple(fields.collect())
-                };
-                let alone = self.facts.clone().with(list.store, Value::list(vec![value]));
-                sets.iter().all(|set| generator.value(&alone, set).is_ok_and(|members| members.len() > 0))
-            };
-            match most.checked_sub(least).filter(|span| (0..1 << 40).contains(span)) {
-                Some(span) if adds(0) => axes[nth] = Axis::Int(least, least + largest(span, adds)),
-                _ => return Ok(None),
-            }
-        }
-        Ok(Urn::new(axes, count as u64, &mut self.sampler(list.span)?.rng))
+        Ok(sampler.size(&generator.extents, *extent, (least, most), |cap| largest(cap, |int| is_within(int, cap))))
     }
 
     fn grid(&mut self, sizes: &[Expr], is_blank: bool, declared: Span, item: &mut Item) -> Result<()> {
@@ -365,7 +247,7 @@ impl Binder<'_, '_> {
             _ if sizes.is_empty() => {
                 for axis in [1, 2] {
                     let range = extents.limited(Quantity::Side(axis), (1, i64::MAX));
-                    sides[axis] = self.sampler(declared)?.extent(Extent::Side(axis), range, |cap| cap) as u64;
+                    sides[axis] = self.sampler(declared)?.size(extents, Extent::Side(axis), range, |cap| cap) as u64;
                 }
                 sides[2] = sides[if extents.is_square { 1 } else { 2 }];
             }
@@ -393,7 +275,7 @@ impl Binder<'_, '_> {
 }
 
 /// The largest int up to `most` that passes a test which small ones pass; or else 0.
-fn largest(most: i64, passes: impl Fn(i64) -> bool) -> i64 {
+pub(super) fn largest(most: i64, passes: impl Fn(i64) -> bool) -> i64 {
     let (mut low, mut high) = (0, most);
     while low < high {
         let middle = if high == most { most } else { (low + high + 1) / 2 };

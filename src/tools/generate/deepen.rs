@@ -71,6 +71,7 @@ pub(super) enum Objective<'o> {
     Nothing,
     Varied,
     Deepest(u64),
+    Shallowest,
     Rare(Rarity<'o>),
     Designed {
         grows: bool,
@@ -85,6 +86,7 @@ impl<'o> Objective<'o> {
             Aim::Nothing | Aim::Kill(_) => Self::Nothing,
             Aim::Varied => Self::Varied,
             Aim::Deepest(taste) => Self::Deepest(taste),
+            Aim::Shallowest => Self::Shallowest,
             Aim::Designed { grows } => Self::Designed { grows },
             Aim::Rare(rarity) => Self::Rare(rarity),
         }
@@ -110,12 +112,13 @@ impl<'a> Ambition<'a> {
             (Objective::Designed { grows: true }, _) => (8, 5000, 0),
             (Objective::Varied, taste) => (tries.min(100) / 8, tries, taste),
             (Objective::Deepest(taste), _) => (8, 200, taste),
+            (Objective::Shallowest, _) => (2, 100, 0),
             (Objective::Rare(Rarity::Uncommon(..)), _) => (24, 0, 0),
             (Objective::Rare(Rarity::Novel(_)), _) => (12, 40, 0),
             (Objective::Differ(_), _) => (6, 120, 0),
         };
         let rivals = if size == Size::Max { 0 } else { rivals };
-        let share = if matches!(objective, Objective::Designed { .. }) { 2 } else { 12 };
+        let share = if matches!(objective, Objective::Designed { .. } | Objective::Deepest(_)) { 2 } else { 12 };
         Self { objective, rivals, tries, effort: (WORK_PER_TRY * tries as u64).min(effort / share), taste }
     }
 
@@ -186,6 +189,9 @@ impl<'g> Generator<'g> {
             Objective::Nothing | Objective::Varied | Objective::Deepest(_) | Objective::Designed { .. } => {
                 ambition.depth(&own)
             }
+            Objective::Shallowest => {
+                own.numbers.first().copied().flatten().filter(|&it| it >= 0).map_or(Depth::MIN, |it| -Depth::from(it))
+            }
             Objective::Rare(Rarity::Uncommon(counts, bound)) => {
                 -Depth::from(counts.get(&signature.answers).map_or(0, |count| count.saturating_sub(bound)))
             }
@@ -239,6 +245,12 @@ impl<'g> Generator<'g> {
             let mut draft = best.draft.clone();
             if !self.mutate(&mut draft, &reads, is_first, &mut sampler.rng) {
                 break;
+            }
+            // In some puzzles every single change spoils the level, as a swap of two sliding tiles does.
+            if matches!(ambition.objective, Objective::Deepest(_) | Objective::Shallowest) && sampler.rng.bool() {
+                let Some(half_way) = unless_fatal(self.assess(draft, best.facts.number, sampler))? else { continue };
+                draft = half_way.draft;
+                self.mutate(&mut draft, &reads, is_first, &mut sampler.rng);
             }
             if let Some(next) = unless_fatal(self.assess(draft, best.facts.number, sampler))?.filter(|it| it.score == 0)
                 && let Some(own) = unless_fatal(self.appraise(&next.facts, ambition))?.flatten()

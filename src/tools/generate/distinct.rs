@@ -8,7 +8,8 @@ use crate::base::random::Rng;
 /// The values that one reading of a record can have.
 #[derive(Clone, Copy)]
 pub(super) enum Axis {
-    Text,
+    /// It is a fixed text, or is left to be drawn in the usual way.
+    Open,
     /// The least and the greatest.
     Int(i64, i64),
     /// The rows and the columns.
@@ -18,7 +19,7 @@ pub(super) enum Axis {
 impl Axis {
     fn len(self) -> u64 {
         match self {
-            Self::Text => 1,
+            Self::Open => 1,
             Self::Int(least, most) => most.abs_diff(least) + 1,
             Self::Cell(rows, cols) => (rows * cols) as u64,
         }
@@ -50,7 +51,15 @@ impl Urn {
         self.left
     }
 
-    pub fn draw(&mut self, rng: &mut Rng) -> Option<Part> {
+    /// A record with the fields of each urn, which is empty if there is none.
+    pub fn draw_from_all(urns: &mut [Self], rng: &mut Rng) -> Part {
+        let merged = |a: Part, b: Part| {
+            Part(a.0.into_iter().zip(b.0).map(|(a, b)| if matches!(a, Item::Open) { b } else { a }).collect())
+        };
+        urns.iter_mut().filter_map(|urn| urn.draw(rng)).reduce(merged).unwrap_or_default()
+    }
+
+    fn draw(&mut self, rng: &mut Rng) -> Option<Part> {
         self.left = self.left.checked_sub(1)?;
         let (place, last) = (rng.u64(..=self.left), self.moved.get(&self.left).copied().unwrap_or(self.left));
         let mut number = self.moved.insert(place, last).unwrap_or(place);
@@ -58,7 +67,7 @@ impl Urn {
             let digit = (number % axis.len()) as i64;
             number /= axis.len();
             match *axis {
-                Axis::Text => Item::Open,
+                Axis::Open => Item::Open,
                 Axis::Int(least, _) => Item::Int(least + digit),
                 Axis::Cell(_, cols) => Item::Cell([digit / cols, digit % cols]),
             }

@@ -5,7 +5,7 @@ use super::{Cases, Generator, Outline, Sides};
 use crate::base::random::Rng;
 use crate::base::stop::Result;
 use crate::compile::program::{Expr, ExprKind, Field, FieldKind, Reading, Store};
-use crate::data::builtin::{Comparison, Id, Operator};
+use crate::data::builtin::{Arithmetic, Comparison, Id, Operator};
 
 /// For `--size max`, where the problem states no limit.
 const WITHOUT_LIMIT: i64 = 100;
@@ -15,8 +15,10 @@ const CASES_WITHOUT_LIMIT: i64 = 10;
 /// Short of `--size max`.
 const MAX_CASES: i64 = 6;
 const MAX_LEVELS: i64 = 3;
-/// After these, `--size max` tries smaller sizes.
-pub(super) const ATTEMPTS_AT_THE_LIMITS: usize = 6;
+/// After these, `--size max` tries a smaller board.
+pub(super) const ATTEMPTS_AT_THE_LIMITS: usize = 10;
+/// After these, it halves the lists with every second attempt.
+const ATTEMPTS_WITH_FULL_LISTS: usize = 4;
 
 /// How large a generated input is.
 ///
@@ -60,6 +62,8 @@ pub(super) struct Extents {
     sizes: Vec<(Extent, Expr)>,
     /// From promises such as `rows in 2..50`.
     limits: Vec<(Quantity, i64, i64)>,
+    /// From a promise such as `rows * cols <= 100000`.
+    pub most_cells: Option<i64>,
     /// Whether `rows == cols` is promised.
     pub is_square: bool,
     /// Whether the grid's text alone gives its size.
@@ -97,6 +101,9 @@ impl Extents {
                 [Id::Rows, Id::Cols].iter().all(|&name| it.iter().any(|side| side.arguments_of(name).is_some()))
             });
             extents.limits.extend(limit);
+            let area = generator.fixed_range(promise, &|it| extents.is_area(it))?;
+            extents.most_cells =
+                area.map(|(_, _, most)| most).filter(|most| (1..i64::MAX).contains(most)).or(extents.most_cells);
         }
         extents.has_open_size = format.readings().into_iter().any(|reading| extents.is_open(generator, reading));
         Ok(extents)
@@ -115,6 +122,17 @@ impl Extents {
             }
             _ => false,
         }
+    }
+
+    fn is_area(&self, expr: &Expr) -> bool {
+        let is_side = |factor: &Expr| match self.quantity(factor) {
+            Some(Quantity::Field(Store::Global(id))) => self
+                .sizes
+                .iter()
+                .any(|(extent, size)| matches!(extent, Extent::Side(_)) && size.named_global() == Some(id)),
+            quantity => matches!(quantity, Some(Quantity::Side(_))),
+        };
+        expr.operands_of(Operator::Arithmetic(Arithmetic::Multiply)).is_some_and(|factors| factors.iter().all(is_side))
     }
 
     /// A side that is just a field counts as that field.
@@ -167,6 +185,12 @@ pub(super) struct Scale {
     outline: Outline,
     /// Whether the sides at the limits are as long as they may be.
     is_at_limits: bool,
+    /// How often the lists at the limits are halved.
+    halvings: usize,
+    /// The side that has been drawn first, which limits the other where the area has a limit.
+    first_side: Option<i64>,
+    /// Whether something that was to be at its limit has been drawn smaller.
+    pub is_short: bool,
 }
 
 impl Scale {
@@ -190,12 +214,32 @@ impl Scale {
             Size::AtMost(cap) => Some(cap.into()),
             Size::Max => None,
         };
-        Self { cap, outline, is_at_limits: attempt < ATTEMPTS_AT_THE_LIMITS }
+        let halvings = (attempt + 2).saturating_sub(ATTEMPTS_WITH_FULL_LISTS) / 2;
+        Self {
+            cap,
+            outline,
+            is_at_limits: attempt < ATTEMPTS_AT_THE_LIMITS,
+            halvings,
+            first_side: None,
+            is_short: false,
+        }
+    }
+
+    /// Draws a side of a board that may have only so many cells. Unless it is to be thin, such a board is square.
+    pub fn draw_side(&mut self, rng: &mut Rng, axis: usize, (least, most): (i64, i64), most_cells: i64) -> i64 {
+        let room = match (self.first_side, self.outline.sides) {
+            (Some(other), _) => most_cells / other.max(1),
+            (None, Sides::Thin(_)) => most_cells / least.max(1),
+            (None, _) => most_cells.isqrt(),
+        };
+        let side = self.draw(rng, Extent::Side(axis), (least, most.min(room).max(least)), |cap| cap);
+        self.first_side = Some(side);
+        side
     }
 
     /// `largest_within` gives the largest value that makes no size larger than its argument.
     pub fn draw(
-        &self,
+        &mut self,
         rng: &mut Rng,
         extent: Extent,
         (least, most): (i64, i64),
@@ -223,18 +267,23 @@ impl Scale {
         }
     }
 
-    fn at_limit(&self, rng: &mut Rng, extent: Extent, most: i64) -> i64 {
+    fn at_limit(&mut self, rng: &mut Rng, extent: Extent, most: i64) -> i64 {
         let most = match extent {
             _ if most < i64::MAX => most,
             Extent::Cases => CASES_WITHOUT_LIMIT,
             Extent::Side(_) if self.outline.sides == Sides::Full => FULL_WITHOUT_LIMIT,
             _ => WITHOUT_LIMIT,
         };
-        if self.is_at_limits {
-            return most;
-        }
-        // Something else must limit the sizes together, so each is tried at any order of magnitude.
-        let top = most >> (rng.u32(..=most.max(1).ilog2()) * rng.u32(..2));
-        rng.i64(top / 2..=top)
+        let size = match extent {
+            Extent::Records if self.is_at_limits => most >> self.halvings,
+            _ if self.is_at_limits => most,
+            _ => {
+                // Something else must limit the sizes together, so each is tried at any order of magnitude.
+                let top = most >> (rng.u32(..=most.max(1).ilog2()) * rng.u32(..2));
+                rng.i64(top / 2..=top)
+            }
+        };
+        self.is_short |= size < most;
+        size
     }
 }

@@ -13,14 +13,15 @@ use super::stock::Role;
 use crate::base::random::Rng;
 use crate::base::stop::{Result, unless_fatal};
 use crate::base::width::clamped;
-use crate::compile::program::{Clause, EdgeClaim, Expr, ExprKind, Legend, Logic, Program};
-use crate::data::board::{Bits, Cell, Edge, Symbol};
+use crate::compile::program::{Clause, EdgeClaim, Expr, ExprKind, Legend, Logic, Program, SearchKind};
+use crate::data::board::{Bits, Cell, Direction, Edge, Symbol};
 use crate::data::builtin::{Comparison, Id, Operator, SetOperation};
 use crate::data::value::{Layer, PlaceKind, Value};
 use crate::runtime::eval::{Evaluator, Scope};
 
 /// Mending one promise may break another.
 const ROUNDS: usize = 3;
+const MAX_CELLS_TO_JOIN_BY_CHANCE: usize = 400;
 
 /// A layer, as far as one can tell from a symbol whether its cell would be in it.
 #[derive(Clone)]
@@ -41,6 +42,8 @@ enum Demand {
     Distinct(Layer, Makeup),
     /// The layer, which has these members now, has between so many.
     Count(Layer, Makeup, (i64, i64)),
+    /// The layer, which has these cells now in several regions, is one region.
+    Joined(Layer, Makeup),
 }
 
 impl Makeup {
@@ -106,8 +109,25 @@ pub(super) fn distinction<'p>(program: &'p Program, promise: &'p Expr) -> Option
     })
 }
 
+/// For `count(regions of layer) == 1`: the layer.
+fn single_region<'p>(program: &'p Program, promise: &'p Expr) -> Option<&'p Expr> {
+    let sides = promise.operands_of(Operator::Compare(Comparison::Equal))?;
+    let counted = unnamed(program, &sides[0]).arguments_of(Id::Count)?.first()?;
+    let ExprKind::Search(search) = &unnamed(program, counted).kind else { return None };
+    search
+        .start
+        .as_ref()
+        .filter(|_| search.kind == SearchKind::Regions && sides[1].kind == ExprKind::Const(Value::Int(1)))
+}
+
 impl Demand {
     fn of(evaluator: &mut Evaluator, scope: &Scope, promise: &Expr) -> Result<Option<Self>> {
+        if let Some(layer) = single_region(evaluator.program, promise) {
+            if evaluator.condition(promise, scope)? {
+                return Ok(None);
+            }
+            return Ok(Some(Self::Joined(places(evaluator, scope, layer)?, Makeup::of(evaluator, scope, layer)?)));
+        }
         if let Some((_, all, source)) = distinction(evaluator.program, promise)
             && let Some([layer]) = source.arguments_of(Id::Values)
             && layer.named_global().is_some_and(|id| all.named_global() == Some(id))
@@ -183,7 +203,13 @@ impl Generator<'_> {
         }
         let (legend, mut pinned) = (&self.program.legend, Bits::default());
         let mut promises = Vec::new();
-        for promise in self.promises.iter().filter(|promise| !self.program.reads(promise).searches) {
+        // Small changes join the regions of a small board, and leave it more varied.
+        let is_mended = |promise: &&&Expr| {
+            !self.program.reads(promise).searches
+                || facts.grid.cells.len() > MAX_CELLS_TO_JOIN_BY_CHANCE
+                    && single_region(self.program, promise).is_some()
+        };
+        for promise in self.promises.iter().filter(is_mended) {
             self.commit_to(promise, &facts, rng, &mut promises)?;
         }
         let mut bans = vec![None; promises.len()];
@@ -266,6 +292,7 @@ impl Mender<'_, '_> {
             }
             Demand::Places(places, makeup, is_in) => places.cells().for_each(|cell| self.insist(cell, &makeup, is_in)),
             Demand::Ban(members, makeup) => members.cells().for_each(|cell| self.insist(cell, &makeup, false)),
+            Demand::Joined(members, makeup) => self.join(&members, &makeup),
             Demand::Distinct(members, makeup) => {
                 let (mut entries, mut seen) = (members.entries().collect::<Vec<_>>(), HashSet::new());
                 self.rng.shuffle(&mut entries);
@@ -292,6 +319,25 @@ impl Mender<'_, '_> {
                     kept.into_iter().for_each(|cell| _ = self.pinned.insert(cell));
                 }
             }
+        }
+    }
+
+    /// Grows one ragged region from the middle of the board, with as many cells as the layer has, and clears the rest.
+    fn join(&mut self, members: &Layer, makeup: &Makeup) {
+        let (board, [_, rows, cols]) = (self.sketch.board.clone(), self.sketch.sides());
+        let (mut region, mut met) = (HashSet::new(), HashSet::new());
+        let mut frontier = vec![self.sketch.nth(rows / 2 * cols + cols / 2)];
+        while !frontier.is_empty() && region.len() < members.len().max(1) {
+            // Taking mostly a recent cell gives the region arms and bays.
+            let cell = frontier.swap_remove(self.rng.usize(frontier.len().saturating_sub(8)..frontier.len()));
+            if met.insert(cell) && self.put(PlaceKind::Cell, cell.0, makeup, true) {
+                region.insert(cell);
+                let sides = [(0, 1), (1, 0), (0, -1), (-1, 0)].map(|(row, col)| Direction { level: 0, row, col });
+                frontier.extend(sides.into_iter().filter_map(|side| board.step(cell, side)));
+            }
+        }
+        for cell in members.cells().filter(|cell| !region.contains(cell)) {
+            self.put(PlaceKind::Cell, cell.0, makeup, false);
         }
     }
 

@@ -21,6 +21,7 @@ mod mutant;
 mod mutate;
 mod promises;
 mod recipe;
+mod records;
 mod repair;
 mod sampler;
 mod shrink;
@@ -62,6 +63,9 @@ use ties::Arrivals;
 /// The work that one case may take, beyond what its size needs: a few seconds, and a tenth of that.
 pub(crate) const FULL_EFFORT: u64 = 150_000_000;
 pub(crate) const SLIGHT_EFFORT: u64 = FULL_EFFORT / 10;
+/// Once the cases of an input have this many cells and records, the rest are small. Problems mostly limit that sum, and say so in
+/// words that the file may have left out.
+const MAX_BULK: usize = 1_500_000;
 
 pub(crate) struct Generator<'g> {
     program: &'g Program,
@@ -89,6 +93,10 @@ pub(crate) struct Generated {
     pub signatures: Vec<Signature>,
     /// The most rows and the most columns of a case.
     pub sides: [u32; 2],
+    /// Whether some size is below the limit that it was to be at, since no case was found there.
+    pub is_short: bool,
+    /// How many cases are at the limits, if the rest are small so that the whole is not too large.
+    pub full_cases: Option<i64>,
     /// What making it took, in units of the meter.
     pub work: u64,
 }
@@ -99,6 +107,7 @@ impl Generated {
             self.depth = appraisal.depth;
         }
         self.signatures.push(appraisal.signature);
+        self.is_short |= attempt.is_short;
         self.sides = [0, 1].map(|axis| self.sides[axis].max(attempt.facts.grid.board.sides[1 + axis]));
     }
 }
@@ -196,10 +205,14 @@ impl Generator<'_> {
     }
 
     /// Gives the number of cases too. Each is written as soon as it is made, since a large one takes much memory.
-    fn write(&self, rng: &mut Rng, order: Order) -> Result<(Generated, i64)> {
+    fn write(&self, rng: &mut Rng, mut order: Order) -> Result<(Generated, i64)> {
         let (mut writer, mut header, mut generated) = (Writer::new(self), Part::default(), Generated::default());
-        let (mut number, mut count) = (0, 1);
+        let (mut number, mut count, mut bulk) = (0, 1, 0);
         while number < count {
+            if bulk > MAX_BULK && order.size == Size::Max {
+                (order.size, order.objective) = (Size::Modest, Objective::Nothing);
+                generated.full_cases = Some(number);
+            }
             number += 1;
             let (attempt, appraisal) = match self.case(rng, Order { header: &header, number, ..order }) {
                 // Where the input does not announce its cases, those so far will do.
@@ -215,6 +228,7 @@ impl Generator<'_> {
                 case => case?,
             };
             generated.note(&attempt, appraisal);
+            bulk += attempt.facts.bulk();
             if number == 1 {
                 count = self.announced_cases(&attempt.facts)?.unwrap_or_else(|| self.extents.open_cases(rng, order));
                 writer.part(&self.program.format.header, &attempt.draft.header);

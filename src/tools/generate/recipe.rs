@@ -80,6 +80,8 @@ pub(crate) enum Aim<'a> {
     Varied,
     /// As much depth as can be had, by the measure that this number picks.
     Deepest(u64),
+    /// The shortest route or the least answer, where a program's special cases lie.
+    Shallowest,
     Rare(Rarity<'a>),
     /// A designer's level. It is mended if it breaks a promise, and if it `grows`, it is changed for some seconds towards the
     /// greatest value of the program's objective, or else of its first route's cost.

@@ -56,17 +56,24 @@ pub(super) struct Attempt<'p> {
     pub score: u64,
     /// Those that count towards the score.
     pub unmet: Vec<&'p Expr>,
+    /// Whether some size is below the limit that it was to be at.
+    pub is_short: bool,
 }
 
 impl<'g> Generator<'g> {
     /// The header is drawn with the first case.
     pub(super) fn case(&self, rng: &mut Rng, order: Order) -> Result<(Attempt<'g>, Appraisal)> {
-        let (ambition, begun, mut allowed) = (Ambition::new(rng, order), self.spent(), order.effort);
+        let (ambition, mut begun, mut allowed) = (Ambition::new(rng, order), self.spent(), order.effort);
         let (mut sound, mut nearest, mut fault, mut slow_cases) = (Vec::new(), None::<Attempt>, None, 0);
         // A larger rival would win by its size alone.
         let (proportions, mut first_sound) = (rng.u64(..), None);
         for nth in 0.. {
             let is_short_of_limits = order.size == Size::Max && nth > ATTEMPTS_AT_THE_LIMITS;
+            let is_at_limits = order.size == Size::Max && !is_short_of_limits;
+            // Each attempt at the limits has a small share of work to itself, so that all of them get their turn.
+            if is_at_limits && order.look == Look::Varied {
+                begun = self.spent();
+            }
             let (rivals, work) = if is_short_of_limits { RIVALS_IN_SIZE } else { (ambition.rivals, WORK_FOR_RIVALS) };
             if sound.len() > rivals || self.spent() > first_sound.map_or(begun + allowed, |at: u64| at + work) {
                 break;
@@ -79,7 +86,8 @@ impl<'g> Generator<'g> {
             let repaired = drawn.and_then(|first| {
                 allowed = allowed.max(order.effort + WORK_PER_CELL * first.facts.grid.board.frame() as u64);
                 let is_needed = sound.is_empty() && sampler.look == Look::Varied;
-                self.climb(first, &mut sampler, if is_needed { allowed / 3 } else { WORK_FOR_RIVALS / 3 })
+                let share = if is_at_limits && nth > 0 { 12 } else { 3 };
+                self.climb(first, &mut sampler, if is_needed { allowed / share } else { WORK_FOR_RIVALS / 3 })
             });
             match repaired
                 .and_then(|it| Ok((if it.score == 0 { self.appraise(&it.facts, &ambition)? } else { None }, it)))
@@ -163,7 +171,13 @@ impl<'g> Generator<'g> {
         let is_generous = sampler.goes_to_limits();
         let facts = self.mend(&mut draft, facts, &mut sampler.rng, is_generous)?;
         let is_legible = facts.edges_agree && draft.sketch().is_none_or(|sketch| self.is_legible(sketch));
-        let mut attempt = Attempt { draft, facts, score: u64::from(!is_legible), unmet: Vec::new() };
+        let mut attempt = Attempt {
+            draft,
+            facts,
+            score: u64::from(!is_legible),
+            unmet: Vec::new(),
+            is_short: sampler.is_short_of_limits(),
+        };
         let measured = self.evaluating(&attempt.facts, |evaluator, scope| {
             let mut measure = |promise: &Expr| -> Result<u64> {
                 let distance = unless_fatal(distance(evaluator, scope, promise, true))?.unwrap_or(UNKNOWN);

@@ -2,7 +2,7 @@
 
 use super::deepen::Objective;
 use super::draft::{Part, set_symbols};
-use super::extents::{Extent, Scale, Size};
+use super::extents::{Extent, Extents, Scale, Size};
 use super::figure::Figure;
 use super::repair::Order;
 use super::sketch::Sketch;
@@ -18,6 +18,8 @@ use crate::data::value::PlaceKind;
 const MAX_LETTERS: i64 = 1 << 20;
 /// After these, the promises are taken to rule a look out.
 const ATTEMPTS_IN_A_LOOK: usize = 3;
+/// After these, an int that is no size is not at its limit, since it may have to fit with the others.
+const ATTEMPTS_WITH_GREATEST_INTS: usize = 2;
 /// An int without an upper limit takes no threshold above this, since a modulus is no likely input.
 const MAX_OPEN_THRESHOLD: i64 = 1000;
 
@@ -64,19 +66,38 @@ impl Sampler {
         self.scale.cap.is_none()
     }
 
-    pub fn extent(&mut self, extent: Extent, range: (i64, i64), largest_within: impl FnOnce(i64) -> i64) -> i64 {
+    pub fn is_short_of_limits(&self) -> bool {
+        self.scale.is_short
+    }
+
+    /// The same as [`Self::extent`], but a side keeps within the area that is promised.
+    pub fn size(
+        &mut self,
+        extents: &Extents,
+        extent: Extent,
+        range: (i64, i64),
+        largest_within: impl FnOnce(i64) -> i64,
+    ) -> i64 {
+        match (extent, extents.most_cells) {
+            (Extent::Side(axis @ 1..), Some(most_cells)) if self.goes_to_limits() => {
+                self.scale.draw_side(&mut self.sizes, axis, range, most_cells)
+            }
+            _ => self.extent(extent, range, largest_within),
+        }
+    }
+
+    fn extent(&mut self, extent: Extent, range: (i64, i64), largest_within: impl FnOnce(i64) -> i64) -> i64 {
         if extent == Extent::Records && self.look == Look::Empty {
             return range.0.max(1).min(range.1);
         }
         self.scale.draw(&mut self.sizes, extent, range, largest_within)
     }
 
-    /// The length of a list that the input does not announce. If one at a promised limit came to nothing, other
+    /// The length of a list that the input does not announce. If the shortest that is allowed came to nothing, other
     /// promises may need it well within its limits.
     pub fn length(&mut self, (least, most): (i64, i64)) -> i64 {
         let length = self.extent(Extent::Records, (least, most), |cap| cap);
-        let is_at_a_limit = self.scale.cap.map_or(most < i64::MAX, |cap| least > cap);
-        if self.attempt == 0 || !is_at_a_limit || most < least {
+        if self.attempt == 0 || self.scale.cap.is_none_or(|cap| least <= cap) || most < least {
             return length;
         }
         let most = most.min(length.saturating_mul(4));
@@ -88,7 +109,7 @@ impl Sampler {
         let (is_limited, near) = (least > i64::MIN && most < i64::MAX, 0.clamp(least, most));
         let reach = self.rng.i64(1..=self.scale.cap.unwrap_or(100));
         match self.rng.u32(..10) {
-            _ if is_limited && is_alone && self.goes_to_limits() => most,
+            _ if is_limited && is_alone && self.goes_to_limits() && self.attempt < ATTEMPTS_WITH_GREATEST_INTS => most,
             0 if is_limited => [least, least + 1, most - 1, most][self.rng.usize(..4)].clamp(least, most),
             9 if let Some(threshold) = self.threshold(least, most, thresholds) => threshold,
             draw if is_limited && if is_alone { draw <= 3 } else { self.variety > 2 } => self.rng.i64(least..=most),
@@ -178,6 +199,13 @@ impl Sampler {
         let figure = self.rng.choice(&generator.figures).filter(|_| self.attempt % 8 != 7);
         match self.look {
             Look::Chain if let Some(sketch) = chain::lay(generator, &board, &mut self.rng) => sketch,
+            // At the limits, every other later attempt has a bare board, which leaves the most room for what is promised.
+            Look::Varied if self.goes_to_limits() && self.attempt % 2 == 1 && self.attempt > 1 && figure.is_none() => {
+                self.look = Look::Empty;
+                let sketch = self.grid_with(generator, board, None);
+                self.look = Look::Varied;
+                sketch
+            }
             _ => self.grid_with(generator, board, figure.copied()),
         }
     }

@@ -113,7 +113,8 @@ impl<'r> Terrain<'r> {
         let is_upright = self.rng.bool();
         let (count, length) = if is_upright { (self.cols, self.rows) } else { (self.rows, self.cols) };
         let inset = usize::from(self.has_edges);
-        for line in (1 + inset..count).step_by(2) {
+        // A winding way must reach the far corners, where goals often are, so its last line is no wall.
+        for line in (1 + inset..count - usize::from(winds && !self.has_edges)).step_by(2) {
             let gap = if winds {
                 [length - 1 - inset, inset][(line - inset) / 2 % 2]
             } else {

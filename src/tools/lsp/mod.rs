@@ -35,6 +35,8 @@ type Answer = serde_json::Result<Value>;
 pub struct LanguageServer {
     is_initialized: bool,
     pub(crate) is_shut_down: bool,
+    /// The requests for which the editor has listed the forms of text that it shows, without Markdown.
+    plain_requests: Vec<&'static str>,
     /// By URI. That stays a text, and what holds one is built as JSON, because `lsp_types::Uri` refuses the brackets and
     /// letters that some editors leave unescaped.
     documents: HashMap<String, Document>,
@@ -66,6 +68,7 @@ impl LanguageServer {
             "initialize" if self.is_initialized => refuse(request.id, "the server is initialized already"),
             "initialize" => {
                 self.is_initialized = true;
+                self.plain_requests = plain_requests(&request.params["capabilities"]["textDocument"]);
                 Response::new_ok(request.id, Self::introduction())
             }
             "shutdown" => {
@@ -143,9 +146,36 @@ impl LanguageServer {
             }
         };
         match self.documents.get(uri).map(|document| answer(uri, document, &params)).transpose() {
-            Ok(result) => Response::new_ok(id, result),
+            Ok(mut result) => {
+                if self.plain_requests.contains(&method.as_str()) {
+                    result.iter_mut().for_each(remove_markdown);
+                }
+                Response::new_ok(id, result)
+            }
             Err(error) => Response::new_err(id, ErrorCode::InvalidParams as i32, error.to_string()),
         }
+    }
+}
+
+fn plain_requests(abilities: &Value) -> Vec<&'static str> {
+    let forms = [
+        ("textDocument/hover", &abilities["hover"]["contentFormat"]),
+        ("textDocument/completion", &abilities["completion"]["completionItem"]["documentationFormat"]),
+    ];
+    let is_plain = |forms: &Value| forms.as_array().is_some_and(|forms| !forms.contains(&json!("markdown")));
+    forms.into_iter().filter(|(_, forms)| is_plain(forms)).map(|(method, _)| method).collect()
+}
+
+/// Turns each Markdown text in a reply into plain text. Only the fences round code would be in the way.
+fn remove_markdown(reply: &mut Value) {
+    match reply {
+        Value::Object(fields) if fields.get("kind").is_some_and(|kind| kind == "markdown") => {
+            let lines = fields["value"].as_str().unwrap_or_default().lines().filter(|line| !line.starts_with("```"));
+            *reply = json!({ "kind": "plaintext", "value": Vec::from_iter(lines).join("\n") });
+        }
+        Value::Object(fields) => fields.values_mut().for_each(remove_markdown),
+        Value::Array(items) => items.iter_mut().for_each(remove_markdown),
+        _ => {}
     }
 }
 

@@ -1,25 +1,22 @@
 //! The tests of a contest problem: the file's own as samples, and secret ones that are chosen for their coverage.
 
-mod kattis;
-
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Code, Diagnostic, Sources, brief};
+use super::choice::Choice;
+use crate::base::diagnostic::{Code, Diagnostic, brief};
 use crate::base::meter::Monitor;
 use crate::base::stop::Result;
 use crate::solve::puzzle::Puzzle;
 use crate::tools::generate::{Generator, Mutant, Size};
 use crate::tools::stress::{Answers, Campaign, Judge, Purpose, Ruling, Sample};
 use crate::tools::validate::compare;
-pub(crate) use kattis::{Content, Package};
 
 /// About how many seconds answering one test may take.
-const PATIENCE: usize = 30;
+pub(crate) const PATIENCE: usize = 30;
 /// The inputs from which the usual tests are chosen, and from which each test of a group is.
 const CANDIDATES: usize = 700;
 const CANDIDATES_PER_TEST: usize = 8;
-const MAX_DISTINCT_ANSWERS: usize = 10;
 const LARGEST_TESTS: usize = 3;
 
 #[derive(Clone)]
@@ -32,13 +29,26 @@ pub(crate) struct Test {
     pub answers: Answers,
 }
 
+/// A folder of secret tests, with limits and a score of its own.
+#[derive(Default)]
+pub(crate) struct Group {
+    pub name: String,
+    /// What its tests keep, beyond the file's own promises.
+    pub promises: Vec<String>,
+    pub score: u32,
+    pub tests: Vec<Test>,
+}
+
 #[derive(Default)]
 pub(crate) struct TestSet {
     pub samples: Vec<Test>,
     /// The small ones come first, so that a wrong answer shows before a time-out does.
     pub secret: Vec<Test>,
-    /// By name, ascending.
-    pub groups: Vec<(String, Vec<Test>)>,
+    pub groups: Vec<Group>,
+    /// The group that takes the tests in `secret`, where every test must be in one.
+    pub common_group: Option<String>,
+    /// The setter's own tests, each with its path below `data`, less the ending.
+    pub own: BTreeMap<String, Test>,
     /// What the setter should know.
     pub notes: Vec<String>,
 }
@@ -53,40 +63,67 @@ pub(crate) struct Maker<'m> {
 }
 
 impl TestSet {
-    pub fn new(puzzle: &Puzzle, maker: Maker) -> Result<Self> {
-        let mut set = Self::default();
+    /// The first `samples` of the file's tests are public, and the others secret.
+    pub fn new(puzzle: &Puzzle, own: BTreeMap<String, Test>, samples: usize, maker: Maker) -> Result<Self> {
+        let mut set = Self { own, ..Self::default() };
         Generator::with(puzzle, maker.monitor, |generator| {
             set.add_samples(puzzle, generator, maker.monitor)?;
-            let mutants = generator.mutants(puzzle);
-            let (mut tests, _) = set.candidates(puzzle, generator, &mutants, Size::Modest, CANDIDATES, maker)?;
-            let (largest, rest) = set.candidates(puzzle, generator, &[], Size::Max, LARGEST_TESTS, maker)?;
-            tests.extend(largest.into_iter().chain(rest));
-            tests.into_iter().for_each(|test| set.add_secret(test));
-            if generator.has_open_size() {
-                set.notes
-                    .push("the file states no limit for some size, so the largest tests have up to 100 there".into());
+            for test in set.samples.split_off(samples.min(set.samples.len())) {
+                set.add_secret(Test { name: "written", ..test });
             }
             Ok(())
         })?;
         Ok(set)
     }
 
+    /// Adds the tests that belong to no group. They come last, so that they take no input from a group that has few.
+    pub fn add_usual(&mut self, puzzle: &Puzzle, maker: Maker) -> Result<()> {
+        Generator::with(puzzle, maker.monitor, |generator| {
+            let mutants = generator.mutants(puzzle);
+            let (mut tests, _) = self.candidates(puzzle, generator, &mutants, Size::Modest, CANDIDATES, maker)?;
+            let (largest, rest) = self.candidates(puzzle, generator, &[], Size::Max, LARGEST_TESTS, maker)?;
+            tests.extend(largest.into_iter().chain(rest));
+            tests.into_iter().for_each(|test| self.add_secret(test));
+            if generator.has_open_size() {
+                self.notes
+                    .push("the file states no limit for some size, so the largest tests have up to 100 there".into());
+            }
+            Ok(())
+        })
+    }
+
     /// In the order in which a judge runs them, each with its path in the package, less the ending.
     pub fn all(&self) -> Vec<(String, &Test)> {
-        let groups = self.groups.iter().map(|(name, tests)| (format!("secret/{name}"), tests));
-        let folders =
-            [("sample".to_owned(), &self.samples), ("secret".to_owned(), &self.secret)].into_iter().chain(groups);
-        let mut all = Vec::new();
-        for (folder, tests) in folders {
-            let digits = tests.len().to_string().len().max(2);
-            all.extend((1..).zip(tests).map(|(nth, test)| (format!("{folder}/{nth:0digits$}-{}", test.name), test)));
+        let mut folders = BTreeMap::from([("sample".to_owned(), Vec::from_iter(&self.samples))]);
+        folders.insert(Self::folder(self.common_group.as_deref()), Vec::from_iter(&self.secret));
+        for group in &self.groups {
+            folders.entry(Self::folder(Some(&group.name))).or_default().extend(&group.tests);
         }
-        all
+        let mut all = BTreeMap::from_iter(self.own.iter().map(|(path, test)| (path.clone(), test)));
+        for (folder, tests) in folders {
+            let (digits, mut numbers) = (tests.len().to_string().len().max(2), 1..);
+            for test in tests {
+                // A test that the setter has changed keeps its name, and its number is passed over.
+                let mut paths = numbers.by_ref().map(|number| format!("{folder}/{number:0digits$}-{}", test.name));
+                all.extend(paths.find(|path| !self.own.contains_key(path)).map(|path| (path, test)));
+            }
+        }
+        all.into_iter().collect()
+    }
+
+    /// The path of a group below `data`, or that of the secret tests that are in none.
+    pub fn folder(group: Option<&str>) -> String {
+        group.map_or("secret".to_owned(), |name| format!("secret/{name}"))
+    }
+
+    /// The sum of the groups' scores, if they have any.
+    pub fn full_score(&self) -> Option<u32> {
+        Some(self.groups.iter().map(|group| group.score).sum()).filter(|&score| score > 0)
     }
 
     fn has(&self, input: &str) -> bool {
-        let groups = self.groups.iter().flat_map(|(_, tests)| tests);
-        self.samples.iter().chain(&self.secret).chain(groups).any(|test| *test.input == *input)
+        let others = self.groups.iter().flat_map(|group| &group.tests).chain(self.own.values());
+        self.samples.iter().chain(&self.secret).chain(others).any(|test| *test.input == *input)
     }
 
     pub fn add_secret(&mut self, test: Test) {
@@ -96,8 +133,15 @@ impl TestSet {
         }
     }
 
-    /// `puzzle` has the group's condition among its promises.
-    pub fn add_group(&mut self, puzzle: &Puzzle, name: &str, count: usize, size: Size, maker: Maker) -> Result<()> {
+    /// Makes the tests of the next group. `puzzle` has the group's condition among its promises.
+    pub fn for_group(
+        &mut self,
+        puzzle: &Puzzle,
+        name: &str,
+        count: usize,
+        size: Size,
+        maker: Maker,
+    ) -> Result<Vec<Test>> {
         // Another seed than that of the other tests, whose inputs would be left out as repeats.
         let maker = Maker { seed: maker.seed ^ (self.groups.len() as u64 + 1) << 32, ..maker };
         let (chosen, rest) = Generator::with(puzzle, maker.monitor, |generator| match size {
@@ -126,9 +170,7 @@ impl TestSet {
                 .hint("ask for fewer, or for a larger size")
                 .into());
         }
-        self.groups.push((name.to_owned(), tests));
-        self.groups.sort_by(|a, b| a.0.cmp(&b.0));
-        Ok(())
+        Ok(tests)
     }
 
     fn add_samples(&mut self, puzzle: &Puzzle, generator: &Generator, monitor: &dyn Monitor) -> Result<()> {
@@ -158,7 +200,7 @@ impl TestSet {
         count: usize,
         Maker { seed, threads, monitor }: Maker,
     ) -> Result<(Vec<Test>, Vec<Test>)> {
-        let mut choice = Choice { mutants, sources: puzzle.sources(None), ..Choice::default() };
+        let mut choice = Choice::new(mutants, puzzle.sources(None));
         let (mut inputs, mut skipped) = (BTreeSet::new(), 0);
         let take = &mut |sample: &Sample, ()| {
             match &sample.answers {
@@ -170,7 +212,7 @@ impl TestSet {
             }
             Ok(false)
         };
-        Campaign { puzzle, generator, mutants, seed, size, threads, patience: PATIENCE }.run(
+        Campaign { puzzle, generator, mutants, seed, size, threads, patience: PATIENCE, is_hunt: false }.run(
             monitor,
             count,
             &|_, _| Ok(()),
@@ -179,57 +221,6 @@ impl TestSet {
         if skipped > 0 {
             self.notes.push(format!("{skipped} of the large inputs are left out, since their answers take too long"));
         }
-        choice.chosen.extend(choice.deepest.into_iter().map(|(_, _, test)| test));
-        Ok((choice.chosen, choice.rest))
-    }
-}
-
-#[derive(Default)]
-struct Choice<'c> {
-    mutants: &'c [Mutant],
-    sources: Sources<'c>,
-    chosen: Vec<Test>,
-    rest: Vec<Test>,
-    killed: BTreeSet<usize>,
-    signatures: BTreeSet<u64>,
-    /// For each measure of depth, the most so far.
-    deepest: Vec<(usize, i128, Test)>,
-}
-
-impl Choice<'_> {
-    fn offer(&mut self, sample: &Sample, answers: &Answers) {
-        let test = |name: &'static str, description: String| Test {
-            name,
-            description,
-            input: sample.input.clone(),
-            answers: answers.clone(),
-        };
-        let signature = sample.generated.signatures.first().map_or(0, |signature| signature.answers);
-        let chosen = match (sample.purpose, sample.killed_mutant()) {
-            (Purpose::Smallest, _) => test("smallest", "as small as the limits and the promises allow".into()),
-            (Purpose::Large(name), _) => test(name, name.replace('-', " ")),
-            (_, Some(nth)) if self.killed.insert(nth) => {
-                let Mutant { place, change, .. } = &self.mutants[nth];
-                let (quoted, line) = (self.sources.quote(*place), self.sources.line_number(*place));
-                test("rule", format!("the answer differs if `{quoted}` in line {line} {change}"))
-            }
-            (Purpose::Deepest(taste), _) => {
-                let depth = sample.generated.depth;
-                if self.deepest.iter().all(|it| it.0 != taste || it.1 < depth) {
-                    self.deepest.retain(|it| it.0 != taste && it.2.answers.cases != answers.cases);
-                    self.deepest.push((
-                        taste,
-                        depth,
-                        test("deep", "a long route or a great answer for its size".into()),
-                    ));
-                }
-                return;
-            }
-            _ if self.signatures.len() < MAX_DISTINCT_ANSWERS && self.signatures.insert(signature) => {
-                test("random", "a small input with a new answer".into())
-            }
-            _ => return self.rest.push(test("random", "a random input".into())),
-        };
-        self.chosen.push(chosen);
+        Ok(choice.into_tests())
     }
 }

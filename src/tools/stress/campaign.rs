@@ -32,6 +32,8 @@ pub(crate) struct Campaign<'c, 'g> {
     pub threads: Option<usize>,
     /// About how many seconds answering one input may take.
     pub patience: usize,
+    /// See [`Scheduler::is_hunt`].
+    pub is_hunt: bool,
 }
 
 pub(crate) struct Sample {
@@ -61,6 +63,7 @@ impl Campaign<'_, '_> {
         let examples = self.puzzle.examples().map(|(_, input)| input).filter(is_fit).map(Arc::from).collect();
         let (mut scheduler, pool) =
             (Scheduler::new(self.seed, self.size, self.mutants, examples), Pool::new(self.threads));
+        scheduler.is_hunt = self.is_hunt;
         let (mut seen, mut misses) = (HashSet::new(), 0);
         let mut jobs = Vec::from_iter(self.smallest(&mut scheduler, monitor)?);
         while most > 0 {

@@ -43,6 +43,13 @@ pub(crate) struct Run {
     pub cpu_time: Duration,
 }
 
+impl Run {
+    /// Stands for a program that has printed this, and ended well.
+    pub fn with_output(output: String) -> Self {
+        Self { ending: Ending::Finished, output, errors: String::new(), cpu_time: Duration::ZERO }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Ending {
     Finished,
@@ -52,6 +59,7 @@ pub(crate) enum Ending {
     TimedOut,
     /// It did not end, though it used little CPU time.
     Stalled,
+    OutOfMemory,
     EndlessOutput,
 }
 
@@ -106,8 +114,8 @@ impl Judge<'_> {
     }
 
     /// `None` if the run has the right answers, or others that the file accepts.
-    pub fn fault_of(&self, input: &str, expected: &Answers, run: &Run) -> Result<Option<Fault>> {
-        let fault = expected.fault_of(run);
+    pub fn fault_of(&self, input: &str, expected: &Answers, run: &Run, tolerance: f64) -> Result<Option<Fault>> {
+        let fault = expected.fault_of(run, tolerance);
         if fault.is_none() || self.program.accepts.is_empty() || run.ending != Ending::Finished {
             return Ok(fault);
         }
@@ -118,7 +126,7 @@ impl Judge<'_> {
             let own = expected.cases.get(case - 1).map_or("", String::as_str);
             let (before, mismatch) = (
                 output.text[..rejection.offset].split_whitespace().count(),
-                first_mismatch(own, &output.text[rejection.offset..]),
+                first_mismatch(own, &output.text[rejection.offset..], tolerance),
             );
             let [expected, found] =
                 mismatch.as_ref().map_or([None; 2], |it| [it.expected, it.found]).map(|word| word.map(str::to_owned));
@@ -158,9 +166,9 @@ impl Answers {
     }
 
     /// `None` if the run was right. One that did not finish is wrong, whatever it printed.
-    fn fault_of(&self, run: &Run) -> Option<Fault> {
+    fn fault_of(&self, run: &Run, tolerance: f64) -> Option<Fault> {
         let (text, last_case) = (self.cases.join("\n"), self.cases.len().max(1));
-        let fault = first_mismatch(&text, &run.output).map(|Mismatch { word, expected, found, .. }| {
+        let fault = first_mismatch(&text, &run.output, tolerance).map(|Mismatch { word, expected, found, .. }| {
             let mut cases = (1..).zip(&self.cases).flat_map(|(case, text)| text.split_whitespace().map(move |_| case));
             let case = cases.nth(word - 1).unwrap_or(last_case);
             Fault { case, word, expected: expected.map(str::to_owned), found: found.map(str::to_owned), reason: None }

@@ -6,7 +6,7 @@ mod judge;
 mod schedule;
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use hashbrown::HashMap;
 
@@ -16,7 +16,7 @@ use crate::base::stop::Result;
 use crate::solve::puzzle::Puzzle;
 use crate::tools::generate::{Generator, Size};
 pub(crate) use campaign::{Campaign, Sample};
-pub(crate) use compare::{Mismatch, first_mismatch};
+pub(crate) use compare::{Mismatch, first_mismatch, usual_tolerance};
 pub(crate) use judge::{Answers, Ending, Fault, Judge, Ruling, Run};
 pub(crate) use schedule::Purpose;
 
@@ -53,6 +53,8 @@ pub(crate) struct Schedule {
     pub threads: Option<usize>,
     /// The failures to look for. Others count as passes.
     pub counts: fn(&Ending) -> bool,
+    /// The error that a number in an answer may have.
+    pub tolerance: f64,
     pub shrinks_time_outs: bool,
     /// Whether it ends early once it meets only inputs that it has tried.
     pub ends_on_repeats: bool,
@@ -166,9 +168,13 @@ impl Trial<'_, '_> {
         let Self { puzzle, generator, schedule: Schedule { runs, seed, size, threads, .. }, .. } = *self;
         let mutants = &if size == Size::Max { Vec::new() } else { generator.mutants(puzzle) };
         tally.mutants = mutants.iter().map(|mutant| (mutant.place, mutant.change.clone())).collect();
-        let (is_large, has_timed_out) = (|it: &Sample| matches!(it.purpose, Purpose::Large(_)), AtomicBool::new(false));
+        let is_large = |sample: &Sample| matches!(sample.purpose, Purpose::Large(_));
+        // After a time-out, only the large inputs that are much shorter are still tried.
+        let shortest_too_slow = AtomicUsize::new(usize::MAX);
         let check = |sample: &Sample, monitor: &dyn Monitor| match &sample.answers {
-            Some(_) if is_large(sample) && has_timed_out.load(Relaxed) => Ok(Outcome::NotRun),
+            Some(_) if is_large(sample) && sample.input.len() > shortest_too_slow.load(Relaxed) / 8 => {
+                Ok(Outcome::NotRun)
+            }
             Some(expected) => self.run(&sample.input, expected, monitor),
             None => Ok(Outcome::NotRun),
         };
@@ -180,7 +186,7 @@ impl Trial<'_, '_> {
                 (Outcome::Failed(failure), _) if is_large(sample) && failure.run.ending.is_time_out() => {
                     let is_unfair = size == Size::Modest && generator.has_open_size();
                     tally.is_slow_without_limit |= is_unfair;
-                    if !has_timed_out.swap(true, Relaxed) && !is_unfair {
+                    if shortest_too_slow.fetch_min(sample.input.len(), Relaxed) == usize::MAX && !is_unfair {
                         found =
                             Some(Counterexample { origin: Origin::Run(tally.runs + 1), is_too_slow: true, ..*failure });
                     }
@@ -205,7 +211,7 @@ impl Trial<'_, '_> {
             }
             Ok(self.schedule.ends_on_repeats && repeats > MAX_REPEATS || self.contestant.is_over())
         };
-        let campaign = Campaign { puzzle, generator, mutants, seed, size, threads, patience: 1 };
+        let campaign = Campaign { puzzle, generator, mutants, seed, size, threads, patience: 1, is_hunt: true };
         match campaign.run(monitor, usize::try_from(most).unwrap_or(usize::MAX), &check, take) {
             Err(error) if found.is_none() && !self.contestant.is_over() => Err(error),
             _ => Ok(found),
@@ -222,8 +228,10 @@ impl Trial<'_, '_> {
         let Some(run) = self.contestant.run(input, expected.most_output(), monitor)? else {
             return Ok(Outcome::NotRun);
         };
-        let fault =
-            self.judge(monitor).fault_of(input, expected, &run)?.filter(|_| (self.schedule.counts)(&run.ending));
+        let fault = self
+            .judge(monitor)
+            .fault_of(input, expected, &run, self.schedule.tolerance)?
+            .filter(|_| (self.schedule.counts)(&run.ending));
         Ok(fault.map_or(Outcome::Passed, |fault| {
             let (input, first_length, expected) = (input.to_owned(), input.chars().count(), expected.clone());
             let (origin, is_too_slow) = (Origin::Run(0), false);

@@ -26,6 +26,8 @@ const MEDIUM: u32 = 50;
 const THIN_BATCH: u64 = 4;
 const MEDIUM_BATCH: u64 = 6;
 const FULL_BATCH: u64 = 10;
+/// In a hunt, each later batch ends with some thin and medium inputs, and one in this many with a full one.
+const BATCHES_PER_FULL_INPUT: u64 = 3;
 /// How many measures of depth have a best input of their own.
 const TASTES: usize = 3;
 const MAX_SIGNATURES: usize = 1 << 12;
@@ -39,6 +41,7 @@ pub(crate) enum Purpose {
     Uncommon,
     Varied,
     Deepest(usize),
+    Shallowest,
     Rare,
     /// By its place in the list.
     Mutant(usize),
@@ -68,6 +71,8 @@ pub(super) struct Scheduler<'s> {
     size: Size,
     mutants: &'s [Mutant],
     batches: u64,
+    /// Whether it goes on making large and deep inputs. A package needs only one of each kind.
+    pub is_hunt: bool,
     /// Smaller sides have been found not to keep the promises.
     pub least: u32,
     /// How many more of the inputs that were drawn anew were dear than were not.
@@ -83,7 +88,8 @@ pub(super) struct Scheduler<'s> {
     examples: Vec<Arc<str>>,
     /// For each taste, and then for each mutant.
     best: Vec<Option<(Depth, Arc<str>)>>,
-    /// By mutant: the jobs that have been spent on it.
+    shallowest: Option<(Depth, Arc<str>)>,
+    /// The number of jobs that have been spent on each mutant.
     tries: Vec<u64>,
 }
 
@@ -96,6 +102,8 @@ impl<'s> Scheduler<'s> {
             size,
             mutants,
             batches: 0,
+            is_hunt: false,
+            shallowest: None,
             least: 1,
             dearness: 0,
             has_met_too_hard: false,
@@ -114,6 +122,7 @@ impl<'s> Scheduler<'s> {
             Purpose::Large(_) if job.look != Look::Varied => Aim::Nothing,
             Purpose::Varied | Purpose::Large(_) => Aim::Varied,
             Purpose::Deepest(taste) => Aim::Deepest(taste as u64),
+            Purpose::Shallowest => Aim::Shallowest,
             Purpose::Uncommon => Aim::Rare(Rarity::Uncommon(&self.counts, self.cases / 6)),
             Purpose::Rare => Aim::Rare(Rarity::Novel(&self.counts)),
             Purpose::Mutant(nth) => Aim::Kill(&self.mutants[nth]),
@@ -130,8 +139,32 @@ impl<'s> Scheduler<'s> {
             (_, THIN_BATCH) => self.thin(),
             (_, MEDIUM_BATCH) if !self.has_met_too_hard => self.medium(),
             (Size::Modest, FULL_BATCH) if !self.has_met_too_hard => self.full(),
-            _ => (0..BATCH).map(|_| self.small()).collect(),
+            _ => {
+                let mut jobs = Vec::from_iter((0..BATCH).map(|_| self.small()));
+                if self.is_hunt && self.size == Size::Modest && self.batches > FULL_BATCH {
+                    jobs.extend(self.more_large());
+                }
+                jobs
+            }
         }
+    }
+
+    /// A full board, a winding one and one of the greatest numbers each give the greatest answers in some puzzle.
+    fn more_large(&mut self) -> Vec<Job> {
+        let mut outlines = vec![(Size::Max, Sides::Thin(1)), (Size::Max, Sides::Thin(2))];
+        if !self.has_met_too_hard {
+            outlines.push((self.medium_size(), Sides::Full));
+        }
+        if !self.has_met_too_hard && self.batches.is_multiple_of(BATCHES_PER_FULL_INPUT) {
+            outlines.push((Size::Max, Sides::Full));
+        }
+        let looks =
+            [Look::Uniform, Look::Uniform, Look::Winding, Look::Winding, Look::Plain, Look::Empty, Look::Varied];
+        let job = |(size, sides)| {
+            let look = looks[self.rng.usize(..looks.len())];
+            self.large("large", size, Cases::Exactly(1), sides, look)
+        };
+        outlines.into_iter().map(job).collect()
     }
 
     fn large(&mut self, name: &'static str, size: Size, cases: Cases, sides: Sides, look: Look) -> Job {
@@ -156,7 +189,7 @@ impl<'s> Scheduler<'s> {
         }
         for (axis, name) in [(1, "fewest-rows"), (2, "fewest-columns")] {
             jobs.extend(
-                [Look::Empty, Look::Plain]
+                [Look::Empty, Look::Plain, Look::Uniform]
                     .map(|look| self.large(name, limits, Cases::Exactly(1), Sides::Thin(axis), look)),
             );
         }
@@ -189,6 +222,8 @@ impl<'s> Scheduler<'s> {
 
     fn small(&mut self) -> Job {
         let purpose = match self.rng.u32(..100) {
+            55..58 if self.batches > 2 => Purpose::Shallowest,
+            58..64 if self.is_hunt && self.batches > FULL_BATCH => Purpose::Deepest(self.rng.usize(..TASTES)),
             ..55 if self.dearness > 0 && self.rng.u32(..5) > 0 => Purpose::Rare,
             ..10 => Purpose::Random,
             10..42 => Purpose::Uncommon,
@@ -206,8 +241,11 @@ impl<'s> Scheduler<'s> {
         };
         let is_narrow = self.rng.u32(..3) == 0;
         let sides = if is_narrow { Sides::Narrow(self.rng.usize(1..=2)) } else { Sides::Any };
-        let cases =
-            if matches!(purpose, Purpose::Deepest(_) | Purpose::Mutant(_)) { Cases::Exactly(1) } else { Cases::Any };
+        let cases = if matches!(purpose, Purpose::Deepest(_) | Purpose::Shallowest | Purpose::Mutant(_)) {
+            Cases::Exactly(1)
+        } else {
+            Cases::Any
+        };
         let outline = Outline { cases, sides, has_long_lists: self.size == Size::Modest && self.rng.u32(..3) == 0 };
         let size = Size::AtMost(self.side(is_narrow));
         Job { purpose, seed: self.rng.u64(..), size, outline, look, parent: self.parent(purpose) }
@@ -239,8 +277,9 @@ impl<'s> Scheduler<'s> {
     fn parent(&mut self, purpose: Purpose) -> Option<Arc<str>> {
         let best = match (purpose, self.rng.u32(..3)) {
             (Purpose::Deepest(taste), 1..) => &self.best[taste],
+            (Purpose::Shallowest, 1..) if self.shallowest.is_some() => &self.shallowest,
             (Purpose::Mutant(nth), 1) => &self.best[TASTES + nth],
-            (Purpose::Mutant(_), 2) | (Purpose::Rare, _) => {
+            (Purpose::Mutant(_), 2) | (Purpose::Rare | Purpose::Shallowest, _) => {
                 if let Some(example) = self.rng.choice(&self.examples).filter(|_| self.rng.u32(..5) == 0) {
                     return Some(example.clone());
                 }
@@ -273,6 +312,7 @@ impl<'s> Scheduler<'s> {
         let best = match job.purpose {
             Purpose::Large(_) => return,
             Purpose::Deepest(taste) => Some(&mut self.best[taste]),
+            Purpose::Shallowest => Some(&mut self.shallowest),
             Purpose::Mutant(nth) => Some(&mut self.best[TASTES + nth]),
             _ => None,
         };

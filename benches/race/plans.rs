@@ -124,6 +124,7 @@ const FALLING_TRAIL: &str = "legend { '.' = air; '#' = wall; '@' = head; 'E' = e
       wall | body -> block
       step -> {
         height = if dir == north then height + 1 else 0
+        require height != 2 or here.col != 0
         let fall = [next] + ray(next, south, wall | body | here)
         body = (body | here | fall) - last(fall)
         jump to last(fall)

@@ -73,7 +73,7 @@ pub(super) fn strays(board: &Board, set: &Value, other: &Value) -> Estimate {
 }
 
 /// Between the nearest cells of two values, each of which is a cell or a collection.
-pub(super) fn gap(board: &Board, a: &Value, b: &Value) -> Estimate {
+fn gap(board: &Board, a: &Value, b: &Value) -> Estimate {
     fn members(value: &Value) -> impl Iterator<Item = Value> {
         value
             .cell()

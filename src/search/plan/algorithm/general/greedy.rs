@@ -9,10 +9,9 @@
 use hashbrown::HashMap;
 
 use super::General;
-use super::goal_distance::gap;
 use super::seen::SeenStates;
 use crate::base::stop::{Result, internal_error};
-use crate::data::value::Value;
+use crate::data::board::Cell;
 use crate::runtime::step::Timing;
 use crate::search::engine::{Agenda, Estimate, Features, Packed, Seen};
 use crate::search::model::Condition;
@@ -33,7 +32,6 @@ struct Guide<'e> {
     until: Option<Condition<'e>>,
     /// The estimate for `until` in each valuation, unless that depends on the walker's cell too.
     known: Option<Vec<Option<Estimate>>>,
-    goal: Option<Value>,
     first_valuation: u32,
     features: Features,
 }
@@ -70,7 +68,6 @@ impl General<'_, '_> {
         let mut guide = Guide {
             until: problem.search.until.as_ref().map(Condition::of),
             known: (!self.space.until_reads_cell).then(Vec::new),
-            goal: problem.goal.clone().map(Value::from),
             first_valuation: reached.first().map_or(0, |start| start.valuation),
             features: Features::default(),
         };
@@ -125,8 +122,10 @@ impl General<'_, '_> {
             known.resize(known.len().max(valuation + 1), None);
             known[valuation] = Some(of_until);
         }
-        let of_walkers = |goal| self.space.cells(state).map(move |cell| gap(problem.board, &cell.into(), goal));
-        Ok(guide.goal.iter().flat_map(of_walkers).chain([of_until]).sum())
+        // A walker's distance from its `to` is left out. Walking is cheap here, and in a game the way mostly leads away first.
+        let is_astray = |cell: &Cell| problem.goal.as_ref().is_some_and(|goal| !goal.contains(cell.0));
+        let of_walkers = self.space.cells(state).filter(is_astray).map(|_| Estimate { unmet: 1, distance: 0 });
+        Ok(of_walkers.chain([of_until]).sum())
     }
 
     fn find_features(&self, Guide { features, first_valuation, .. }: &mut Guide, state: Packed, parent: Packed) {

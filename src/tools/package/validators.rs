@@ -2,7 +2,7 @@
 //!
 //! A judge has no gridwright, so each is a folder with a copy of the program, the puzzle file and two scripts.
 
-use super::{Content, Package};
+use super::{Content, Package, Version};
 
 /// DOMjudge keeps the x bit only on `build` and `run`, and builds as a user who may write the folder but owns no file. So the
 /// script cannot mark the program itself, and marks a copy.
@@ -42,6 +42,10 @@ impl Package<'_> {
                 self.tolerance
             );
             files.extend(self.program(self.version.pick("output_validators/accept", "output_validator"), &judges));
+        } else if self.version == Version::Current {
+            // BAPCtools wants something to check each answer file, down to its blanks.
+            let compares = r#"[ "$(gridwright solve "$1" --jobs 1 | cksum)" = "$(cksum)" ] && exit 42 || exit 43"#;
+            files.extend(self.program("answer_validators/solve", compares));
         }
         files
     }

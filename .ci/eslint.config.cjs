@@ -1,4 +1,4 @@
-const browser = ["setInterval", "clearInterval", "matchMedia", "HTMLButtonElement"];
+const browser = ["setTimeout", "clearTimeout", "requestAnimationFrame", "performance", "matchMedia", "HTMLButtonElement"];
 
 module.exports = [
   require("@eslint/js").configs.recommended,
